@@ -1,0 +1,67 @@
+//! The limits that a caller can meet. `docs/limits.md` lists them for users.
+
+use std::time::Duration;
+
+/// Some game engines' sockets take no larger message.
+pub const FRAME_BYTES_MAX: usize = 60_000;
+
+/// JSON can spend six bytes on one, and a cell must still fit in a frame.
+pub const VALUE_BYTES_MAX: usize = 8 * 1024;
+
+/// For a type, a key, a custom topic's name, an external id or a client id.
+pub const NAME_BYTES_MAX: usize = 128;
+
+pub const GAME_ID_BYTES_MAX: usize = 32;
+
+/// Keeps one call from holding the store for more than a few milliseconds.
+pub const BATCH_CELLS_MAX: usize = 1024;
+
+pub const REQUEST_BYTES_MAX: usize = 1024 * 1024;
+
+/// A client's frames carry only a token.
+pub const CLIENT_FRAME_BYTES_MAX: usize = 8 * 1024;
+
+/// A state topic is read whole to be sent, so this bounds the memory of one sync.
+pub const TOPIC_BYTES_MAX: usize = 16 * 1024 * 1024;
+
+/// A player's presence goes to every friend at every connect, so it stays small.
+pub const PRESENCE_KEYS_MAX: usize = 128;
+pub const PRESENCE_BYTES_MAX: usize = 64 * 1024;
+
+/// Custom topics linked to one player by one game, and opened by one game.
+pub const LINKS_MAX: usize = 1000;
+
+pub const FRIENDS_MAX: usize = 5000;
+
+/// Counted apart for requests sent and requests received.
+pub const FRIEND_REQUESTS_MAX: usize = 1000;
+
+pub const BLOCKS_MAX: usize = 5000;
+
+pub const IMPORT_FRIENDSHIPS_MAX: usize = 1000;
+
+/// Shorter secrets could be guessed.
+pub const DEVICE_SECRET_CHARS_MIN: usize = 32;
+pub const DEVICE_SECRET_BYTES_MAX: usize = 1024;
+
+/// Each of a player's connections is a cell that all their friends receive.
+pub const CONNECTIONS_PER_PLAYER_MAX: usize = 32;
+
+/// A stamp far ahead would make its cell unchangeable until then.
+pub const TIMESTAMP_AHEAD_MAX: Duration = Duration::from_secs(5 * 60);
+
+/// With the marker horizon added, this stays within the longest TTL that CQL takes.
+pub const EXPIRY_AHEAD_MAX: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
+
+/// How long a deletion marker is kept, so that a delayed write cannot bring the value back.
+pub const MARKER_HORIZON: Duration = Duration::from_secs(24 * 3600);
+
+/// The horizon of `online` cells, of which every connection leaves one.
+pub const ONLINE_MARKER_HORIZON: Duration = Duration::from_secs(5 * 60);
+
+/// How many of a log topic's newest cells a sync sends.
+pub const LOG_WINDOW_CELLS: usize = 200;
+
+/// The server pings at this interval, and either side gives up after the longer silence.
+pub const PING_INTERVAL: Duration = Duration::from_secs(20);
+pub const SILENCE_MAX: Duration = Duration::from_secs(90);

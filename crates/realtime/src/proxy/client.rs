@@ -1,0 +1,109 @@
+//! The hub's state for one connection, and for one topic that it follows.
+
+use std::collections::BTreeSet;
+
+use guildhall_model::{Topic, link::Access, proto::ReadyEvent};
+
+use super::{event::Event, links::Links, outbox::Outbox};
+
+/// Reads that one connection may have under way, so that a player with thousands of friends does
+/// not hold up everyone who connects after them.
+const READS_PER_CLIENT_MAX: usize = 64;
+
+/// How far a client's copy of a topic is from current.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    /// It needs a snapshot, and the client has no room for one yet.
+    Waiting,
+    /// It will share the topic's next read.
+    Queued,
+    /// It shares the read that is under way.
+    Reading,
+    /// It gets updates.
+    Live,
+}
+
+pub struct Follower {
+    pub access: Access,
+    pub stage: Stage,
+    /// The client holds some version of the topic.
+    pub sent: bool,
+    pub is_root: bool,
+}
+
+/// A topic that the client follows by right, and whose links it follows too.
+pub struct Root {
+    pub topic: Topic,
+    pub links: Links,
+    /// No update to the links can have been missed.
+    pub current: bool,
+}
+
+pub struct Client {
+    pub game: Box<str>,
+    pub roots: Box<[Root]>,
+    pub outbox: Outbox,
+    waiting: BTreeSet<Topic>,
+    reads: usize,
+    owes_ready: bool,
+}
+
+impl Client {
+    pub fn new(game: &str, roots: &[Topic]) -> Self {
+        let root =
+            |topic: &Topic| Root { topic: topic.clone(), links: Links::default(), current: false };
+        Self {
+            game: game.into(),
+            roots: roots.iter().map(root).collect(),
+            outbox: Outbox::default(),
+            waiting: BTreeSet::new(),
+            reads: 0,
+            owes_ready: true,
+        }
+    }
+
+    pub fn root(&self, topic: &str) -> Option<usize> {
+        self.roots.iter().position(|root| root.topic.as_str() == topic)
+    }
+
+    /// What the client may see of a topic, by all its links together.
+    pub fn access(&self, topic: &str) -> Option<Access> {
+        if self.root(topic).is_some() {
+            return Some(Access::All);
+        }
+        self.roots.iter().flat_map(|root| root.links.grants(topic)).reduce(Access::union)
+    }
+
+    pub fn set_stage(&mut self, topic: &Topic, follower: &mut Follower, stage: Stage) {
+        match std::mem::replace(&mut follower.stage, stage) {
+            Stage::Waiting => drop(self.waiting.remove(topic)),
+            Stage::Queued | Stage::Reading => self.reads -= 1,
+            Stage::Live => {}
+        }
+        match stage {
+            Stage::Waiting => drop(self.waiting.insert(topic.clone())),
+            Stage::Queued | Stage::Reading => self.reads += 1,
+            Stage::Live => {}
+        }
+    }
+
+    /// The next topic to read, if there is room and the links that grant it can be trusted.
+    pub fn next_to_read(&self) -> Option<Topic> {
+        let has_room = self.reads < READS_PER_CLIENT_MAX && self.outbox.wants_snapshots();
+        self.waiting
+            .first()
+            .filter(|_| has_room && self.roots.iter().all(|root| root.current))
+            .cloned()
+    }
+
+    /// Says `ready` if it is due, and wakes the writer unless more snapshots could share its write.
+    pub fn flush(&mut self) {
+        if self.owes_ready && self.reads == 0 && self.waiting.is_empty() {
+            self.owes_ready = false;
+            self.outbox.push(Event::signal(ReadyEvent {}));
+        }
+        if self.reads == 0 || self.outbox.fills_a_frame() {
+            self.outbox.wake();
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! The hub's races, played out as plain calls.
+
+use std::{collections::BTreeMap, task::Waker};
+
+use buffa::Message;
+use connectrpc::CodecFormat;
+use guildhall_model::{
+    Cell, CellMap, Topic,
+    limits::{FRAME_BYTES_MAX, NAME_BYTES_MAX, VALUE_BYTES_MAX},
+    link::{self, Scope},
+    proto::{ServerFrame, event::Kind},
+};
+
+use super::{
+    hub::{ClientId, Hub, Interest, Read},
+    outbox::{SNAPSHOT_BYTES_MAX, UPDATE_BYTES_MAX},
+};
+
+/// A hub, with a router and a store that answer when told to.
+#[derive(Default)]
+struct Rig {
+    hub: Hub,
+    stored: BTreeMap<Topic, CellMap>,
+    subscribed: Vec<Topic>,
+    reads: usize,
+}
+
+fn topic(name: &str) -> Topic {
+    Topic::trusted(name)
+}
+
+fn value(value: &str, timestamp: i64) -> Cell {
+    Cell::new("t", "k", value, timestamp)
+}
+
+fn link(to: &str, reason: &str, timestamp: i64) -> Cell {
+    link::cell(&topic(to), reason, Some(&Scope::default()), timestamp)
+}
+
+fn unlink(to: &str, reason: &str, timestamp: i64) -> Cell {
+    link::cell(&topic(to), reason, None, timestamp)
+}
+
+impl Rig {
+    fn open(&mut self, home: &str) -> ClientId {
+        self.hub.open("arena", &[topic(home)])
+    }
+
+    /// A client of `home` that follows `x` and has read everything.
+    fn follower(&mut self, home: &str) -> ClientId {
+        self.post(home, link("x", "friend", 1));
+        let client = self.open(home);
+        self.events(client);
+        client
+    }
+
+    fn store(&mut self, name: &str, cell: Cell) {
+        self.stored.entry(topic(name)).or_default().merge(cell);
+    }
+
+    fn post(&mut self, name: &str, cell: Cell) {
+        self.store(name, cell.clone());
+        if self.subscribed.contains(&topic(name)) {
+            self.hub.handle_update(&topic(name), &[cell]);
+        }
+    }
+
+    fn begin_read(&mut self) -> Option<(Read, Vec<Cell>)> {
+        while let Some(interest) = self.hub.poll_interest() {
+            match interest {
+                Interest::Subscribe(topic) => {
+                    self.hub.handle_subscribed(&topic);
+                    self.subscribed.push(topic);
+                }
+                Interest::Unsubscribe(topic) => self.subscribed.retain(|other| *other != topic),
+            }
+        }
+        let read = self.hub.poll_read()?;
+        self.reads += 1;
+        let cells = self.stored.get(&read.topic).cloned().unwrap_or_default().into_cells();
+        Some((read, cells))
+    }
+
+    fn settle(&mut self) {
+        while let Some((read, cells)) = self.begin_read() {
+            self.hub.handle_snapshot(read, Some(cells));
+        }
+    }
+
+    /// Takes what is queued, checking that both encodings agree and fit.
+    fn take(&mut self, client: ClientId) -> Vec<Kind> {
+        let mut events = Vec::new();
+        while let Some(frame) = self.hub.poll_frame(client, Waker::noop()) {
+            let (proto, json) = (frame.encode(CodecFormat::Proto), frame.encode(CodecFormat::Json));
+            assert!(proto.len().max(json.len()) < FRAME_BYTES_MAX);
+            let frame = ServerFrame::decode_from_slice(&proto).unwrap();
+            assert_eq!(frame, serde_json::from_slice(&json).unwrap());
+            events.extend(frame.events.into_iter().map(|event| event.kind.unwrap()));
+        }
+        events
+    }
+
+    fn all(&mut self, client: ClientId) -> Vec<Kind> {
+        let mut events = self.take(client);
+        loop {
+            self.settle();
+            let more = self.take(client);
+            if more.is_empty() {
+                return events;
+            }
+            events.extend(more);
+        }
+    }
+
+    /// What the client gets from here on, apart from its home topic.
+    fn events(&mut self, client: ClientId) -> Vec<String> {
+        let values =
+            |cells: Vec<Cell>| Vec::from_iter(cells.into_iter().map(|c| c.value)).join(",");
+        let describe = |kind| match kind {
+            Kind::Sync(sync) => format!("sync {} {}", sync.topic, values(sync.cells)),
+            Kind::Update(update) => format!("update {} {}", update.topic, values(update.cells)),
+            Kind::Drop(drop) => format!("drop {}", drop.topic),
+            Kind::Ready(_) => "ready".into(),
+            other => format!("{other:?}"),
+        };
+        self.all(client).into_iter().map(describe).filter(|event| !event.contains("home")).collect()
+    }
+}
+
+#[test]
+fn ready_follows_every_linked_snapshot_and_closing_unsubscribes() {
+    let mut rig = Rig::default();
+    for index in 0..200 {
+        rig.post("home", link(&format!("x{index:03}"), "friend", 1));
+    }
+    rig.post("x199", value("a", 1));
+    let client = rig.open("home");
+    let events = rig.events(client);
+    assert_eq!(events.len(), 201);
+    assert_eq!(events[199..], ["sync x199 a", "ready"]);
+
+    rig.hub.close(client);
+    rig.settle();
+    assert_eq!(rig.subscribed, []);
+}
+
+#[test]
+fn nothing_is_read_before_the_router_confirms() {
+    let mut rig = Rig::default();
+    rig.open("home");
+    assert_eq!(rig.hub.poll_interest(), Some(Interest::Subscribe(topic("home"))));
+    assert!(rig.hub.poll_read().is_none());
+    rig.hub.handle_subscribed(&topic("home"));
+    assert!(rig.hub.poll_read().is_some());
+}
+
+#[test]
+fn a_write_during_a_read_is_not_lost() {
+    let mut rig = Rig::default();
+    rig.post("x", value("old", 1));
+    let client = rig.open("x");
+    let (read, cells) = rig.begin_read().unwrap();
+    rig.post("x", value("new", 2));
+    rig.hub.handle_snapshot(read, Some(cells));
+    assert_eq!(rig.events(client), ["sync x new", "ready"]);
+}
+
+#[test]
+fn clients_share_only_a_read_that_began_after_they_asked() {
+    let mut rig = Rig::default();
+    let early = [rig.open("x"), rig.open("x")];
+    let (read, cells) = rig.begin_read().unwrap();
+    rig.store("x", value("seen elsewhere", 1));
+    let late = rig.open("x");
+    rig.hub.handle_snapshot(read, Some(cells));
+    assert_eq!(rig.events(late), ["sync x seen elsewhere", "ready"]);
+    assert_eq!(early.map(|client| rig.events(client)), [["sync x ", "ready"]; 2]);
+    assert_eq!(rig.reads, 2);
+}
+
+#[test]
+fn a_failed_read_and_a_read_across_a_gap_are_repeated() {
+    let mut rig = Rig::default();
+    let client = rig.open("x");
+    let (read, _) = rig.begin_read().unwrap();
+    rig.hub.handle_snapshot(read, None);
+    let (read, cells) = rig.begin_read().unwrap();
+    rig.store("x", value("missed", 1));
+    rig.hub.handle_subscribed(&topic("x"));
+    rig.hub.handle_snapshot(read, Some(cells));
+    assert_eq!(rig.events(client), ["sync x missed", "ready"]);
+}
+
+#[test]
+fn a_topic_is_dropped_with_its_last_link_and_a_late_link_does_not_restore_it() {
+    let mut rig = Rig::default();
+    let client = rig.follower("home");
+    rig.post("home", link("x", "team", 2));
+    rig.post("home", unlink("x", "friend", 3));
+    rig.post("x", value("a", 1));
+    assert_eq!(rig.events(client), ["update x a"]);
+
+    rig.post("home", unlink("x", "team", 4));
+    rig.post("home", link("x", "team", 2));
+    rig.post("home", link("x", "team", 4));
+    rig.post("x", value("b", 2));
+    assert_eq!(rig.events(client), ["drop x"]);
+}
+
+#[test]
+fn a_missed_unlink_takes_effect_at_the_next_sync() {
+    let mut rig = Rig::default();
+    let client = rig.follower("home");
+    rig.store("home", unlink("x", "friend", 2));
+    rig.store("x", value("secret", 1));
+    rig.hub.handle_subscribed(&topic("home"));
+    rig.hub.handle_subscribed(&topic("x"));
+    assert_eq!(rig.events(client), ["drop x"]);
+}
+
+#[test]
+fn a_link_can_be_limited_to_a_game_and_to_types() {
+    let mut rig = Rig::default();
+    let scoped = |to, game: &str, types: Option<Vec<String>>| {
+        link::cell(&topic(to), "team", Some(&Scope { game: Some(game.into()), types }), 1)
+    };
+    rig.post("home", scoped("x", "arena", Some(vec!["t".into()])));
+    rig.post("home", scoped("y", "farm", None));
+    rig.post("x", Cell::new("hidden", "k", "h", 1));
+    let (client, friend) = (rig.open("home"), rig.follower("home2"));
+    assert_eq!(rig.events(client), ["sync x ", "ready"]);
+
+    rig.post("x", Cell::new("hidden", "k", "i", 2));
+    rig.post("x", value("a", 1));
+    assert_eq!(rig.events(client), ["update x a"]);
+    assert_eq!(rig.events(friend), ["update x i", "update x a"]);
+
+    rig.post("home", link("x", "friend", 2));
+    assert_eq!(rig.events(client), ["sync x i,a"]);
+    rig.post("home", unlink("x", "friend", 3));
+    assert_eq!(rig.events(client), ["sync x a"]);
+}
+
+#[test]
+fn a_large_snapshot_of_the_worst_text_comes_in_parts_that_fit() {
+    let mut rig = Rig::default();
+    let name = "\"".repeat(NAME_BYTES_MAX - 4);
+    for index in 0..300 {
+        let value = "\0".repeat(if index < 5 { VALUE_BYTES_MAX } else { 1 });
+        let cell = Cell::new(&name, format!("{name}{index:04}"), value, i64::MAX);
+        rig.post("x", Cell { expires_at: i64::MAX, ..cell });
+    }
+    let client = rig.open("x");
+    let part = |kind| if let Kind::Sync(sync) = kind { Some(sync) } else { None };
+    let parts: Vec<_> = rig.all(client).into_iter().filter_map(part).collect();
+    assert_eq!(parts.iter().position(|part| !part.more), Some(parts.len() - 1));
+    let cells: Vec<_> = parts.into_iter().flat_map(|part| part.cells).collect();
+    assert!(cells.iter().eq(rig.stored[&topic("x")].iter()));
+}
+
+#[test]
+fn a_client_that_stops_reading_is_bounded_delays_nobody_and_catches_up() {
+    let mut rig = Rig::default();
+    rig.post("home", link("gone", "friend", 1));
+    let (slow, quick) = (rig.follower("home"), rig.follower("home2"));
+    let padding = "p".repeat(8000);
+    let reads_before = rig.reads;
+    for round in 1..=1000 {
+        rig.post("x", value(&format!("{round}{padding}"), round));
+        assert_eq!(rig.events(quick).len(), 1);
+    }
+    assert_eq!(rig.reads, reads_before);
+    rig.post("home", unlink("gone", "friend", 2));
+    rig.post("gone", value("secret", 1));
+    assert_eq!(rig.events(slow), ["drop gone".into(), format!("sync x 1000{padding}")]);
+    const { assert!(UPDATE_BYTES_MAX < 1000 * 8000) };
+}
+
+#[test]
+fn snapshots_wait_for_a_client_that_is_not_reading() {
+    let mut rig = Rig::default();
+    for index in 0..500 {
+        rig.post("home", link(&format!("x{index}"), "friend", 1));
+        for key in ["a", "b", "c"] {
+            rig.post(&format!("x{index}"), Cell::new("t", key, "v".repeat(8000), 1));
+        }
+    }
+    let client = rig.open("home");
+    rig.settle();
+    let queued = rig.take(client).len();
+    assert!((2..SNAPSHOT_BYTES_MAX / 24_000 + 4).contains(&queued), "{queued}");
+    assert_eq!(rig.events(client).last().unwrap(), "ready");
+}

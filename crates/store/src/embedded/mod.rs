@@ -1,0 +1,201 @@
+//! The store for one machine, on fjall.
+
+mod format;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use std::{path::Path, sync::Arc, thread, time::Duration};
+
+use async_trait::async_trait;
+use fjall::{Database, Keyspace, KeyspaceCreateOptions, PersistMode};
+use guildhall_env::Env;
+use guildhall_model::{Address, Cell, Timestamp, Topic};
+use tokio::{sync::mpsc, task::coop::consume_budget};
+
+use self::format::Table;
+use crate::{Result, Row, Scan, Store, StoreError};
+
+/// Writers wait when this many are queued.
+const QUEUED_WRITES_MAX: usize = 8192;
+const CACHE_BYTES: u64 = 64 * 1024 * 1024;
+/// A scan steps over every version of a cell that is still in memory, so keep that part small.
+const MEMTABLE_BYTES: u64 = 16 * 1024 * 1024;
+const PURGE_INTERVAL: Duration = Duration::from_secs(30);
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("another server is using it")]
+    InUse,
+    #[error("it has data format {0}, and this version of Guildhall reads format {v}", v = format::VERSION)]
+    UnknownFormat(String),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Engine(fjall::Error),
+}
+
+impl From<fjall::Error> for OpenError {
+    fn from(error: fjall::Error) -> Self {
+        match error {
+            fjall::Error::Locked => Self::InUse,
+            fjall::Error::Io(error) => Self::Io(error),
+            other => Self::Engine(other),
+        }
+    }
+}
+
+impl From<fjall::Error> for StoreError {
+    fn from(error: fjall::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+#[derive(Clone)]
+struct Tables {
+    database: Database,
+    cells: Keyspace,
+    records: Keyspace,
+    purges: Keyspace,
+}
+
+impl Tables {
+    fn open(folder: &Path) -> Result<Self, OpenError> {
+        let database = Database::builder(folder).cache_size(CACHE_BYTES).open()?;
+        let keyspace = |name| {
+            let options = || KeyspaceCreateOptions::default().max_memtable_size(MEMTABLE_BYTES);
+            database.keyspace(name, options)
+        };
+        let (meta, version) = (keyspace("meta")?, format::VERSION.to_string());
+        match meta.get("format")? {
+            Some(found) if found == version.as_bytes() => {}
+            Some(found) => return Err(OpenError::UnknownFormat(found.escape_ascii().to_string())),
+            None => {
+                meta.insert("format", version)?;
+                database.persist(PersistMode::SyncAll)?;
+            }
+        }
+        let (cells, records, purges) =
+            (keyspace("cells")?, keyspace("records")?, keyspace("purges")?);
+        Ok(Self { database, cells, records, purges })
+    }
+
+    fn of(&self, table: Table) -> &Keyspace {
+        match table {
+            Table::Cells => &self.cells,
+            Table::Records => &self.records,
+        }
+    }
+}
+
+/// Reads run on the caller's thread: most come from memory, and cost less than a hand-over would.
+pub struct Embedded {
+    env: Env,
+    tables: Tables,
+    jobs: mpsc::Sender<writer::Job>,
+    /// Declared after `jobs`, whose drop is what ends the thread.
+    _writer: JoinOnDrop,
+}
+
+impl Embedded {
+    /// Opens or creates the store in `folder`, and keeps purging it for as long as it is held.
+    pub fn open(env: Env, folder: &Path) -> Result<Arc<Self>, OpenError> {
+        let tables = Tables::open(folder)?;
+        let (jobs, queue) = mpsc::channel(QUEUED_WRITES_MAX);
+        let writer = thread::Builder::new().name("store-writer".into()).spawn({
+            let tables = tables.clone();
+            move || writer::run(&tables, queue)
+        })?;
+        let store = Arc::new(Self { env, tables, jobs, _writer: JoinOnDrop(Some(writer)) });
+
+        let held = Arc::downgrade(&store);
+        store.env.spawn(async move {
+            loop {
+                tokio::time::sleep(PURGE_INTERVAL).await;
+                let Some(store) = held.upgrade() else { return };
+                if let Err(error) = store.purge(store.env.now()).await {
+                    tracing::warn!(%error, "old markers could not be purged");
+                }
+            }
+        });
+        Ok(store)
+    }
+
+    async fn purge(&self, now: Timestamp) -> Result<()> {
+        while self.write(move |group| group.purge(now)).await? {}
+        Ok(())
+    }
+
+    async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut writer::Group<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let stopped = || StoreError("the store's writer has stopped".into());
+        let (job, answer) = writer::job(work);
+        self.jobs.send(job).await.map_err(|_| stopped())?;
+        answer.await.map_err(|_| stopped())?
+    }
+}
+
+#[async_trait]
+impl Store for Embedded {
+    async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>> {
+        let (topic, cells, now) = (topic.clone(), cells.to_vec(), self.env.now());
+        self.write(move |group| group.apply(&topic, cells, now)).await
+    }
+
+    async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>> {
+        consume_budget().await;
+        let get = |address: &Address<'_>| {
+            let value = self.tables.cells.get(format::cell_key(topic, *address))?;
+            value.map(|value| format::decode_cell(*address, &value)).transpose()
+        };
+        addresses.iter().map(get).collect()
+    }
+
+    async fn scan(&self, topic: &Topic, scan: &Scan) -> Result<Vec<Cell>> {
+        consume_budget().await;
+        if scan.is_empty() {
+            return Ok(Vec::new());
+        }
+        let bound = |(r#type, key): &(String, String)| format::cell_key(topic, (r#type, key));
+        let until = scan.until.as_ref().map_or_else(|| format::topic_end(topic), bound);
+        let rows = self.tables.cells.range(bound(&scan.from)..until);
+        let decode = |row: fjall::Guard| {
+            let (key, value) = row.into_inner()?;
+            format::decode_cell(format::cell_address(&key)?, &value)
+        };
+        if scan.descending {
+            rows.rev().take(scan.limit).map(decode).collect()
+        } else {
+            rows.take(scan.limit).map(decode).collect()
+        }
+    }
+
+    async fn record(&self, key: &str) -> Result<Option<Row>> {
+        consume_budget().await;
+        self.tables.records.get(key)?.map(|value| format::decode_row(&value)).transpose()
+    }
+
+    async fn swap(
+        &self,
+        key: &str,
+        expected: Option<Timestamp>,
+        row: Row,
+        purge_time: Option<Timestamp>,
+    ) -> Result<bool> {
+        let key = key.to_owned();
+        self.write(move |group| group.swap(key, expected, &row, purge_time)).await
+    }
+}
+
+/// Makes the folder free to open again by the time the store has been dropped.
+struct JoinOnDrop(Option<thread::JoinHandle<()>>);
+
+impl Drop for JoinOnDrop {
+    fn drop(&mut self) {
+        if let Some(thread) = self.0.take() {
+            drop(thread.join());
+        }
+    }
+}

@@ -1,0 +1,79 @@
+use guildhall_model::{
+    limits::{MARKER_HORIZON, ONLINE_MARKER_HORIZON},
+    micros,
+};
+
+use super::*;
+use crate::read_all;
+
+fn open(folder: &tempfile::TempDir) -> Arc<Embedded> {
+    Embedded::open(Env::system(), folder.path()).unwrap()
+}
+
+crate::conformance_tests!({
+    let folder = tempfile::tempdir().unwrap();
+    (open(&folder), folder)
+});
+
+#[tokio::test]
+async fn cells_and_records_are_there_after_reopening() {
+    let (folder, topic) = (tempfile::tempdir().unwrap(), Topic::game("arena"));
+    let cells = [Cell::new("a", "k", "ü", 7), Cell::marker("b", "", 8)];
+    let row = Row { version: 3, value: b"{}".to_vec() };
+    let store = open(&folder);
+    store.apply(&topic, &cells).await.unwrap();
+    store.swap("r", None, row.clone(), None).await.unwrap();
+    drop(store);
+
+    let store = open(&folder);
+    assert_eq!(store.scan(&topic, &Scan::all()).await.unwrap(), cells);
+    assert_eq!(store.record("r").await.unwrap(), Some(row));
+}
+
+#[tokio::test]
+async fn a_folder_in_use_or_of_another_format_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let reopen = || Embedded::open(Env::system(), folder.path()).err().unwrap().to_string();
+    let store = open(&folder);
+    assert_eq!(reopen(), "another server is using it");
+
+    let meta = store.tables.database.keyspace("meta", Default::default).unwrap();
+    meta.insert("format", "2").unwrap();
+    drop((meta, store));
+    assert_eq!(reopen(), "it has data format 2, and this version of Guildhall reads format 1");
+}
+
+#[tokio::test]
+async fn markers_expired_cells_and_old_records_are_purged_after_their_horizon() {
+    let (folder, topic) = (tempfile::tempdir().unwrap(), Topic::game("arena"));
+    let store = open(&folder);
+    let (now, hour) = (store.env.now(), 3_600_000_000);
+    let mut cells = vec![
+        Cell { expires_at: now + 2 * hour, ..Cell::new("expiring", "", "v", now) },
+        Cell::marker("marker", "", 1),
+        Cell::marker("online", "", now),
+        Cell::marker("revived", "", now),
+        Cell::new("value", "", "v", 1),
+    ];
+    cells.extend((0..5000).map(|key| Cell::marker("online", key.to_string(), now)));
+    store.apply(&topic, &cells).await.unwrap();
+    store.apply(&topic, &[Cell::new("revived", "", "v", now + 1)]).await.unwrap();
+    let row = Row { version: 1, value: Vec::new() };
+    store.swap("r", None, row, Some(now + hour)).await.unwrap();
+
+    let types_left_at = async |time| {
+        store.purge(time).await.unwrap();
+        let cells = read_all(&*store, &topic, Scan::all()).await.unwrap();
+        let mut types: Vec<_> = cells.into_iter().map(|cell| cell.r#type).collect();
+        types.dedup();
+        types.join(" ")
+    };
+    let (short, long) = (now + micros(ONLINE_MARKER_HORIZON), now + micros(MARKER_HORIZON));
+    assert_eq!(types_left_at(short - 1).await, "expiring marker online revived value");
+    assert!(store.record("r").await.unwrap().is_some());
+    assert_eq!(types_left_at(long - 1).await, "expiring marker revived value");
+    assert!(store.record("r").await.unwrap().is_none());
+    assert_eq!(types_left_at(long + hour).await, "expiring revived value");
+    assert_eq!(types_left_at(long + 3 * hour).await, "revived value");
+    assert!(store.tables.purges.is_empty().unwrap());
+}

@@ -1,0 +1,67 @@
+//! Durable state: cells, which merge, and records, which are compared and set.
+//!
+//! [`Store`] asks only what CQL can do: writes are atomic within one topic, a scan stays within
+//! one topic, and a compare-and-set touches one record.
+
+pub mod conformance;
+mod embedded;
+mod records;
+mod scan;
+mod wills;
+
+use async_trait::async_trait;
+use guildhall_model::{Address, Cell, Timestamp, Topic};
+
+pub use embedded::{Embedded, OpenError};
+pub use records::{Record, Records, Versioned};
+pub use scan::{Scan, read_all, snapshot};
+pub use wills::{Will, Wills};
+
+/// The store did not answer. A write that fails with this may have landed, or may land later.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct StoreError(pub String);
+
+impl From<StoreError> for guildhall_model::Error {
+    fn from(error: StoreError) -> Self {
+        // The cause may name hosts and paths, which are for the operator alone.
+        tracing::warn!(%error, "the store failed");
+        Self::unavailable("the store is not answering; try again")
+    }
+}
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+/// A record as it is stored.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    /// Rises with every change.
+    pub version: Timestamp,
+    pub value: Vec<u8>,
+}
+
+/// Cells carry no topic here. A read sees every write that succeeded before the read began.
+#[async_trait]
+pub trait Store: Send + Sync {
+    /// Merges cells with distinct addresses into a topic, durably. Returns, in the same order, the
+    /// versions that now stand: each cell itself, or what beat it.
+    async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>>;
+
+    /// Returns the cells at these addresses, markers included, in the same order.
+    async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>>;
+
+    /// Returns cells in the scan's order, markers included. Fewer than its limit means the end.
+    async fn scan(&self, topic: &Topic, scan: &Scan) -> Result<Vec<Cell>>;
+
+    async fn record(&self, key: &str) -> Result<Option<Row>>;
+
+    /// Writes the record if its version is `expected`, where `None` is absent, and says whether
+    /// it did. The store may forget the record from `purge_time`.
+    async fn swap(
+        &self,
+        key: &str,
+        expected: Option<Timestamp>,
+        row: Row,
+        purge_time: Option<Timestamp>,
+    ) -> Result<bool>;
+}
