@@ -1,0 +1,51 @@
+//! Hashing secrets, and what is derived from or sealed under the cluster's secret.
+
+use aws_lc_rs::{
+    aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey},
+    constant_time, digest, hmac,
+};
+use data_encoding::{BASE64URL_NOPAD, HEXLOWER};
+use guildhall_env::Env;
+
+/// For secrets that are too random to guess, which need no salt and no slow hash.
+pub fn hash(secret: &str) -> String {
+    BASE64URL_NOPAD.encode(digest::digest(&digest::SHA256, secret.as_bytes()).as_ref())
+}
+
+/// Takes the same time wherever the two differ.
+pub fn equal(left: &str, right: &str) -> bool {
+    constant_time::verify_slices_are_equal(hash(left).as_bytes(), hash(right).as_bytes()).is_ok()
+}
+
+pub struct ClusterSecret {
+    deriving: hmac::Key,
+    sealing: LessSafeKey,
+}
+
+impl ClusterSecret {
+    pub fn new(secret: &str) -> Self {
+        let deriving = hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes());
+        let sealing = UnboundKey::new(&AES_256_GCM, hmac::sign(&deriving, b"sealing").as_ref());
+        Self { deriving, sealing: LessSafeKey::new(sealing.expect("both take 32 bytes")) }
+    }
+
+    /// 128 bits in hexadecimal that only the cluster can compute. The first part names the purpose.
+    pub fn derive(&self, parts: &[&str]) -> String {
+        HEXLOWER.encode(&hmac::sign(&self.deriving, parts.join("\0").as_bytes()).as_ref()[..16])
+    }
+
+    pub fn seal(&self, env: &Env, plain: &[u8]) -> String {
+        let (nonce, mut sealed) = (env.random::<NONCE_LEN>(), plain.to_vec());
+        self.sealing
+            .seal_in_place_append_tag(Nonce::from(&nonce), Aad::empty(), &mut sealed)
+            .expect("the text is short");
+        BASE64URL_NOPAD.encode(&[&nonce, &sealed[..]].concat())
+    }
+
+    /// `None` if it was sealed under another secret.
+    pub fn open(&self, sealed: &str) -> Option<Vec<u8>> {
+        let mut sealed = BASE64URL_NOPAD.decode(sealed.as_bytes()).ok()?;
+        let (nonce, text) = sealed.split_first_chunk_mut::<NONCE_LEN>()?;
+        Some(self.sealing.open_in_place(Nonce::from(&*nonce), Aad::empty(), text).ok()?.to_vec())
+    }
+}

@@ -1,0 +1,177 @@
+//! Changing relationships so that a crash at any step can be cleaned up: store a will, take seats,
+//! compare and set, project, release seats.
+
+use std::collections::BTreeMap;
+
+use guildhall_model::{Cell, Error, Result, Timestamp, Topic, names::Relation};
+use guildhall_store::Versioned;
+
+use super::{
+    relationship::{Pair, Relationship},
+    seats::{self, Seat},
+};
+use crate::{Api, cleanup::Cleanup, concurrently};
+
+pub enum Outcome {
+    Changed,
+    Unchanged,
+    Refused(Error),
+}
+
+type Decide<'a> = &'a (dyn Fn(Relationship) -> Result<Relationship> + Sync);
+
+struct Plan<'a> {
+    pair: &'a Pair,
+    expected: Option<Timestamp>,
+    old: Relationship,
+    new: Versioned<Relationship>,
+}
+
+/// Applies `decide` to each of some distinct pairs. `caller` is the side of the player who asks.
+pub async fn change<'a>(
+    api: &Api,
+    mut pairs: Vec<&'a Pair>,
+    caller: Option<usize>,
+    decide: Decide<'_>,
+) -> Result<BTreeMap<&'a Pair, Outcome>> {
+    let (mut outcomes, mut race) = (BTreeMap::new(), api.records.race());
+    loop {
+        let plans = plan(api, &pairs, decide, &mut outcomes).await?;
+        if !plans.is_empty() {
+            let pairs = plans.iter().map(|plan| plan.pair.clone()).collect();
+            let will = Cleanup::Friendships(pairs).store(api).await?;
+            carry_out(api, &plans, caller, &mut outcomes).await?;
+            will.finish();
+        }
+        pairs.retain(|pair| !outcomes.contains_key(pair));
+        if pairs.is_empty() {
+            return Ok(outcomes);
+        }
+        race.lost().await?;
+    }
+}
+
+async fn plan<'a>(
+    api: &Api,
+    pairs: &[&'a Pair],
+    decide: Decide<'_>,
+    outcomes: &mut BTreeMap<&'a Pair, Outcome>,
+) -> Result<Vec<Plan<'a>>> {
+    let mut plans = Vec::new();
+    let stored = concurrently(pairs.iter().map(|pair| read(api, pair))).await?;
+    for (&pair, stored) in pairs.iter().zip(stored) {
+        let expected = stored.as_ref().map(|stored| stored.version);
+        let old = stored.map(|stored| stored.value).unwrap_or_default();
+        match decide(old) {
+            Err(error) => drop(outcomes.insert(pair, Outcome::Refused(error))),
+            Ok(new) if new == old => drop(outcomes.insert(pair, Outcome::Unchanged)),
+            Ok(new) => {
+                let version = api.records.next_version(expected);
+                let new = Versioned { version, value: new.stamped(&old, version) };
+                plans.push(Plan { pair, expected, old, new });
+            }
+        }
+    }
+    Ok(plans)
+}
+
+/// A plan that loses a race gets no outcome.
+async fn carry_out<'a>(
+    api: &Api,
+    plans: &[Plan<'a>],
+    caller: Option<usize>,
+    outcomes: &mut BTreeMap<&'a Pair, Outcome>,
+) -> Result<()> {
+    let needed = |plan: &Plan<'a>| {
+        seats_only_in(plan.pair, &plan.new.value, &plan.old, plan.expected.unwrap_or(0))
+    };
+    let mut refused = Vec::new();
+    for seat in seats::take(api, plans.iter().flat_map(needed).collect()).await? {
+        if outcomes.insert(seat.pair, Outcome::Refused(seat.refusal(api, caller))).is_none() {
+            refused.push(seat.pair.clone());
+        }
+    }
+    settle(api, &refused).await?;
+
+    let seated = Vec::from_iter(plans.iter().filter(|plan| !outcomes.contains_key(plan.pair)));
+    let swaps = concurrently(seated.iter().map(|plan| swap(api, plan))).await?;
+    let (mut standing, mut unneeded) = (Vec::new(), Vec::new());
+    for (plan, swapped) in seated.into_iter().zip(swaps) {
+        if swapped {
+            outcomes.insert(plan.pair, Outcome::Changed);
+            standing.push((plan.pair, plan.new.value));
+            unneeded.extend(seats_only_in(plan.pair, &plan.old, &plan.new.value, plan.new.version));
+        } else if let Some(winner) = read(api, plan.pair).await? {
+            unneeded.extend(seats_only_in(
+                plan.pair,
+                &plan.new.value,
+                &winner.value,
+                winner.version,
+            ));
+        }
+    }
+    project(api, standing, caller).await?;
+    seats::release(api, unneeded).await
+}
+
+/// The will. Rewriting a record makes any attempt that is still under way fail.
+pub async fn settle(api: &Api, pairs: &[Pair]) -> Result<()> {
+    let stored = concurrently(pairs.iter().map(|pair| rewrite(api, pair))).await?;
+    let (mut standing, mut unneeded) = (Vec::new(), Vec::new());
+    for (pair, Versioned { version, value }) in pairs.iter().zip(stored) {
+        standing.push((pair, value));
+        for side in 0..2 {
+            let lists = Relation::ALL.iter().filter(|list| value.view(side) != Some(**list));
+            unneeded.extend(lists.map(|&list| Seat { pair, side, list, version }));
+        }
+    }
+    project(api, standing, None).await?;
+    seats::release(api, unneeded).await
+}
+
+/// Sends a relationship as it stands again, for a retry whose first attempt may have got no further.
+pub async fn project_again(api: &Api, pair: &Pair, caller: usize) -> Result<()> {
+    let stored = read(api, pair).await?;
+    project(api, Vec::from_iter(stored.map(|stored| (pair, stored.value))), Some(caller)).await
+}
+
+async fn project(
+    api: &Api,
+    standing: Vec<(&Pair, Relationship)>,
+    caller: Option<usize>,
+) -> Result<()> {
+    let mut homes = BTreeMap::<Topic, Vec<Cell>>::new();
+    for (pair, relationship) in standing {
+        for side in 0..2 {
+            // Nothing that a blocked player does reaches the blocker, not even as a repeat.
+            if caller != Some(1 - side) || relationship.view(side) != Some(Relation::Blocked) {
+                let home = homes.entry(Topic::home(pair.player(side))).or_default();
+                home.extend(relationship.project(pair, side));
+            }
+        }
+    }
+    api.post_all(homes).await
+}
+
+fn seats_only_in<'a>(
+    pair: &'a Pair,
+    this: &Relationship,
+    other: &Relationship,
+    version: Timestamp,
+) -> Vec<Seat<'a>> {
+    let sides = (0..2).filter(|side| this.view(*side) != other.view(*side));
+    sides.filter_map(|side| Some(Seat { pair, side, list: this.view(side)?, version })).collect()
+}
+
+async fn read(api: &Api, pair: &Pair) -> Result<Option<Versioned<Relationship>>> {
+    api.records.read(&pair.id()).await
+}
+
+async fn swap(api: &Api, plan: &Plan<'_>) -> Result<bool> {
+    api.records.swap(&plan.pair.id(), plan.expected, &plan.new).await
+}
+
+async fn rewrite(api: &Api, pair: &Pair) -> Result<Versioned<Relationship>> {
+    let same = |stored: Option<&Relationship>| Ok(Some(stored.copied().unwrap_or_default()));
+    Ok(api.records.update(&pair.id(), same).await?.expect("it has just been written"))
+}

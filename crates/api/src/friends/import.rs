@@ -1,0 +1,69 @@
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use guildhall_model::{
+    Error, Result,
+    limits::IMPORT_FRIENDSHIPS_MAX,
+    names::check_name,
+    proto::{ExternalFriendship, ImportFriendsRequest, ImportFriendsResponse, RefusedFriendship},
+};
+
+use super::{
+    change::{Outcome, change},
+    relationship::Pair,
+};
+use crate::{Api, accounts, auth::Admin, concurrently, games};
+
+pub async fn import(
+    api: Arc<Api>,
+    _: Admin,
+    ImportFriendsRequest { game, friendships }: ImportFriendsRequest,
+) -> Result<ImportFriendsResponse> {
+    check(&friendships)?;
+    games::check_exists(&api, &game).await?;
+
+    let ids = BTreeSet::from_iter(friendships.iter().flat_map(|row| [&row.from, &row.to]));
+    let players =
+        concurrently(ids.iter().map(|id| accounts::enter_external(&api, &game, id))).await?;
+    let players = BTreeMap::from_iter(ids.into_iter().zip(players));
+    let pairs = Vec::from_iter(
+        friendships.iter().map(|row| Pair::new(&players[&row.from], &players[&row.to])),
+    );
+
+    let distinct = BTreeSet::from_iter(&pairs).into_iter().collect();
+    let mut outcomes = change(&api, distinct, None, &|old| Ok(old.imported())).await?;
+    let mut response = ImportFriendsResponse::default();
+    for (pair, index) in pairs.iter().zip(0..) {
+        match outcomes.remove(pair) {
+            Some(Outcome::Changed) => response.created += 1,
+            Some(Outcome::Unchanged) | None => response.unchanged += 1,
+            Some(Outcome::Refused(error)) => {
+                response
+                    .refused
+                    .push(RefusedFriendship { index, reason: error.message.unwrap_or_default() });
+            }
+        }
+    }
+    Ok(response)
+}
+
+fn check(friendships: &[ExternalFriendship]) -> Result<()> {
+    if friendships.len() > IMPORT_FRIENDSHIPS_MAX {
+        return Err(Error::invalid_argument(format!(
+            "friendships has {} entries; the limit is {IMPORT_FRIENDSHIPS_MAX}",
+            friendships.len()
+        )));
+    }
+    for (index, ExternalFriendship { from, to }) in friendships.iter().enumerate() {
+        check_name(&format!("friendships[{index}].from"), from)?;
+        check_name(&format!("friendships[{index}].to"), to)?;
+        if from == to {
+            return Err(Error::invalid_argument(format!(
+                "friendships[{index}] names one player twice"
+            )));
+        }
+    }
+    Ok(())
+}

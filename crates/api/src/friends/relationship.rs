@@ -1,0 +1,189 @@
+//! The rules between two players, and what each of them sees. No I/O.
+
+use guildhall_model::{
+    Cell, Error, Result, Timestamp, Topic,
+    link::{self, Scope},
+    names::{RELATION, Relation},
+};
+use guildhall_store::Record;
+use serde::{Deserialize, Serialize};
+
+/// Two players, in order of id.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Pair([String; 2]);
+
+impl Pair {
+    pub fn new(one: &str, other: &str) -> Self {
+        Self([one.min(other).into(), one.max(other).into()])
+    }
+
+    pub fn id(&self) -> String {
+        self.0.join("/")
+    }
+
+    pub fn side_of(&self, player: &str) -> usize {
+        usize::from(self.0[1] == player)
+    }
+
+    pub fn player(&self, side: usize) -> &str {
+        &self.0[side]
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Side {
+    /// They are friends when both want to be.
+    wants: bool,
+    blocks: bool,
+    /// The version at which this player's view last changed. It stamps their cells, so a change
+    /// that is hidden from them leaves no trace there.
+    changed_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Relationship {
+    sides: [Side; 2],
+    /// One of them has ended something, which an import must not undo.
+    ended: bool,
+}
+
+impl Record for Relationship {
+    const KIND: &'static str = "relationship";
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Action {
+    Request,
+    Accept,
+    Remove,
+    Block,
+    Unblock,
+}
+
+impl Relationship {
+    /// A request to someone who blocks the sender looks like any other that gets no answer.
+    pub fn after(mut self, action: Action, me: usize) -> Result<Self> {
+        let (mine, theirs) = (self.sides[me], self.sides[1 - me]);
+        match action {
+            Action::Request if mine.blocks => {
+                return Err(Error::failed_precondition(
+                    "you have blocked this player; unblock them first",
+                ));
+            }
+            Action::Accept if mine.blocks || !theirs.wants => {
+                return Err(Error::failed_precondition(
+                    "there is no friend request from this player",
+                ));
+            }
+            Action::Request | Action::Accept => self.sides[me].wants = true,
+            Action::Remove if !mine.wants && !theirs.wants => {}
+            Action::Unblock if !mine.blocks => {}
+            Action::Remove => self.end(me, mine.blocks),
+            Action::Block => self.end(me, true),
+            Action::Unblock => self.end(me, false),
+        }
+        Ok(self)
+    }
+
+    fn end(&mut self, me: usize, blocks: bool) {
+        self.sides.iter_mut().for_each(|side| side.wants = false);
+        self.sides[me].blocks = blocks;
+        self.ended = true;
+    }
+
+    pub fn imported(mut self) -> Self {
+        if !self.ended {
+            self.sides.iter_mut().for_each(|side| side.wants = true);
+        }
+        self
+    }
+
+    /// Records whose view the change from `old` alters.
+    pub fn stamped(mut self, old: &Self, version: Timestamp) -> Self {
+        for side in 0..2 {
+            if self.view(side) != old.view(side) {
+                self.sides[side].changed_at = version;
+            }
+        }
+        self
+    }
+
+    pub fn view(&self, side: usize) -> Option<Relation> {
+        match (self.sides[side], self.sides[1 - side].wants) {
+            (Side { blocks: true, .. }, _) => Some(Relation::Blocked),
+            (Side { wants: true, .. }, true) => Some(Relation::Friend),
+            (Side { wants: true, .. }, false) => Some(Relation::Sent),
+            (_, true) => Some(Relation::Received),
+            (_, false) => None,
+        }
+    }
+
+    /// The cells for one player's home topic.
+    pub fn project(&self, pair: &Pair, side: usize) -> Vec<Cell> {
+        let (other, stamp, view) =
+            (pair.player(1 - side), self.sides[side].changed_at, self.view(side));
+        if stamp == 0 {
+            return Vec::new();
+        }
+        let scope = (view == Some(Relation::Friend)).then(Scope::default);
+        let relation = match view {
+            Some(relation) => Cell::new(RELATION, other, relation.as_str(), stamp),
+            None => Cell::marker(RELATION, other, stamp),
+        };
+        vec![link::cell(&Topic::player(other), "friend", scope.as_ref(), stamp), relation]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Action::*, *};
+
+    /// Every state that six calls can reach, with each call from it.
+    fn each_step(mut check: impl FnMut(Relationship, Action, usize, Relationship)) {
+        let mut states = vec![Relationship::default(), Relationship::default().imported()];
+        for _ in 0..6 {
+            for old in states.clone() {
+                for (action, me) in [Request, Accept, Remove, Block, Unblock]
+                    .into_iter()
+                    .flat_map(|a| [(a, 0), (a, 1)])
+                {
+                    let Ok(new) = old.after(action, me) else { continue };
+                    check(old, action, me, new);
+                    if !states.contains(&new) {
+                        states.push(new);
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn friendship_is_mutual_and_every_call_can_be_repeated() {
+        each_step(|_, action, me, new| {
+            let is_friend = |side| new.view(side) == Some(Relation::Friend);
+            assert_eq!(is_friend(0), is_friend(1), "{new:?}");
+            assert_eq!(new.after(action, me).unwrap(), new);
+        });
+    }
+
+    #[test]
+    fn only_the_blocker_ends_a_block() {
+        each_step(|old, action, me, new| {
+            for side in (0..2).filter(|side| old.view(*side) == Some(Relation::Blocked)) {
+                let unblocks = side == me && matches!(action, Unblock);
+                assert_eq!(new.view(side), (!unblocks).then_some(Relation::Blocked));
+                assert_eq!(new.imported(), new);
+            }
+        });
+    }
+
+    #[test]
+    fn blocking_a_stranger_leaves_no_trace_for_them() {
+        let (pair, none) = (Pair::new("a", "b"), Relationship::default());
+        let blocked = none.after(Block, 1).unwrap().stamped(&none, 5);
+        assert_eq!(blocked.project(&pair, 0), []);
+        let asked = |old: Relationship| old.after(Request, 0).unwrap().stamped(&old, 6);
+        assert_eq!(asked(blocked).project(&pair, 0), asked(none).project(&pair, 0));
+        assert_eq!(asked(blocked).project(&pair, 1), blocked.project(&pair, 1));
+    }
+}

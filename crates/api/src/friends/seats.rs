@@ -1,0 +1,116 @@
+//! Reservations that keep each player's lists within their limits: taken first, released last.
+//!
+//! A seat remembers the version of the relationship that it was taken against. A release names a
+//! version at which the seat was not needed, and leaves a seat taken at or after that one alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use guildhall_model::{
+    Error, Result, Timestamp,
+    limits::{BLOCKS_MAX, FRIEND_REQUESTS_MAX},
+    names::Relation,
+};
+use guildhall_store::Record;
+use serde::{Deserialize, Serialize};
+
+use super::relationship::Pair;
+use crate::{Api, concurrently};
+
+/// A place for the other player of a pair in one of a player's lists.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seat<'a> {
+    pub pair: &'a Pair,
+    pub side: usize,
+    pub list: Relation,
+    pub version: Timestamp,
+}
+
+/// One list of one player: the other players, each with the version of their seat.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Seats(BTreeMap<String, Timestamp>);
+
+impl Record for Seats {
+    const KIND: &'static str = "seats";
+}
+
+impl<'a> Seat<'a> {
+    fn other(&self) -> &'a str {
+        self.pair.player(1 - self.side)
+    }
+
+    fn limit(&self, api: &Api) -> usize {
+        match self.list {
+            Relation::Friend => api.settings.friends_max,
+            Relation::Blocked => BLOCKS_MAX,
+            _ => FRIEND_REQUESTS_MAX,
+        }
+    }
+
+    /// Why the seat was refused, in words for the player on side `caller`.
+    pub fn refusal(&self, api: &Api, caller: Option<usize>) -> Error {
+        let whose = match caller {
+            Some(side) if side == self.side => "your",
+            Some(_) => "the other player's",
+            None => "a player's",
+        };
+        let list = match self.list {
+            Relation::Friend => "friend list",
+            Relation::Blocked => "list of blocked players",
+            Relation::Sent => "list of sent requests",
+            _ => "list of received requests",
+        };
+        Error::resource_exhausted(format!(
+            "{whose} {list} is full; the limit is {}",
+            self.limit(api)
+        ))
+    }
+}
+
+/// Returns the seats for which there was no room.
+pub async fn take<'a>(api: &Api, seats: Vec<Seat<'a>>) -> Result<BTreeSet<Seat<'a>>> {
+    edit(api, seats, |held, seat| {
+        let fits = held.0.len() < seat.limit(api) || held.0.contains_key(seat.other());
+        if fits {
+            let version = held.0.entry(seat.other().into()).or_default();
+            *version = seat.version.max(*version);
+        }
+        fits
+    })
+    .await
+}
+
+pub async fn release(api: &Api, seats: Vec<Seat<'_>>) -> Result<()> {
+    let release = |held: &mut Seats, seat: &Seat<'_>| {
+        if held.0.get(seat.other()).is_some_and(|taken| *taken < seat.version) {
+            held.0.remove(seat.other());
+        }
+        true
+    };
+    edit(api, seats, release).await.map(drop)
+}
+
+/// Writes each list once, however many of its seats change. Returns those that `apply` refused.
+async fn edit<'a>(
+    api: &Api,
+    seats: Vec<Seat<'a>>,
+    apply: impl Fn(&mut Seats, &Seat<'a>) -> bool + Sync,
+) -> Result<BTreeSet<Seat<'a>>> {
+    let mut lists = BTreeMap::<String, Vec<Seat<'a>>>::new();
+    for seat in seats {
+        let id = format!("{}/{}", seat.pair.player(seat.side), seat.list.as_str());
+        lists.entry(id).or_default().push(seat);
+    }
+    let apply = &apply;
+    let edit_list = |(id, seats): (String, Vec<Seat<'a>>)| async move {
+        let mut refused = Vec::new();
+        let decide = |stored: Option<&Seats>| {
+            let empty = Seats::default();
+            let mut held = stored.unwrap_or(&empty).clone();
+            refused = seats.iter().filter(|seat| !apply(&mut held, seat)).copied().collect();
+            Ok(Some(held).filter(|held| held != stored.unwrap_or(&empty)))
+        };
+        api.records.update(&id, decide).await?;
+        Ok(refused)
+    };
+    Ok(concurrently(lists.into_iter().map(edit_list)).await?.into_iter().flatten().collect())
+}

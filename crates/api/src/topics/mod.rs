@@ -1,0 +1,35 @@
+//! Topics as a game's server and its players use them directly.
+
+mod links;
+mod publish;
+mod read;
+mod sizes;
+
+use guildhall_model::{Cell, CellMap, Error, Timestamp};
+
+pub use self::{
+    links::{close, link, open, unlink},
+    publish::publish,
+    read::read,
+    sizes::Sizes,
+};
+
+/// Stamps the cells that came unstamped, above both the clock and the version in `known`, so that
+/// a slow clock cannot lose a write. Merges them into `known`, and returns one for each address.
+pub fn stamp(cells: Vec<Cell>, known: &mut CellMap, now: Timestamp) -> Vec<Cell> {
+    let mut batch = CellMap::default();
+    for mut cell in cells {
+        if cell.timestamp == 0 {
+            let held = known.get(&cell.r#type, &cell.key);
+            cell.timestamp = now.max(held.map_or(0, |held| held.timestamp + 1));
+        }
+        known.merge(cell.clone());
+        batch.merge(cell);
+    }
+    batch.into_cells()
+}
+
+/// Puts the path to a field in front of an error that starts with the field's name.
+pub fn in_field(path: &str, error: Error) -> Error {
+    Error::new(error.code, format!("{path}{}", error.message.unwrap_or_default()))
+}

@@ -1,0 +1,80 @@
+use std::{collections::BTreeMap, sync::Arc};
+
+use guildhall_model::{
+    Cell, CellMap, Error, Result, Topic, TopicKind,
+    limits::BATCH_CELLS_MAX,
+    names::{LINK, presence_type},
+    proto::{PublishRequest, PublishResponse},
+};
+
+use super::{in_field, stamp};
+use crate::{Api, accounts, auth::GameServer, concurrently, presence};
+
+/// The types in a game's topic that are Guildhall's own to write.
+const RESERVED_GAME_TYPES: [&str; 2] = [LINK, "promotion"];
+
+pub async fn publish(
+    api: Arc<Api>,
+    GameServer { game }: GameServer,
+    PublishRequest { cells }: PublishRequest,
+) -> Result<PublishResponse> {
+    if cells.len() > BATCH_CELLS_MAX {
+        return Err(Error::invalid_argument(format!(
+            "cells has {} entries; the limit is {BATCH_CELLS_MAX}",
+            cells.len()
+        )));
+    }
+    let (mut topics, now) = (BTreeMap::<Topic, Vec<Cell>>::new(), api.env.now());
+    for (index, mut cell) in cells.into_iter().enumerate() {
+        let topic = Topic::parse("topic", &std::mem::take(&mut cell.topic))
+            .and_then(|topic| {
+                cell.check(now).and(check_writable(&topic, &cell, &game)).map(|()| topic)
+            })
+            .map_err(|error| in_field(&format!("cells[{index}]: "), error))?;
+        topics.entry(topic).or_default().push(cell);
+    }
+    let prepare = |(topic, cells)| prepare(&api, &game, topic, cells);
+    let topics = concurrently(topics.into_iter().map(prepare)).await?;
+    api.post_all(topics.into_iter().collect()).await?;
+    Ok(PublishResponse {})
+}
+
+fn check_writable(topic: &Topic, cell: &Cell, game: &str) -> Result<()> {
+    let refusal = match topic.kind() {
+        Some(TopicKind::Custom { game: owner, .. }) if owner == game => return Ok(()),
+        Some(TopicKind::Game { game: owner }) if owner == game => {
+            if !RESERVED_GAME_TYPES.contains(&cell.r#type.as_str()) {
+                return Ok(());
+            }
+            format!("type \"{}\" is reserved in a game's topic", cell.r#type)
+        }
+        Some(TopicKind::Player { .. }) if cell.r#type == presence_type(game) => return Ok(()),
+        Some(TopicKind::Player { .. }) => {
+            format!("type must be \"{}\" in a player's topic", presence_type(game))
+        }
+        _ => format!("topic must be custom/{game}/<name>, game/{game} or player/<id> for this key"),
+    };
+    Err(Error::permission_denied(refusal))
+}
+
+/// Makes every check that needs the store, so that nothing is written if any topic is refused.
+async fn prepare(
+    api: &Api,
+    game: &str,
+    topic: Topic,
+    cells: Vec<Cell>,
+) -> Result<(Topic, Vec<Cell>)> {
+    if let Some(TopicKind::Player { player }) = topic.kind() {
+        accounts::check_plays(api, player, game).await?;
+        let cells = presence::prepare(api, &topic, &presence_type(game), cells).await?;
+        return Ok((topic, cells));
+    }
+    let addresses = Vec::from_iter(cells.iter().map(Cell::address));
+    let stored = api.store.get(&topic, &addresses).await?;
+    let mut known = CellMap::from_iter(stored.into_iter().flatten());
+    let bytes = |cells: &CellMap| cells.iter().map(Cell::weight).sum::<usize>() as isize;
+    let bytes_before = bytes(&known);
+    let cells = stamp(cells, &mut known, api.env.now());
+    api.topic_sizes.grow(&*api.store, &topic, bytes(&known) - bytes_before).await?;
+    Ok((topic, cells))
+}

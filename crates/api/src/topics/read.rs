@@ -1,0 +1,58 @@
+use std::sync::Arc;
+
+use guildhall_model::{
+    Error, Result, Topic, TopicKind,
+    link::{self, Access},
+    names::{LINK, ONLINE, presence_type},
+    proto::{ReadRequest, ReadResponse},
+};
+use guildhall_store::Scan;
+
+use crate::{
+    Api, accounts,
+    auth::{Caller, GameServer, Player},
+    paging,
+};
+
+pub async fn read(api: Arc<Api>, caller: Caller, request: ReadRequest) -> Result<ReadResponse> {
+    let topic = Topic::parse("topic", &request.topic)?;
+    let access = match caller {
+        Caller::Player(player) => player_access(&api, &player, &topic).await?,
+        Caller::GameServer(server) => server_access(&api, &server, &topic).await?,
+        Caller::Admin => None,
+    };
+    let access = access.ok_or_else(|| Error::permission_denied("you may not read this topic"))?;
+    let scan = if topic.is_log() { Scan::all().descending() } else { Scan::all() };
+    let (mut cells, next_page_token) =
+        paging::page(&api, &topic, scan, &request.page_token).await?;
+    cells.retain(|cell| access.allows(cell));
+    Ok(ReadResponse { cells, next_page_token })
+}
+
+/// Exactly what the player's connection would follow.
+async fn player_access(api: &Api, player: &Player, topic: &Topic) -> Result<Option<Access>> {
+    let roots = Topic::roots(&player.id, &player.game);
+    if roots.contains(topic) {
+        return Ok(Some(Access::All));
+    }
+    let mut links = Vec::new();
+    for root in &roots {
+        links.extend(api.store.scan(root, &Scan::under(LINK, topic.as_str(), b'#')).await?);
+    }
+    // A custom topic's name may itself contain "#".
+    links.retain(|cell| link::target(cell).is_some_and(|(target, _)| target == topic.as_str()));
+    Ok(links.iter().filter_map(|cell| link::access(cell, &player.game)).reduce(Access::union))
+}
+
+async fn server_access(api: &Api, server: &GameServer, topic: &Topic) -> Result<Option<Access>> {
+    Ok(match topic.kind() {
+        Some(TopicKind::Custom { game, .. } | TopicKind::Game { game }) if game == server.game => {
+            Some(Access::All)
+        }
+        Some(TopicKind::Player { player }) => {
+            accounts::check_plays(api, player, &server.game).await?;
+            Some(Access::types([ONLINE.into(), presence_type(&server.game)]))
+        }
+        _ => None,
+    })
+}

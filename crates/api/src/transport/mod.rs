@@ -1,0 +1,134 @@
+//! HTTP/1.1 and HTTP/2 on one port: calls, the event stream and a few plain routes.
+
+mod calls;
+mod session;
+mod streaming;
+mod websocket;
+
+use std::{net::IpAddr, sync::Arc, time::Duration};
+
+use axum::{Json, Router, extract::State, response::IntoResponse, routing::get};
+use buffa::Message;
+use connectrpc::{CodecFormat, CompressionPolicy, ConnectRpcService, Limits};
+use guildhall_env::{Listener, Socket};
+use guildhall_model::{
+    Error, Result, WEBSOCKET_PATH,
+    limits::{PING_INTERVAL, REQUEST_BYTES_MAX, SILENCE_MAX},
+};
+use hyper::{Request, body::Incoming};
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    server::conn::auto,
+    service::TowerToHyperService,
+};
+use serde::de::DeserializeOwned;
+use tower::ServiceExt;
+
+pub use self::calls::Calls;
+use crate::{Api, routes};
+
+const HEADERS_DEADLINE: Duration = Duration::from_secs(30);
+/// Accepting fails when the process is out of file descriptors, and would fail again at once.
+const ACCEPT_RETRY_PAUSE: Duration = Duration::from_millis(100);
+
+/// Whom a listener is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    Public,
+    Admin,
+}
+
+/// Where a request came from, in its extensions.
+#[derive(Clone, Copy)]
+struct Peer(IpAddr);
+
+/// Serves connections for as long as it is polled.
+pub async fn serve(api: Arc<Api>, audience: Audience, mut listener: impl Listener) {
+    let router = router(&api, audience);
+    let mut http = auto::Builder::new(api.env.clone());
+    http.http1().timer(TokioTimer::new()).header_read_timeout(HEADERS_DEADLINE);
+    http.http2()
+        .timer(TokioTimer::new())
+        .keep_alive_interval(PING_INTERVAL)
+        .keep_alive_timeout(SILENCE_MAX - PING_INTERVAL);
+    let http = Arc::new(http);
+    loop {
+        match listener.accept().await {
+            Ok((socket, address)) => {
+                api.env.spawn(serve_connection(
+                    http.clone(),
+                    router.clone(),
+                    socket,
+                    Peer(address),
+                ));
+            }
+            Err(error) => {
+                tracing::warn!(%error, "a connection could not be accepted");
+                tokio::time::sleep(ACCEPT_RETRY_PAUSE).await;
+            }
+        }
+    }
+}
+
+async fn serve_connection(
+    http: Arc<auto::Builder<guildhall_env::Env>>,
+    router: Router,
+    socket: Socket,
+    peer: Peer,
+) {
+    let service = router.map_request(move |mut request: Request<Incoming>| {
+        request.extensions_mut().insert(peer);
+        request
+    });
+    let service = TowerToHyperService::new(service);
+    if let Err(error) = http.serve_connection_with_upgrades(TokioIo::new(socket), service).await {
+        tracing::debug!(%error, "a connection failed");
+    }
+}
+
+fn router(api: &Arc<Api>, audience: Audience) -> Router {
+    let router = Router::new().route("/readyz", get("ready\n"));
+    let calls = Calls::new(api.clone(), audience);
+    let (router, calls) = match audience {
+        Audience::Admin => (router, routes::admin(calls)),
+        Audience::Public => (
+            router
+                .route("/.well-known/jwks.json", get(published_keys))
+                .route(WEBSOCKET_PATH, get(websocket::upgrade)),
+            routes::public(calls),
+        ),
+    };
+    let limits = Limits::default()
+        .with_max_request_body_size(REQUEST_BYTES_MAX)
+        .with_max_message_size(REQUEST_BYTES_MAX);
+    // Compressing for each client would undo encoding an update once.
+    let calls = ConnectRpcService::new(calls)
+        .with_limits(limits)
+        .with_compression_policy(CompressionPolicy::disabled());
+    router.fallback_service(calls).with_state(api.clone())
+}
+
+async fn published_keys(State(api): State<Arc<Api>>) -> impl IntoResponse {
+    Json(api.auth.keys.published.clone())
+}
+
+/// Decodes a request or a frame. An error in JSON names the field.
+fn decode<M: Message + DeserializeOwned>(bytes: &[u8], format: CodecFormat) -> Result<M> {
+    if format != CodecFormat::Json {
+        return M::decode_from_slice(bytes)
+            .map_err(|error| Error::invalid_argument(format!("malformed protobuf: {error}")));
+    }
+    serde_json::from_slice(bytes).map_err(|error| {
+        let mut json = serde_json::Deserializer::from_slice(bytes);
+        let located =
+            serde_path_to_error::deserialize::<_, M>(&mut json).err().filter(|_| error.is_data());
+        let path = located.map(|error| error.path().to_string()).filter(|path| path != ".");
+        let field = path.map_or_else(String::new, |path| format!(" in {path}"));
+        // The parser quotes a value of the wrong type, which may be a secret or very long.
+        let cause = error.to_string();
+        let cause = cause
+            .rsplit_once(", expected")
+            .map_or(cause.clone(), |(_, rest)| format!("expected{rest}"));
+        Error::invalid_argument(format!("malformed JSON{field}: {cause}"))
+    })
+}

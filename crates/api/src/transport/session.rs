@@ -1,0 +1,90 @@
+//! One event stream, whichever transport carries it.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::{Stream, StreamExt};
+use guildhall_model::{
+    Error, Result, Topic,
+    proto::{ClientFrame, client_frame::Kind},
+};
+use guildhall_realtime::Connection;
+use tokio::time::timeout;
+
+use super::{Audience, Peer};
+use crate::{
+    Api,
+    auth::{Authorised, Credentials, Player, Rate},
+    presence::Online,
+};
+
+const HELLO_DEADLINE: Duration = Duration::from_secs(10);
+
+/// Runs a stream until it ends. `write` sends the connection's frames, and returns when the client
+/// has gone. An error is the reason to give the client.
+pub async fn run<F: Future<Output = ()>>(
+    api: &Arc<Api>,
+    peer: Peer,
+    mut input: impl Stream<Item = Result<ClientFrame>> + Unpin,
+    write: impl FnOnce(Connection) -> F,
+) -> Result<()> {
+    // Boxed, so that an open stream does not keep the memory that opening it took.
+    let (player, _online) = Box::pin(greet(api, peer, &mut input)).await?;
+    let connection = api.proxy.connect(&player.game, &Topic::roots(&player.id, &player.game));
+    tokio::select! {
+        biased;
+        result = listen(api, peer, player, input) => result,
+        () = write(connection) => Ok(()),
+    }
+}
+
+async fn greet(
+    api: &Arc<Api>,
+    peer: Peer,
+    input: &mut (impl Stream<Item = Result<ClientFrame>> + Unpin),
+) -> Result<(Player, Online)> {
+    let first = timeout(HELLO_DEADLINE, input.next()).await.map_err(|_| {
+        Error::deadline_exceeded(format!("hello must be sent within {HELLO_DEADLINE:?}"))
+    })?;
+    let Some(ClientFrame { kind: Some(Kind::Hello(hello)) }) = first.transpose()? else {
+        return Err(Error::invalid_argument("the first frame must be hello"));
+    };
+    let player = authorise(api, peer, &hello.access_token).await?;
+    api.auth.rates.spend(Rate::PLAYER_CONNECTS, &player.id)?;
+    let online = Online::begin(api, &player).await?;
+    Ok((player, online))
+}
+
+/// Takes renewals until the token expires. A client that has finished sending still receives.
+async fn listen(
+    api: &Api,
+    peer: Peer,
+    mut player: Player,
+    input: impl Stream<Item = Result<ClientFrame>> + Unpin,
+) -> Result<()> {
+    let mut input = input.chain(futures::stream::pending());
+    loop {
+        let left = Duration::from_micros((player.expires_at - api.env.now()).max(0) as u64);
+        let frame = timeout(left, input.next()).await.ok().flatten().ok_or_else(Player::expired)?;
+        let Some(Kind::Renew(renew)) = frame?.kind else {
+            return Err(Error::invalid_argument("a frame after hello must be renew"));
+        };
+        let renewed = Box::pin(authorise(api, peer, &renew.access_token)).await?;
+        if (&renewed.id, &renewed.game) != (&player.id, &player.game) {
+            return Err(Error::permission_denied(
+                "renew.accessToken is for another player or game",
+            ));
+        }
+        player = renewed;
+    }
+}
+
+async fn authorise(api: &Api, Peer(address): Peer, token: &str) -> Result<Player> {
+    if token.is_empty() {
+        return Err(Error::unauthenticated("accessToken is required"));
+    }
+    Player::authorise(
+        api,
+        &Credentials { bearer: Some(token), address, listener: Audience::Public },
+    )
+    .await
+}

@@ -1,0 +1,104 @@
+use std::{sync::Arc, time::Duration};
+
+use connectrpc::Spec;
+use guildhall_model::{
+    Cell, Result, Timestamp,
+    proto::{
+        self, CloseRequest, CloseResponse, GetTimeRequest, GetTimeResponse, LinkRequest,
+        LinkResponse, OpenRequest, OpenResponse, PublishRequest, PublishResponse, ReadRequest,
+        ReadResponse, SignInExternalRequest, Tokens, UnlinkRequest, UnlinkResponse,
+    },
+};
+use tokio::sync::Mutex;
+
+use crate::{
+    Endpoint,
+    clock::Clock,
+    endpoint::{Reply, Request},
+    player::all_pages,
+};
+
+/// Clocks drift by a few milliseconds in this time.
+const CLOCK_AGE_MAX: Duration = Duration::from_secs(60);
+
+/// A game's own server, which holds that game's server key.
+#[derive(Clone)]
+pub struct GameServer {
+    endpoint: Endpoint,
+    key: Arc<str>,
+    clock: Arc<Mutex<Option<Clock>>>,
+}
+
+impl GameServer {
+    pub(crate) fn new(endpoint: Endpoint, key: &str) -> Self {
+        Self { endpoint, key: key.into(), clock: Arc::default() }
+    }
+
+    /// Signs in the player with the game's own id. The game's client passes the refresh token to
+    /// [`Endpoint::resume`].
+    pub async fn sign_in(&self, external_id: &str) -> Result<Tokens> {
+        let client_id = self.endpoint.env().random_id();
+        let request = SignInExternalRequest { external_id: external_id.into(), client_id };
+        self.call(proto::ACCOUNT_SERVICE_SIGN_IN_EXTERNAL_SPEC, request).await
+    }
+
+    /// Stores and broadcasts cells that name their topics. Those whose timestamp is zero are stamped.
+    pub async fn publish(&self, mut cells: Vec<Cell>) -> Result<()> {
+        for cell in cells.iter_mut().filter(|cell| cell.timestamp == 0) {
+            cell.timestamp = self.stamp().await?;
+        }
+        let request = PublishRequest { cells };
+        self.call::<PublishResponse>(proto::TOPIC_SERVICE_PUBLISH_SPEC, request).await.map(drop)
+    }
+
+    /// All the live cells of a topic.
+    pub async fn read(&self, topic: &str) -> Result<Vec<Cell>> {
+        all_pages(|page_token| async {
+            let request = ReadRequest { topic: topic.into(), page_token };
+            let page: ReadResponse = self.call(proto::TOPIC_SERVICE_READ_SPEC, request).await?;
+            Ok((page.cells, page.next_page_token))
+        })
+        .await
+    }
+
+    /// Makes a player follow a custom topic.
+    pub async fn link(&self, player_id: &str, topic: &str) -> Result<()> {
+        let (player_id, topic, timestamp) = (player_id.into(), topic.into(), self.stamp().await?);
+        let request = LinkRequest { player_id, topic, timestamp };
+        self.call::<LinkResponse>(proto::TOPIC_SERVICE_LINK_SPEC, request).await.map(drop)
+    }
+
+    pub async fn unlink(&self, player_id: &str, topic: &str) -> Result<()> {
+        let (player_id, topic, timestamp) = (player_id.into(), topic.into(), self.stamp().await?);
+        let request = UnlinkRequest { player_id, topic, timestamp };
+        self.call::<UnlinkResponse>(proto::TOPIC_SERVICE_UNLINK_SPEC, request).await.map(drop)
+    }
+
+    /// Makes all the game's players follow a custom topic.
+    pub async fn open(&self, topic: &str) -> Result<()> {
+        let request = OpenRequest { topic: topic.into(), timestamp: self.stamp().await? };
+        self.call::<OpenResponse>(proto::TOPIC_SERVICE_OPEN_SPEC, request).await.map(drop)
+    }
+
+    pub async fn close(&self, topic: &str) -> Result<()> {
+        let request = CloseRequest { topic: topic.into(), timestamp: self.stamp().await? };
+        self.call::<CloseResponse>(proto::TOPIC_SERVICE_CLOSE_SPEC, request).await.map(drop)
+    }
+
+    async fn stamp(&self) -> Result<Timestamp> {
+        let (mut slot, env) = (self.clock.lock().await, self.endpoint.env());
+        if let Some(clock) = slot.as_mut().filter(|c| c.age() < CLOCK_AGE_MAX && !c.has_jumped(env))
+        {
+            return Ok(clock.stamp());
+        }
+        let GetTimeResponse { server_time } =
+            self.call(proto::CLOCK_SERVICE_GET_TIME_SPEC, GetTimeRequest {}).await?;
+        let clock = slot.get_or_insert(Clock::new(env, server_time));
+        clock.correct(env, server_time);
+        Ok(clock.stamp())
+    }
+
+    async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
+        self.endpoint.call(spec, Some(&self.key), request).await
+    }
+}

@@ -1,0 +1,34 @@
+//! The Rust SDK for Guildhall.
+//!
+//! An [`Endpoint`] is a server. From it come a [`Player`], a [`GameServer`] or an [`Admin`], whose
+//! calls are retried safely until they succeed, are refused, or run out of patience.
+//! [`Player::connect`] gives a [`Live`] copy of the player's topics, which yields typed
+//! [`Change`]s and reconnects by itself.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/friends.rs")]
+//! ```
+
+mod admin;
+mod channel;
+mod clock;
+mod endpoint;
+mod game_server;
+mod live;
+mod player;
+mod replica;
+mod session;
+mod stream;
+
+pub use guildhall_env::Env;
+pub use guildhall_model::{Cell, CellMap, Error, ErrorCode, Result, names::Relation, proto};
+
+pub use self::{
+    admin::Admin,
+    endpoint::Endpoint,
+    game_server::GameServer,
+    live::Live,
+    player::Player,
+    replica::{Change, Replica},
+    stream::Transport,
+};

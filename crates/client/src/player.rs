@@ -1,0 +1,141 @@
+use std::{collections::HashMap, sync::Arc};
+
+use connectrpc::Spec;
+use guildhall_model::{
+    Cell, ErrorCode, Result,
+    proto::{
+        self, FriendRequest, FriendResponse, ListFriendsRequest, ListFriendsResponse, ReadRequest,
+        ReadResponse, SetPresenceRequest, SetPresenceResponse, Tokens,
+    },
+};
+
+use crate::{
+    Endpoint, Live, Transport,
+    endpoint::{Reply, Request},
+    session::Session,
+};
+
+/// A signed-in player. Clones share the sign-in, whose tokens are refreshed as needed.
+#[derive(Clone)]
+pub struct Player(Arc<Session>);
+
+impl Player {
+    pub(crate) fn new(endpoint: Endpoint, tokens: Tokens) -> Self {
+        Self(Arc::new(Session::new(endpoint, tokens)))
+    }
+
+    pub fn id(&self) -> &str {
+        &self.0.player_id
+    }
+
+    /// Fresh tokens: the identity token for the game's own servers, and the refresh token for
+    /// [`Endpoint::resume`]. A saved refresh token stops working after two more refreshes.
+    pub async fn tokens(&self) -> Result<Tokens> {
+        self.0.tokens().await
+    }
+
+    /// Opens the event stream. The player is online until the result is dropped.
+    pub fn connect(&self, transport: Transport) -> Live {
+        Live::start(self.0.clone(), transport)
+    }
+
+    /// Changes some of the player's keys for this game. Other keys stay.
+    pub async fn set_presence(
+        &self,
+        values: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+    ) -> Result<()> {
+        let values = values.into_iter().map(|(key, value)| (key.into(), value.into()));
+        self.change_presence(HashMap::from_iter(values), Vec::new()).await
+    }
+
+    pub async fn remove_presence(
+        &self,
+        keys: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<()> {
+        self.change_presence(HashMap::default(), keys.into_iter().map(Into::into).collect()).await
+    }
+
+    pub async fn request_friend(&self, player_id: &str) -> Result<()> {
+        self.relate(proto::FRIEND_SERVICE_REQUEST_SPEC, player_id).await
+    }
+
+    pub async fn accept_friend(&self, player_id: &str) -> Result<()> {
+        self.relate(proto::FRIEND_SERVICE_ACCEPT_SPEC, player_id).await
+    }
+
+    /// Ends a friendship, declines a request or withdraws one.
+    pub async fn remove_friend(&self, player_id: &str) -> Result<()> {
+        self.relate(proto::FRIEND_SERVICE_REMOVE_SPEC, player_id).await
+    }
+
+    pub async fn block(&self, player_id: &str) -> Result<()> {
+        self.relate(proto::FRIEND_SERVICE_BLOCK_SPEC, player_id).await
+    }
+
+    pub async fn unblock(&self, player_id: &str) -> Result<()> {
+        self.relate(proto::FRIEND_SERVICE_UNBLOCK_SPEC, player_id).await
+    }
+
+    /// The ids of all the player's friends. A [`Live`] knows them without a call.
+    pub async fn friends(&self) -> Result<Vec<String>> {
+        all_pages(|page_token| async {
+            let request = ListFriendsRequest { page_token };
+            let page: ListFriendsResponse =
+                self.call(proto::FRIEND_SERVICE_LIST_SPEC, request).await?;
+            let ids = page.friends.into_iter().map(|friend| friend.player_id);
+            Ok((ids.collect(), page.next_page_token))
+        })
+        .await
+    }
+
+    /// All the live cells of a topic that the player follows.
+    pub async fn read(&self, topic: &str) -> Result<Vec<Cell>> {
+        all_pages(|page_token| async {
+            let request = ReadRequest { topic: topic.into(), page_token };
+            let page: ReadResponse = self.call(proto::TOPIC_SERVICE_READ_SPEC, request).await?;
+            Ok((page.cells, page.next_page_token))
+        })
+        .await
+    }
+
+    async fn change_presence(
+        &self,
+        values: HashMap<String, String>,
+        remove: Vec<String>,
+    ) -> Result<()> {
+        let (values, timestamp) = (values.into_iter().collect(), self.0.stamp().await?);
+        let request = SetPresenceRequest { values, remove, timestamp };
+        self.call::<SetPresenceResponse>(proto::PRESENCE_SERVICE_SET_SPEC, request).await.map(drop)
+    }
+
+    async fn relate(&self, spec: Spec, player_id: &str) -> Result<()> {
+        self.call::<FriendResponse>(spec, FriendRequest { player_id: player_id.into() })
+            .await
+            .map(drop)
+    }
+
+    async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
+        let (session, token) = (&self.0, self.0.access_token().await?);
+        match session.endpoint.call(spec, Some(&token), request.clone()).await {
+            Err(error) if error.code == ErrorCode::Unauthenticated => {
+                session.refused(&token);
+                session.endpoint.call(spec, Some(&session.access_token().await?), request).await
+            }
+            answer => answer,
+        }
+    }
+}
+
+/// Calls `fetch` with each page's token, until it returns an empty one.
+pub(crate) async fn all_pages<T, F>(fetch: impl Fn(String) -> F) -> Result<Vec<T>>
+where
+    F: Future<Output = Result<(Vec<T>, String)>>,
+{
+    let (mut items, mut token) = fetch(String::new()).await?;
+    while !token.is_empty() {
+        let (page, next) = fetch(token).await?;
+        items.extend(page);
+        token = next;
+    }
+    Ok(items)
+}

@@ -1,0 +1,267 @@
+//! A client's copy of its topics: replace on `sync`, merge on `update`, forget on `drop`. No I/O.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use guildhall_model::{
+    Cell, CellMap, Error, Timestamp, TopicKind,
+    limits::MARKER_HORIZON,
+    micros,
+    names::{LINK, ONLINE, PRESENCE_PREFIX, RELATION, Relation, presence_type},
+    proto::{SyncEvent, event::Kind},
+};
+
+/// Something that the player can see has changed. A value of `None` was deleted, has expired, or
+/// is no longer the player's to see.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Change {
+    /// The copy is complete and current.
+    Ready,
+    /// The copy may fall behind until the next `Ready`. The SDK reconnects by itself.
+    Disconnected(Error),
+    Relation {
+        player_id: String,
+        relation: Option<Relation>,
+    },
+    Online {
+        player_id: String,
+        online: bool,
+    },
+    Presence {
+        player_id: String,
+        game: String,
+        key: String,
+        value: Option<String>,
+    },
+    /// A cell of the game's topic or of a custom topic.
+    Cell {
+        topic: String,
+        r#type: String,
+        key: String,
+        value: Option<String>,
+    },
+    /// The player no longer follows this topic. The removal of its values comes first.
+    Dropped {
+        topic: String,
+    },
+}
+
+type Changes = VecDeque<Change>;
+
+/// What a player holds of the topics they follow.
+#[derive(Default)]
+pub struct Replica {
+    topics: BTreeMap<String, Held>,
+    /// The parts so far of a snapshot.
+    arriving: Vec<Cell>,
+    ready: bool,
+    /// The server's time, up to which expiries have been applied.
+    now: Timestamp,
+    /// When a topic has something that expires.
+    expiries: BTreeSet<(Timestamp, String)>,
+    swept_at: Timestamp,
+}
+
+#[derive(Default)]
+struct Held {
+    cells: CellMap,
+    /// This connection has sent it.
+    mentioned: bool,
+    online: bool,
+}
+
+impl Replica {
+    /// Whether the copy is complete and the stream is connected.
+    pub fn is_ready(&self) -> bool {
+        self.ready
+    }
+
+    /// Friends, requests and blocks, by the other player's id.
+    pub fn relations(&self) -> impl Iterator<Item = (&str, Relation)> {
+        let home = self
+            .topics
+            .keys()
+            .find(|topic| matches!(TopicKind::of(topic), Some(TopicKind::Home { .. })));
+        let cells =
+            self.cells(home.map_or("", String::as_str)).filter(|cell| cell.r#type == RELATION);
+        cells.filter_map(|cell| Some((cell.key.as_str(), Relation::parse(&cell.value)?)))
+    }
+
+    pub fn friends(&self) -> impl Iterator<Item = &str> {
+        self.relations().filter(|(_, relation)| *relation == Relation::Friend).map(|(id, _)| id)
+    }
+
+    pub fn is_online(&self, player_id: &str) -> bool {
+        self.topics.get(&format!("player/{player_id}")).is_some_and(|held| held.online)
+    }
+
+    pub fn presence(&self, player_id: &str, game: &str, key: &str) -> Option<&str> {
+        self.value(&format!("player/{player_id}"), &presence_type(game), key)
+    }
+
+    pub fn value(&self, topic: &str, r#type: &str, key: &str) -> Option<&str> {
+        visible(self.versions(topic)?.get(r#type, key), self.now)
+    }
+
+    pub fn topics(&self) -> impl Iterator<Item = &str> {
+        self.topics.keys().map(String::as_str)
+    }
+
+    /// The cells of a topic that are neither deleted nor expired.
+    pub fn cells<'a>(&'a self, topic: &str) -> impl Iterator<Item = &'a Cell> + use<'a> {
+        self.versions(topic)
+            .into_iter()
+            .flat_map(CellMap::iter)
+            .filter(|cell| cell.is_live(self.now))
+    }
+
+    /// Everything held of a topic, markers included.
+    pub fn versions(&self, topic: &str) -> Option<&CellMap> {
+        self.topics.get(topic).map(|held| &held.cells)
+    }
+
+    pub(crate) fn apply(&mut self, event: Kind, changes: &mut Changes) {
+        match event {
+            Kind::Sync(SyncEvent { topic, cells, more }) => {
+                self.arriving.extend(cells);
+                if !more {
+                    let cells = CellMap::from_iter(std::mem::take(&mut self.arriving));
+                    self.replace(&topic, cells, changes);
+                }
+            }
+            Kind::Update(update) => self.merge(&update.topic, update.cells, changes),
+            Kind::Drop(drop) => self.forget(drop.topic, changes),
+            Kind::Ready(_) => {
+                let unmentioned = self.topics.iter().filter(|(_, held)| !held.mentioned);
+                for topic in Vec::from_iter(unmentioned.map(|(topic, _)| topic.clone())) {
+                    self.forget(topic, changes);
+                }
+                self.ready = true;
+                changes.push_back(Change::Ready);
+            }
+            Kind::Error(_) => {}
+        }
+    }
+
+    pub(crate) fn disconnect(&mut self) {
+        self.ready = false;
+        self.arriving.clear();
+        self.topics.values_mut().for_each(|held| held.mentioned = false);
+    }
+
+    pub(crate) fn next_expiry(&self) -> Option<Timestamp> {
+        self.expiries.first().map(|(time, _)| *time)
+    }
+
+    /// Applies the expiries up to `now`, and now and then forgets old markers.
+    pub(crate) fn advance(&mut self, now: Timestamp, changes: &mut Changes) {
+        let before = self.now;
+        self.now = now.max(before);
+        let mut due = BTreeSet::new();
+        while self.next_expiry().is_some_and(|time| time <= now) {
+            due.extend(self.expiries.pop_first().map(|(_, topic)| topic));
+        }
+        for topic in due {
+            for cell in self.versions(&topic).into_iter().flat_map(CellMap::iter) {
+                changes.extend(difference(
+                    &topic,
+                    cell,
+                    visible(Some(cell), before),
+                    visible(Some(cell), now),
+                ));
+            }
+        }
+        if now - self.swept_at > micros(MARKER_HORIZON) / 24 {
+            self.swept_at = now;
+            for held in self.topics.values_mut() {
+                held.cells.retain(|cell| {
+                    cell.purge_time(0).is_none_or(|time| time + micros(MARKER_HORIZON) > now)
+                });
+            }
+        }
+    }
+
+    fn replace(&mut self, topic: &str, cells: CellMap, changes: &mut Changes) {
+        let (held, now) = (self.topics.entry(topic.into()).or_default(), self.now);
+        let old = std::mem::replace(&mut held.cells, cells);
+        held.mentioned = true;
+        for cell in old.iter().filter(|cell| held.cells.get(&cell.r#type, &cell.key).is_none()) {
+            changes.extend(difference(topic, cell, visible(Some(cell), now), None));
+        }
+        for cell in held.cells.iter() {
+            let before = visible(old.get(&cell.r#type, &cell.key), now);
+            changes.extend(difference(topic, cell, before, visible(Some(cell), now)));
+            self.expiries.extend(cell.expiry().map(|time| (time, topic.into())));
+        }
+        held.update_online(topic, now, changes);
+    }
+
+    fn merge(&mut self, topic: &str, cells: Vec<Cell>, changes: &mut Changes) {
+        let Some(held) = self.topics.get_mut(topic) else { return };
+        let touches_online = cells.iter().any(|cell| cell.r#type == ONLINE);
+        for cell in cells {
+            let before = visible(held.cells.get(&cell.r#type, &cell.key), self.now);
+            let change = difference(topic, &cell, before, visible(Some(&cell), self.now));
+            let expiry = cell.expiry();
+            if held.cells.merge(cell) {
+                changes.extend(change);
+                self.expiries.extend(expiry.map(|time| (time, topic.into())));
+            }
+        }
+        if touches_online {
+            held.update_online(topic, self.now, changes);
+        }
+    }
+
+    fn forget(&mut self, topic: String, changes: &mut Changes) {
+        if self.topics.contains_key(&topic) {
+            self.replace(&topic, CellMap::default(), changes);
+            self.topics.remove(&topic);
+            changes.push_back(Change::Dropped { topic });
+        }
+    }
+}
+
+impl Held {
+    fn update_online(&mut self, topic: &str, now: Timestamp, changes: &mut Changes) {
+        let Some(TopicKind::Player { player }) = TopicKind::of(topic) else { return };
+        let online = self.cells.of_type(ONLINE).any(|cell| cell.is_live(now));
+        if std::mem::replace(&mut self.online, online) != online {
+            changes.push_back(Change::Online { player_id: player.into(), online });
+        }
+    }
+}
+
+fn visible(cell: Option<&Cell>, now: Timestamp) -> Option<&str> {
+    cell.filter(|cell| cell.is_live(now)).map(|cell| cell.value.as_str())
+}
+
+/// The change, if the player would notice one, when a cell's value goes from `before` to `after`.
+fn difference(
+    topic: &str,
+    cell: &Cell,
+    before: Option<&str>,
+    after: Option<&str>,
+) -> Option<Change> {
+    if before == after {
+        return None;
+    }
+    let (r#type, key, value) = (cell.r#type.as_str(), cell.key.clone(), after.map(String::from));
+    match TopicKind::of(topic)? {
+        TopicKind::Home { .. } if r#type == RELATION => {
+            Some(Change::Relation { player_id: key, relation: after.and_then(Relation::parse) })
+        }
+        TopicKind::Player { player } => {
+            let game = r#type.strip_prefix(PRESENCE_PREFIX)?.into();
+            Some(Change::Presence { player_id: player.into(), game, key, value })
+        }
+        TopicKind::Game { .. } if r#type == LINK => None,
+        TopicKind::Game { .. } | TopicKind::Custom { .. } => {
+            Some(Change::Cell { topic: topic.into(), r#type: r#type.into(), key, value })
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests;

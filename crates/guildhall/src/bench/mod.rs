@@ -1,0 +1,218 @@
+//! `guildhall bench`: connects a whole friend graph in a game of its own, has every player change
+//! their presence on a fixed schedule, and checks what arrives.
+
+mod crowd;
+mod graph;
+mod tally;
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum, value_parser};
+use futures::{StreamExt, TryStreamExt, stream};
+use guildhall_client::{Endpoint, Env, GameServer, Player, Transport};
+use tokio::{
+    sync::mpsc,
+    time::{Instant, sleep, sleep_until},
+};
+
+use self::{
+    crowd::{Audit, Crowd, wait_for},
+    tally::Latencies,
+};
+use crate::{
+    friend_file::{self, Graph, Header},
+    import::{import, progress_bar},
+    options::AdminOptions,
+};
+
+/// The presence key that the players set.
+const KEY: &str = "round";
+const CONCURRENCY: usize = 64;
+/// Players on WebSockets make their calls over this many shared connections, to spare sockets.
+const SHARED_CONNECTIONS: usize = 16;
+
+#[derive(Args)]
+pub struct Options {
+    /// A friend file, as `import friends` takes; without one, a skewed graph is made up
+    file: Option<PathBuf>,
+    /// Whether the file's first row holds column names
+    #[arg(long, default_value = "auto")]
+    header: Header,
+    /// The size of the made-up graph
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(2..=1_000_000))]
+    players: u32,
+    /// The same seed makes the same graph
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// What carries the event streams
+    #[arg(long, default_value = "websocket")]
+    transport: Carrier,
+    /// How many times each player changes their presence
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=10_000))]
+    rounds: u32,
+    /// Changes a second, by all players together
+    #[arg(long, value_name = "N", default_value_t = 500, value_parser = value_parser!(u32).range(1..))]
+    rate: u32,
+    /// How long to wait without progress before giving up
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = humantime::parse_duration)]
+    patience: Duration,
+    /// The server's listener for players
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:7700")]
+    url: String,
+    #[command(flatten)]
+    admin: AdminOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Carrier {
+    Websocket,
+    Grpc,
+}
+
+pub async fn run(options: Options) -> Result<()> {
+    let graph = match &options.file {
+        Some(file) => friend_file::read(file, options.header)?,
+        None => graph::skewed(options.players as usize, options.seed),
+    };
+    let admin = options.admin.connect().await?;
+    options.endpoint()?.check_reachable().await.context("--url")?;
+    let game = format!("bench-{}", Env::system().random_id());
+    let server = options.endpoint()?.game_server(&admin.create_game(&game).await?);
+    print!("imported    ");
+    import(&admin, &game, &graph).await?;
+
+    let crowd = connect(&options, &server, &graph).await?;
+    let (acknowledged, failed_calls) = change_presence(&options, &crowd).await;
+    let audit = audit(&options, &crowd, &server, &acknowledged).await?;
+
+    let tally = crowd.tally.lock();
+    let faults = [
+        (tally.missing(options.rounds), "deliveries missing"),
+        (tally.to_strangers, "deliveries to strangers"),
+        (tally.backwards, "values that went backwards"),
+        (failed_calls, "calls that failed"),
+        (audit.lost_writes as u64, "acknowledged writes lost"),
+        (audit.wrongly_online as u64, "players wrongly online or offline"),
+        (audit.stale_copies as u64, "copies that differ from the store"),
+    ];
+    let describe = |(count, fault): &(u64, &str)| format!("{count} {fault}");
+    println!("reconnects  {}", tally.reconnects);
+    println!("checked     {}", Vec::from_iter(faults.iter().map(describe)).join("\n            "));
+    let found = Vec::from_iter(faults.iter().filter(|(count, _)| *count > 0).map(describe));
+    ensure!(found.is_empty(), found.join(", "));
+    Ok(())
+}
+
+impl Options {
+    fn endpoint(&self) -> Result<Endpoint> {
+        Ok(Endpoint::new(&self.url).context("--url")?.patience(self.patience))
+    }
+}
+
+async fn connect(options: &Options, server: &GameServer, graph: &Graph) -> Result<Crowd> {
+    let (transport, connections) = match options.transport {
+        Carrier::Websocket => (Transport::WebSocket, SHARED_CONNECTIONS),
+        Carrier::Grpc => (Transport::Grpc, graph.players.len()),
+    };
+    let endpoints = (0..connections).map(|_| options.endpoint()).collect::<Result<Vec<_>>>()?;
+    let (started, progress) = (Instant::now(), progress_bar("signing in", graph.players.len()));
+    let sign_in = async |(id, endpoint): (&String, &Endpoint)| {
+        let player = endpoint.resume(&server.sign_in(id).await?.refresh_token).await;
+        progress.inc(1);
+        player
+    };
+    let sign_ins = stream::iter(graph.players.iter().zip(endpoints.iter().cycle())).map(sign_in);
+    let players: Vec<Player> = sign_ins.buffered(CONCURRENCY).try_collect().await?;
+    drop(progress);
+    let count = players.len();
+    println!("signed in   {count} players in {:.1} s", started.elapsed().as_secs_f64());
+
+    let (started, progress) = (Instant::now(), progress_bar("connecting", count));
+    let crowd = Crowd::connect(players, graph::friend_lists(graph), transport);
+    wait_for(options.patience, || {
+        progress.set_position(crowd.ready() as u64);
+        count as u64 - progress.position()
+    })
+    .await;
+    let ready = progress.position();
+    drop(progress);
+    ensure!(ready == count as u64, "only {ready} of {count} players could connect");
+    println!(
+        "connected   {count} players over {transport:?} in {:.1} s",
+        started.elapsed().as_secs_f64()
+    );
+    Ok(crowd)
+}
+
+/// Times count from when a change was due, so a server that holds the sender up is not flattered.
+/// Returns each player's last acknowledged round, and how many calls failed.
+async fn change_presence(options: &Options, crowd: &Crowd) -> (Vec<u32>, u64) {
+    let changes = crowd.players.len() * options.rounds as usize;
+    let (started, progress) = (Instant::now(), progress_bar("changing presence", changes));
+    let (report, mut answers) = mpsc::unbounded_channel();
+    for change in 0..changes {
+        let (index, round) =
+            (change % crowd.players.len(), (change / crowd.players.len()) as u32 + 1);
+        let due = started + Duration::from_secs_f64(change as f64 / f64::from(options.rate));
+        sleep_until(due).await;
+        crowd.tally.lock().due.push(due);
+        let (player, report) = (crowd.players[index].clone(), report.clone());
+        Env::system().spawn(async move {
+            let answer = player.set_presence([(KEY, round.to_string())]).await;
+            drop(report.send(answer.map(|()| (index, round, due.elapsed()))));
+        });
+        progress.inc(1);
+    }
+    drop((report, progress));
+
+    let (mut acknowledged, mut failed) = (vec![0; crowd.players.len()], 0);
+    let mut latencies = Latencies::default();
+    while let Some(answer) = answers.recv().await {
+        match answer {
+            Ok((index, round, latency)) => {
+                acknowledged[index] = round.max(acknowledged[index]);
+                latencies.record(latency);
+            }
+            Err(_) => failed += 1,
+        }
+    }
+    let (written, seconds) = (changes as u64 - failed, started.elapsed().as_secs_f64());
+    println!(
+        "wrote       {written} changes in {seconds:.1} s, {:.0} a second; {latencies}",
+        written as f64 / seconds
+    );
+
+    wait_for(options.patience, || crowd.tally.lock().missing(options.rounds)).await;
+    let tally = crowd.tally.lock();
+    let seconds = (tally.last_delivery.unwrap_or_else(Instant::now) - started).as_secs_f64();
+    println!(
+        "delivered   {} of {} ({} superseded) in {seconds:.1} s, {:.0} a second; {}",
+        tally.delivered,
+        tally.expected(options.rounds),
+        tally.superseded,
+        tally.delivered as f64 / seconds,
+        tally.latencies,
+    );
+    (acknowledged, failed)
+}
+
+/// After a fault, reconnections and wills may still be under way, so it looks more than once.
+async fn audit(
+    options: &Options,
+    crowd: &Crowd,
+    server: &GameServer,
+    acknowledged: &[u32],
+) -> Result<Audit> {
+    let started = Instant::now();
+    loop {
+        let audit = crowd.audit(server, acknowledged).await?;
+        if audit == Audit::default()
+            || audit.lost_writes > 0
+            || started.elapsed() > options.patience
+        {
+            return Ok(audit);
+        }
+        sleep(Duration::from_secs(1)).await;
+    }
+}

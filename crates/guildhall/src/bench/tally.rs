@@ -1,0 +1,122 @@
+//! What arrived, checked against the graph. No I/O.
+
+use std::{collections::HashMap, time::Duration};
+
+use hdrhistogram::Histogram;
+use tokio::time::Instant;
+
+/// In each round every player sets their presence to the round's number, counted from one.
+pub struct Tally {
+    index_of: HashMap<String, usize>,
+    friends: Vec<Vec<usize>>,
+    /// For each friend of each player, the last round seen from them.
+    seen: Vec<Vec<u32>>,
+    /// When each change so far was due, round by round and player by player.
+    pub due: Vec<Instant>,
+    pub delivered: u64,
+    /// Changes that a later one replaced before they could arrive, as a sync may do.
+    pub superseded: u64,
+    pub to_strangers: u64,
+    pub backwards: u64,
+    pub reconnects: u64,
+    pub last_delivery: Option<Instant>,
+    pub latencies: Latencies,
+}
+
+impl Tally {
+    pub fn new(player_ids: impl Iterator<Item = String>, friends: Vec<Vec<usize>>) -> Self {
+        Self {
+            index_of: player_ids.zip(0..).collect(),
+            seen: friends.iter().map(|friends| vec![0; friends.len()]).collect(),
+            friends,
+            due: Vec::new(),
+            delivered: 0,
+            superseded: 0,
+            to_strangers: 0,
+            backwards: 0,
+            reconnects: 0,
+            last_delivery: None,
+            latencies: Latencies::default(),
+        }
+    }
+
+    pub fn friends(&self, player: usize) -> &[usize] {
+        &self.friends[player]
+    }
+
+    /// How many deliveries to friends `rounds` rounds should make.
+    pub fn expected(&self, rounds: u32) -> u64 {
+        self.friends.iter().map(|friends| friends.len() as u64).sum::<u64>() * u64::from(rounds)
+    }
+
+    pub fn missing(&self, rounds: u32) -> u64 {
+        self.expected(rounds) - self.delivered - self.superseded
+    }
+
+    /// Notes that `receiver` was told something about a player, and the round if it was a change.
+    pub fn heard(&mut self, receiver: usize, player_id: &str, round: Option<u32>, now: Instant) {
+        let sender = self.index_of.get(player_id).copied();
+        let place = sender.and_then(|sender| self.friends[receiver].binary_search(&sender).ok());
+        let (Some(sender), Some(place)) = (sender, place) else {
+            self.to_strangers += u64::from(sender != Some(receiver));
+            return;
+        };
+        let Some(round) = round else { return };
+        let seen = &mut self.seen[receiver][place];
+        let due = (round > *seen)
+            .then(|| self.due.get((round as usize - 1) * self.friends.len() + sender));
+        let Some(due) = due.flatten() else {
+            self.backwards += 1;
+            return;
+        };
+        self.delivered += 1;
+        self.superseded += u64::from(round - std::mem::replace(seen, round) - 1);
+        self.latencies.record(now - *due);
+        self.last_delivery = Some(now);
+    }
+}
+
+pub struct Latencies(Histogram<u64>);
+
+impl Default for Latencies {
+    fn default() -> Self {
+        Self(Histogram::new(3).expect("three digits are allowed"))
+    }
+}
+
+impl Latencies {
+    pub fn record(&mut self, latency: Duration) {
+        self.0.record(latency.as_micros() as u64).expect("the histogram grows as needed");
+    }
+}
+
+impl std::fmt::Display for Latencies {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let at = |quantile| self.0.value_at_quantile(quantile) as f64 / 1000.0;
+        let (p50, p90, p99, max) = (at(0.5), at(0.9), at(0.99), at(1.0));
+        write!(f, "p50 {p50:.1} ms, p90 {p90:.1} ms, p99 {p99:.1} ms, max {max:.1} ms")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn missing_misdirected_and_backward_deliveries_are_counted() {
+        let friends = vec![vec![1], vec![0], vec![]];
+        let (mut tally, now) =
+            (Tally::new(["a", "b", "c"].map(String::from).into_iter(), friends), Instant::now());
+        tally.due = vec![now; 6];
+        tally.heard(0, "a", Some(1), now);
+        tally.heard(1, "a", Some(1), now);
+        tally.heard(0, "b", Some(2), now);
+        assert_eq!((tally.delivered, tally.superseded, tally.missing(2)), (2, 1, 1));
+        assert_eq!((tally.to_strangers, tally.backwards), (0, 0));
+
+        tally.heard(2, "a", None, now);
+        tally.heard(0, "nobody", Some(1), now);
+        tally.heard(0, "b", Some(1), now);
+        assert_eq!((tally.to_strangers, tally.backwards, tally.missing(2)), (2, 1, 1));
+    }
+}

@@ -1,0 +1,118 @@
+//! The command line. Every flag is also a `GUILDHALL_*` variable and a key of the `--config` file,
+//! in that order of precedence.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use guildhall_client::{Admin, Endpoint};
+
+use crate::{bench, import, secrets, serve};
+
+pub const DEFAULT_DATA: &str = "guildhall-data";
+
+/// One player account and one social network across all of a studio's games.
+#[derive(Parser)]
+#[command(name = "guildhall", version)]
+struct Cli {
+    /// A TOML file whose keys are the flags of any command
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the server
+    Serve(serve::Options),
+    /// Bring a game's existing data in through a running server
+    #[command(subcommand)]
+    Import(Import),
+    /// Put load on a running server, and check every delivery
+    Bench(bench::Options),
+}
+
+#[derive(Subcommand)]
+pub enum Import {
+    /// Create players and friendships from two columns of the game's own player ids
+    Friends(import::Options),
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Switch {
+    #[value(alias = "true")]
+    On,
+    #[value(alias = "false")]
+    Off,
+}
+
+/// How a tool reaches the admin listener.
+#[derive(Args)]
+pub struct AdminOptions {
+    /// The server's admin listener
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:7701")]
+    admin_url: String,
+    /// The server's data folder, to read the admin key from if GUILDHALL_ADMIN_KEY is not set
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA)]
+    data: PathBuf,
+}
+
+impl AdminOptions {
+    /// Fails at once if nothing is listening, since later calls are retried for a while.
+    pub async fn connect(&self) -> Result<Admin> {
+        let endpoint = Endpoint::new(&self.admin_url).context("--admin-url")?;
+        let key = secrets::ADMIN_KEY.read(&self.data)?;
+        endpoint.check_reachable().await.context("is `guildhall serve` running?")?;
+        Ok(endpoint.admin(&key))
+    }
+}
+
+pub fn parse() -> Result<Command> {
+    let command = each_flag(Cli::command(), &mut |flag, name| {
+        flag.env(format!("GUILDHALL_{}", name.to_uppercase().replace('-', "_")))
+    });
+    let lenient = command.clone().ignore_errors(true).try_get_matches().ok();
+    let command = match lenient.as_ref().and_then(|matches| matches.get_one::<PathBuf>("config")) {
+        Some(path) => with_defaults(command, path).with_context(|| path.display().to_string())?,
+        None => command,
+    };
+    Ok(Cli::from_arg_matches(&command.get_matches())?.command)
+}
+
+fn with_defaults(command: clap::Command, path: &PathBuf) -> Result<clap::Command> {
+    let file: toml::Table = std::fs::read_to_string(path)?.parse()?;
+    let mut values = BTreeMap::new();
+    for (key, value) in &file {
+        values.insert(key.replace('_', "-"), (key, as_flag_value(value)));
+    }
+    let mut unknown = values.clone();
+    let command = each_flag(command, &mut |flag, name| match values.get(name) {
+        Some((_, value)) if name != "config" => {
+            unknown.remove(name);
+            flag.default_value(value).required(false)
+        }
+        _ => flag,
+    });
+    if let Some((key, _)) = unknown.values().next() {
+        bail!("{key:?} is not a setting; `guildhall help serve` lists them");
+    }
+    Ok(command)
+}
+
+fn as_flag_value(value: &toml::Value) -> String {
+    match value {
+        toml::Value::String(text) => text.clone(),
+        toml::Value::Array(items) => Vec::from_iter(items.iter().map(as_flag_value)).join(","),
+        other => other.to_string(),
+    }
+}
+
+fn each_flag(command: clap::Command, change: &mut dyn FnMut(Arg, &str) -> Arg) -> clap::Command {
+    command
+        .mut_args(|flag| match flag.get_long().map(String::from) {
+            Some(name) => change(flag, &name),
+            None => flag,
+        })
+        .mut_subcommands(|subcommand| each_flag(subcommand, change))
+}

@@ -1,0 +1,97 @@
+//! `guildhall serve`.
+
+use std::{net::SocketAddr, path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+use guildhall_api::{Api, Audience, Settings, serve};
+use guildhall_env::Env;
+use guildhall_model::limits::FRIENDS_MAX;
+use guildhall_store::Embedded;
+use tokio::net::{TcpListener, TcpSocket};
+
+use crate::{
+    options::{DEFAULT_DATA, Switch},
+    secrets::{ADMIN_KEY, CLUSTER_SECRET},
+};
+
+/// Room for a crowd that reconnects at once. The system may allow less.
+const BACKLOG: u32 = 16_384;
+
+#[derive(Args)]
+pub struct Options {
+    /// Where the embedded store and the generated secrets live
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA)]
+    data: PathBuf,
+    /// The address for players and game servers
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7700")]
+    listen: String,
+    /// The address for the admin API
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7701")]
+    admin_listen: String,
+    /// Turn off for load tests; size limits stay
+    #[arg(long, default_value = "on")]
+    rate_limits: Switch,
+    /// How long access and identity tokens last
+    #[arg(long, value_name = "TIME", default_value = "15m", value_parser = token_lifetime)]
+    token_lifetime: Duration,
+    /// How many friends a player may have
+    #[arg(long, value_name = "N", default_value_t = FRIENDS_MAX as u16, value_parser = clap::value_parser!(u16).range(1..=20_000))]
+    friends_max: u16,
+}
+
+fn token_lifetime(text: &str) -> Result<Duration> {
+    let lifetime = humantime::parse_duration(text)?;
+    let allowed = Duration::from_secs(2)..=Duration::from_secs(24 * 3600);
+    allowed.contains(&lifetime).then_some(lifetime).context("it must be from 2s to 24h")
+}
+
+pub async fn run(options: Options) -> Result<()> {
+    let (env, data) = (Env::system(), &options.data);
+    let store = Embedded::open(env.clone(), &data.join("store"))
+        .with_context(|| format!("cannot open the data folder {}", data.display()))?;
+    let public = listen("--listen", &options.listen).await?;
+    let admin = listen("--admin-listen", &options.admin_listen).await?;
+    let settings = Settings {
+        admin_key: ADMIN_KEY.read_or_make(&env, data)?,
+        cluster_secret: CLUSTER_SECRET.read_or_make(&env, data)?,
+        rate_limits: options.rate_limits == Switch::On,
+        token_lifetime: options.token_lifetime,
+        friends_max: options.friends_max.into(),
+    };
+    let api = Api::start(env, store, settings)
+        .await
+        .map_err(|error| anyhow!(error.message.unwrap_or_default()))?;
+
+    greet(public.local_addr()?, admin.local_addr()?, &ADMIN_KEY.shell_expression(data));
+    tokio::join!(serve(api.clone(), Audience::Public, public), serve(api, Audience::Admin, admin));
+    Ok(())
+}
+
+async fn listen(flag: &str, address: &str) -> Result<TcpListener> {
+    let bind = async {
+        let address = tokio::net::lookup_host(address).await?.next().context("no such host")?;
+        let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+        // Lets a restarted server have its port back at once. On Windows it would share the port.
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        anyhow::Ok(socket.listen(BACKLOG)?)
+    };
+    bind.await.with_context(|| format!("cannot listen on {address} ({flag})"))
+}
+
+fn greet(public: SocketAddr, admin: SocketAddr, admin_key: &str) {
+    println!(
+        r#"Guildhall is ready.
+  players and game servers  http://{public}
+  admin                     http://{admin}
+
+To try it, create a game and sign a player in:
+  curl http://{admin}/guildhall.v1.AdminService/CreateGame -H 'Content-Type: application/json' \
+    -H "Authorization: Bearer {admin_key}" -d '{{"id": "arena"}}'
+  curl http://{public}/guildhall.v1.AccountService/SignInGuest -H 'Content-Type: application/json' \
+    -d '{{"game": "arena", "deviceSecret": "a-random-string-of-32-or-more-characters"}}'
+
+Then follow docs/walkthrough.md, or put load on it with `guildhall bench`."#
+    );
+}

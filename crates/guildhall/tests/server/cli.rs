@@ -1,0 +1,157 @@
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Command, Stdio},
+};
+
+use serde_json::json;
+
+use crate::harness::*;
+
+#[track_caller]
+fn fails_with(command: &mut Command, expected: &str) {
+    let output = command.output().unwrap();
+    let message = text(&output);
+    assert!(!output.status.success() && message.lines().count() == 1, "{message}");
+    assert!(message.contains(expected), "{message}");
+}
+
+#[test]
+fn a_folder_or_port_in_use_is_refused_in_one_line() {
+    let mut server = Server::start();
+    fails_with(
+        &mut server.command,
+        "cannot open the data folder guildhall-data: another server is using it",
+    );
+    assert!(server.is_ready());
+
+    let (address, _listener) = occupied_address();
+    let mut second = server.tool(&["serve", "--data", "other", "--listen", &address]);
+    fails_with(
+        &mut second,
+        &format!("cannot listen on {address} (--listen): Address already in use"),
+    );
+}
+
+#[test]
+fn the_first_start_makes_the_secrets_and_another_secret_is_refused() {
+    let mut server = Server::stopped(&[]);
+    server.command.env_remove("GUILDHALL_ADMIN_KEY");
+    server.run();
+    let key = fs::read_to_string(server.data().join("admin-key")).unwrap();
+    server.kill();
+    server.run();
+    server.admin.ok(key.trim(), "AdminService/CreateGame", json!({"id": "arena"}));
+    server.kill();
+    fails_with(
+        server.command.env("GUILDHALL_CLUSTER_SECRET", "another"),
+        "GUILDHALL_CLUSTER_SECRET is not",
+    );
+}
+
+#[test]
+fn a_flag_beats_a_variable_which_beats_the_file() {
+    let mut server = Server::stopped(&["--config", "guildhall.toml"]);
+    let (file, folder) =
+        (server.folder.path().join("guildhall.toml"), server.folder.path().to_owned());
+    fs::write(&file, "\u{feff}data = 'from-file'\r\nlisten = 'unused'\r\nrate_limits = false\r\n")
+        .unwrap();
+    server.command.env("GUILDHALL_LISTEN", "unused");
+    server.run();
+    server.kill();
+    server.command.env("GUILDHALL_DATA", "from-variable");
+    server.run();
+    assert!(folder.join("from-file/store").is_dir() && folder.join("from-variable/store").is_dir());
+
+    fs::write(&file, "lisen = 'x'").unwrap();
+    fails_with(&mut server.command, "guildhall.toml: \"lisen\" is not a setting");
+}
+
+#[test]
+fn importing_again_changes_nothing_and_undoes_no_removal() {
+    let server = Server::with(&["--friends-max", "2"]);
+    let import = |file: &str| {
+        fs::write(server.folder.path().join("friends.csv"), file).unwrap();
+        server.tool(&["import", "friends", "friends.csv", "--game", "arena"])
+    };
+    let file = "from,to\n1,2\n3,1\n";
+    fails_with(&mut import(file), "there is no game \"arena\"");
+    let key = server.game("arena");
+    fails_with(import(file).env("GUILDHALL_ADMIN_KEY", "wrong"), "not a valid");
+    fails_with(&mut import("from,to\n1,9\n3\n"), "friends.csv: line 3 has 1 value");
+
+    assert!(text(&import(file).output().unwrap()).contains("2 created, 0 unchanged, 0 refused"));
+    let [one, two, three] = ["1", "2", "3"].map(|id| server.external(&key, id));
+    assert_eq!((one.friends().len(), two.friends()), (2, vec![one.id.clone()]));
+    one.act("Remove", &three).unwrap();
+    assert!(text(&import(file).output().unwrap()).contains("0 created, 2 unchanged, 0 refused"));
+    assert_eq!(one.friends(), [two.id]);
+
+    let output = import("1,4\n1,5\n").output().unwrap();
+    assert!(
+        !output.status.success() && text(&output).contains("1 created, 0 unchanged, 1 refused")
+    );
+    assert!(text(&output).contains("friend list is full; the limit is 2"));
+}
+
+/// Runs the benchmark, doing `fault` once its players have connected. Gives success and the report.
+pub fn bench_with(mut bench: Command, fault: impl FnOnce()) -> (bool, String) {
+    let mut bench = Process(bench.stdout(Stdio::piped()).spawn().unwrap());
+    let (mut report, mut fault) = (String::new(), Some(fault));
+    for line in BufReader::new(bench.0.stdout.take().unwrap()).lines().map(Result::unwrap) {
+        if let Some(fault) = fault.take_if(|_| line.starts_with("connected")) {
+            fault();
+        }
+        report += &(line + "\n");
+    }
+    (bench.0.wait().unwrap().success(), report)
+}
+
+#[test]
+fn the_benchmark_checks_every_delivery_on_both_transports() {
+    let server = Server::start();
+    for transport in ["websocket", "grpc"] {
+        let (passed, report) =
+            bench_with(server.tool(&["bench", "--players", "40", "--transport", transport]), || ());
+        assert!(passed && report.contains("delivered   1008 of 1008"), "{report}");
+    }
+}
+
+#[test]
+fn a_kill_under_load_loses_nothing_and_everyone_converges() {
+    let mut server = Server::start();
+    let bench = server.tool(&[
+        "bench",
+        "--players",
+        "40",
+        "--rounds",
+        "15",
+        "--rate",
+        "100",
+        "--patience",
+        "90s",
+    ]);
+    let (passed, report) = bench_with(bench, || {
+        server.kill();
+        server.run();
+    });
+    assert!(passed && report.contains("reconnects  40"), "{report}");
+}
+
+#[test]
+fn the_benchmark_fails_when_the_server_goes_away() {
+    let mut server = Server::start();
+    let bench = server.tool(&[
+        "bench",
+        "--players",
+        "3",
+        "--rounds",
+        "2",
+        "--rate",
+        "1",
+        "--patience",
+        "4s",
+    ]);
+    let (passed, report) = bench_with(bench, || server.kill());
+    assert!(!passed && report.contains("delivered") && !report.contains("12 of 12"), "{report}");
+}

@@ -1,0 +1,71 @@
+//! The commands in the docs, run as written.
+
+use std::{path::Path, process::Command};
+
+use crate::harness::*;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
+fn page(path: &str) -> String {
+    std::fs::read_to_string(Path::new(ROOT).join(path)).unwrap()
+}
+
+#[test]
+fn the_walkthrough_prints_what_it_says() {
+    for tool in ["curl", "jq", "websocat"] {
+        assert!(
+            Command::new(tool).arg("--version").output().is_ok(),
+            "{tool} is missing; scripts/test installs it"
+        );
+    }
+    let mut server = Server::stopped(&[]);
+    server.command.env_remove("GUILDHALL_ADMIN_KEY");
+    server.run();
+    let page = page("docs/walkthrough.md");
+    let script = blocks(&page, "sh").concat();
+    let script = script
+        .replace("127.0.0.1:7700", &server.address)
+        .replace("127.0.0.1:7701", &server.admin.address);
+    let mut bash = Command::new("bash");
+    let output = bash
+        .args(["-euo", "pipefail", "-c", &script])
+        .current_dir(server.folder.path())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", text(&output));
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), blocks(&page, "text").concat());
+}
+
+mod example {
+    include!("../../../client/examples/friends.rs");
+
+    /// Run by the test below, in a process that has the server's address in its environment.
+    pub fn run() {
+        main().unwrap();
+    }
+}
+
+#[test]
+fn the_sdk_example_runs_and_is_the_one_in_the_docs() {
+    if std::env::var_os("RUN_THE_EXAMPLE").is_some() {
+        return example::run();
+    }
+    assert_eq!(
+        blocks(&page("docs/rust-sdk.md"), "rust")[0],
+        page("crates/client/examples/friends.rs")
+    );
+    let server = Server::start();
+    server.game("arena");
+    let mut this_test = Command::new(std::env::current_exe().unwrap());
+    this_test
+        .args(["the_sdk_example_runs", "--nocapture"])
+        .env("GUILDHALL_URL", server.url())
+        .env("RUN_THE_EXAMPLE", "1");
+    let output = text(&this_test.output().unwrap());
+    assert!(output.contains("Bob's level is 11"), "{output}");
+}

@@ -1,0 +1,145 @@
+use serde_json::json;
+
+use crate::harness::*;
+
+fn players<const N: usize>(server: &Server) -> [User; N] {
+    server.game("arena");
+    std::array::from_fn(|index| server.guest("arena", &index.to_string()))
+}
+
+fn relations(user: &User) -> String {
+    let mut cells = user.http.read(&user.token, &user.home());
+    cells.retain(|cell| cell["type"] == "relation");
+    values(&cells)
+}
+
+#[test]
+fn removing_or_blocking_a_friend_stops_their_updates_on_an_open_connection() {
+    let server = Server::start();
+    let [ada, bob, stranger] = players(&server);
+    let (mut socket, mut strangers) = (ada.connect(), stranger.connect());
+    for (who, action, whom) in
+        [(&ada, "Remove", &bob), (&bob, "Remove", &ada), (&bob, "Block", &ada)]
+    {
+        ada.befriend(&bob);
+        assert_eq!((ada.friends(), bob.friends()), (vec![bob.id.clone()], vec![ada.id.clone()]));
+        socket.until(|event| event["sync"]["topic"] == bob.topic());
+        bob.set("level", "seen");
+        socket.until_value("seen");
+
+        who.act(action, whom).unwrap();
+        bob.set("level", "hidden");
+        let events = ada.received(&mut socket);
+        assert!(
+            events.contains(&json!({"drop": {"topic": bob.topic()}}))
+                && !mentions(&events, "hidden")
+        );
+        server.refuses(
+            &ada.token,
+            "TopicService/Read",
+            json!({"topic": bob.topic()}),
+            "permission_denied",
+        );
+        assert!(ada.friends().is_empty() && bob.friends().is_empty());
+    }
+    assert!(!mentions(&stranger.received(&mut strangers), &bob.id));
+}
+
+#[test]
+fn a_request_shows_on_both_sides_and_grants_nothing() {
+    let server = Server::start();
+    let [ada, bob] = players(&server);
+    assert!(bob.act("Accept", &ada).unwrap_err().starts_with("failed_precondition"));
+    ada.act("Request", &bob).unwrap();
+    assert!(ada.act("Accept", &bob).unwrap_err().starts_with("failed_precondition"));
+    assert_eq!(
+        [relations(&ada), relations(&bob)],
+        [bob.id.clone() + "=sent", ada.id.clone() + "=received"]
+    );
+    for topic in [bob.topic(), bob.home()] {
+        server.refuses(
+            &ada.token,
+            "TopicService/Read",
+            json!({"topic": topic}),
+            "permission_denied",
+        );
+    }
+    bob.act("Remove", &ada).unwrap();
+    assert_eq!([relations(&ada), relations(&bob)], ["", ""]);
+}
+
+#[test]
+fn nothing_from_a_blocked_player_reaches_the_blocker() {
+    let server = Server::start();
+    let [ada, bob] = players(&server);
+    ada.act("Request", &bob).unwrap();
+    bob.act("Block", &ada).unwrap();
+    let mut socket = bob.connect();
+    for action in ["Request", "Request", "Block", "Unblock", "Request"] {
+        ada.act(action, &bob).unwrap();
+    }
+    assert!(!mentions(&bob.received(&mut socket), &ada.id));
+    assert!(bob.act("Accept", &ada).is_err());
+    assert_eq!(
+        [relations(&ada), relations(&bob)],
+        [bob.id.clone() + "=sent", ada.id.clone() + "=blocked"]
+    );
+
+    bob.act("Unblock", &ada).unwrap();
+    assert_eq!(relations(&bob), "");
+}
+
+#[test]
+fn a_block_beats_an_accept() {
+    let server = Server::start();
+    let [ada, others @ ..] = players::<21>(&server);
+    for other in &others {
+        ada.act("Request", other).unwrap();
+        let steps = [(&ada, "Block", other), (other, "Accept", &ada)];
+        assert!(race(steps.map(|(who, action, whom)| || who.act(action, whom)))[0].is_ok());
+        assert_eq!(relations(other), "");
+    }
+    assert_eq!(relations(&ada).matches("=blocked").count(), others.len());
+}
+
+#[test]
+fn the_last_free_slot_goes_to_one_friend() {
+    let server = Server::with(&["--friends-max", "1"]);
+    let [ada, bob, cat] = players(&server);
+    for round in 0..20 {
+        let pairs =
+            [&bob, &cat].map(|other| if round % 2 == 0 { (other, &ada) } else { (&ada, other) });
+        for (asker, asked) in pairs {
+            asker.act("Request", asked).unwrap();
+        }
+        let answers = race(pairs.map(|(asker, asked)| || asked.act("Accept", asker)));
+        let (winner, loser, refusal) = match &answers[..] {
+            [Ok(_), Err(refusal)] => (&bob, &cat, refusal),
+            [Err(refusal), Ok(_)] => (&cat, &bob, refusal),
+            other => panic!("{other:?}"),
+        };
+        assert!(refusal.contains("friend list is full; the limit is 1"), "{refusal}");
+        assert_eq!([ada.friends(), winner.friends()], [[winner.id.clone()], [ada.id.clone()]]);
+        assert!(loser.friends().is_empty());
+        ada.act("Remove", &bob).and(ada.act("Remove", &cat)).unwrap();
+    }
+}
+
+#[test]
+fn a_long_list_is_paged_and_synced_in_parts() {
+    let server = Server::start();
+    let hub = server.external(&server.game("arena"), "hub");
+    for batch in [0..1000, 1000..1200] {
+        let friendships =
+            Vec::from_iter(batch.map(|id| json!({"from": "hub", "to": id.to_string()})));
+        let request = json!({"game": "arena", "friendships": friendships});
+        server.admin.ok(ADMIN_KEY, "AdminService/ImportFriends", request);
+    }
+    let pages = server.pages(&hub.token, "FriendService/List", json!({}), "friends");
+    assert_eq!(Vec::from_iter(pages.iter().map(Vec::len)), [1000, 200]);
+    let events = hub.hello().until(|event| event.get("ready").is_some());
+    let finished =
+        events.iter().filter(|event| event["sync"].is_object() && event["sync"]["more"] != true);
+    assert_eq!(finished.count(), 1200 + 3);
+    assert!(events.iter().any(|event| event["sync"]["more"] == true));
+}

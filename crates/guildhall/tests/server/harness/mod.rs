@@ -1,0 +1,45 @@
+mod client;
+mod process;
+
+use std::{
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+pub use self::{client::*, process::*};
+
+/// Only a broken test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+
+#[allow(clippy::disallowed_methods, reason = "these tests run in real time")]
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        sleep(Duration::from_millis(20));
+    }
+}
+
+pub fn now() -> i64 {
+    guildhall_env::Env::system().now()
+}
+
+/// Runs the steps at the same instant, each on a thread.
+pub fn race<T: Send>(steps: impl IntoIterator<Item = impl FnOnce() -> T + Send>) -> Vec<T> {
+    let steps = Vec::from_iter(steps);
+    let start = &std::sync::Barrier::new(steps.len());
+    std::thread::scope(|scope| {
+        let run = |step| {
+            scope.spawn(move || {
+                start.wait();
+                call_once(step)
+            })
+        };
+        let threads = Vec::from_iter(steps.into_iter().map(run));
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
+
+fn call_once<T>(step: impl FnOnce() -> T) -> T {
+    step()
+}

@@ -1,0 +1,12 @@
+//! Tests of the real binary, from outside: stock HTTP and WebSocket clients, the SDK and the CLI.
+
+mod accounts;
+mod bad_input;
+mod cli;
+mod docs;
+mod friends;
+mod harness;
+mod presence;
+mod sdk;
+mod stream;
+mod topics;

@@ -1,0 +1,110 @@
+use std::time::Duration;
+
+use guildhall_client::{Cell, Change, Endpoint, ErrorCode, Live, Player, Relation, Transport};
+use tokio::time::timeout;
+
+use crate::harness::*;
+
+const TRANSPORTS: [Transport; 2] = [Transport::WebSocket, Transport::Grpc];
+
+async fn guest(server: &Server, name: &str) -> Player {
+    let endpoint = Endpoint::new(&server.url()).unwrap();
+    endpoint.sign_in_guest("arena", &format!("{name:->32}")).await.unwrap()
+}
+
+/// The changes up to the one after which `done` holds.
+async fn until(live: &mut Live, done: impl Fn(&Live) -> bool) -> Vec<Change> {
+    let mut changes = Vec::new();
+    while !done(live) {
+        changes.push(timeout(PATIENCE, live.next()).await.unwrap().unwrap());
+    }
+    changes.extend(std::iter::from_fn(|| live.try_next().unwrap()));
+    changes
+}
+
+#[tokio::test]
+async fn a_friendship_arrives_as_typed_changes() {
+    for transport in TRANSPORTS {
+        let server = Server::start();
+        server.game("arena");
+        let (ada, bob) = (guest(&server, "ada").await, guest(&server, "bob").await);
+        let (mut live, _online) = (ada.connect(transport), bob.connect(transport));
+        bob.set_presence([("level", "11"), ("hat", "red")]).await.unwrap();
+        bob.request_friend(ada.id()).await.unwrap();
+        until(&mut live, |live| live.relations().eq([(bob.id(), Relation::Received)])).await;
+
+        ada.accept_friend(bob.id()).await.unwrap();
+        let changes = until(&mut live, |live| live.is_online(bob.id())).await;
+        assert!(changes.iter().any(|change| matches!(change,
+            Change::Presence { player_id, game, key, value: Some(value) }
+                if [player_id, game, key, value] == [bob.id(), "arena", "level", "11"])));
+        assert_eq!(ada.friends().await.unwrap(), [bob.id()]);
+        bob.remove_presence(["hat"]).await.unwrap();
+        until(&mut live, |live| live.presence(bob.id(), "arena", "hat").is_none()).await;
+
+        bob.remove_friend(ada.id()).await.unwrap();
+        let changes = until(&mut live, |live| live.topics().count() == 3).await;
+        assert!(
+            changes.iter().any(|change| matches!(change, Change::Relation { relation: None, .. }))
+        );
+        assert!(!live.is_online(bob.id()) && live.friends().count() == 0);
+        let refusal = ada.read(&format!("player/{}", bob.id())).await.unwrap_err();
+        assert_eq!(refusal.code, ErrorCode::PermissionDenied);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn calls_and_streams_ride_out_a_restart() {
+    for transport in TRANSPORTS {
+        let mut server = Server::start();
+        let game = Endpoint::new(&server.url()).unwrap().game_server(&server.game("arena"));
+        let ada = guest(&server, "ada").await;
+        game.link(ada.id(), "custom/arena/x").await.unwrap();
+        let mut live = ada.connect(transport);
+        until(&mut live, |live| live.is_ready()).await;
+
+        server.kill();
+        until(&mut live, |live| !live.is_ready()).await;
+        let (set, ()) =
+            tokio::join!(biased; ada.set_presence([("level", "2")]), async { server.run() });
+        set.unwrap();
+        game.unlink(ada.id(), "custom/arena/x").await.unwrap();
+        until(&mut live, |live| live.is_ready() && live.topics().count() == 3).await;
+        assert_eq!(live.presence(ada.id(), "arena", "level"), Some("2"));
+    }
+}
+
+#[tokio::test]
+async fn a_stream_outlives_its_tokens_and_sees_a_cell_expire() {
+    let server = Server::with(&["--token-lifetime", "6s"]);
+    let endpoint = Endpoint::new(&server.url()).unwrap();
+    let game = endpoint.game_server(&server.game("arena"));
+    let tokens = game.sign_in("7").await.unwrap();
+    let ada = endpoint.resume(&tokens.refresh_token).await.unwrap();
+    let lives = TRANSPORTS.map(|transport| ada.connect(transport));
+    let cell = Cell { expires_at: tokens.expires_at + 2_000_000, ..Cell::new("t", "k", "v", 0) };
+    game.publish(vec![cell.in_topic("game/arena")]).await.unwrap();
+
+    let watch = async |mut live: Live| {
+        let mut changes =
+            until(&mut live, |live| live.value("game/arena", "t", "k").is_some()).await;
+        changes.extend(until(&mut live, |live| live.value("game/arena", "t", "k").is_none()).await);
+        assert!(matches!(changes.last(), Some(Change::Cell { value: None, .. })));
+        assert!(!changes.iter().any(|change| matches!(change, Change::Disconnected(_))));
+    };
+    futures::future::join_all(lives.map(watch)).await;
+    ada.set_presence([("still", "here")]).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_bad_address_or_token_is_a_clear_error() {
+    assert!(Endpoint::new("localhost:7700").is_err());
+    let nobody =
+        Endpoint::new(&format!("http://{}", free_address())).unwrap().patience(Duration::ZERO);
+    let error = nobody.resume("x").await.err().unwrap();
+    assert!(error.to_string().starts_with("unavailable: cannot reach 127.0.0.1:"), "{error}");
+
+    let server = Server::start();
+    let error = Endpoint::new(&server.url()).unwrap().resume("x").await.err().unwrap();
+    assert_eq!(error.code, ErrorCode::Unauthenticated);
+}
