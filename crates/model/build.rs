@@ -1,4 +1,4 @@
-//! Compiles the public proto files with `protox`, so that building needs no `protoc`.
+//! Compiles the proto files with `protox`, so that building needs no `protoc`.
 
 use std::{env, error::Error, fs, path::PathBuf};
 
@@ -11,6 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         files.push(format!("guildhall/v1/{}", entry?.file_name().display()));
     }
     files.sort();
+    files.push("guildhall/peer/peer.proto".into());
 
     let descriptors = PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin");
     let mut compiler = protox::Compiler::new([PROTO_ROOT])?;

@@ -1,16 +1,21 @@
 //! The wills that features make, and carrying them out.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use futures::{StreamExt, stream};
+use futures::{StreamExt, future::join_all, stream};
 use guildhall_env::Backoff;
 use guildhall_model::{Error, Result, Timestamp};
-use guildhall_store::{Record, Will};
+use guildhall_realtime::NodeId;
+use guildhall_store::Will;
 use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
 
 use crate::{Api, friends, presence};
 
 const EMPTYING_INTERVAL: Duration = Duration::from_secs(1);
+const INHERITING_INTERVAL: Duration = Duration::from_millis(500);
+/// A dead node may only have been paused, and its writes may land late.
+const SECOND_LOOK_AFTER: Duration = Duration::from_secs(30);
 const CONCURRENT_WILLS_MAX: usize = 256;
 
 /// A will's text. Part of the data format.
@@ -22,8 +27,12 @@ pub enum Cleanup {
 }
 
 impl Cleanup {
+    /// Succeeds only if the will was stored while the node was alive, so that its heir will see it.
     pub async fn store(&self, api: &Api) -> Result<Will> {
-        Ok(api.wills.make(serde_json::json!(self).to_string()).await?)
+        let node = api.node.id();
+        api.node.check_alive(&node)?;
+        let will = api.wills.make(&node, serde_json::json!(self).to_string()).await?;
+        api.node.check_alive(&node).map(|()| will)
     }
 }
 
@@ -37,23 +46,46 @@ async fn execute(api: &Api, text: &str) -> Result<()> {
     }
 }
 
-/// The runs of the server that may have left wills.
-#[derive(Serialize, Deserialize)]
-struct Runs(Vec<String>);
-
-impl Record for Runs {
-    const KIND: &'static str = "runs";
-}
-
-/// Carries out the wills of earlier runs, and from then on those that this run abandons.
-pub async fn start(api: &Arc<Api>, node: String) -> Result<()> {
-    for earlier in api.records.get::<Runs>("").await?.map_or_else(Vec::new, |runs| runs.0) {
-        api.wills.inherit(&earlier, |text| async move { execute(api, &text).await }).await?;
+pub async fn start(api: &Arc<Api>) -> Result<()> {
+    if api.node.is_alone() {
+        for node in api.node.estates() {
+            inherit(api, &node, true).await?;
+        }
+    } else {
+        api.env.spawn(inherit_from_the_dead(api.clone()));
     }
-    api.records.update("", |_| Ok(Some(Runs(vec![node.clone()])))).await?;
     api.env.spawn(execute_abandoned(api.clone()));
     api.env.spawn(empty_finished(api.clone()));
     Ok(())
+}
+
+async fn inherit(api: &Api, node: &NodeId, last_time: bool) -> Result<()> {
+    api.wills.inherit(node, last_time, |text| async move { execute(api, &text).await }).await?;
+    if last_time { api.node.close_estate(node).await } else { Ok(()) }
+}
+
+async fn inherit_from_the_dead(api: Arc<Api>) {
+    let mut first_done_at = BTreeMap::<NodeId, Instant>::new();
+    loop {
+        tokio::time::sleep(INHERITING_INTERVAL).await;
+        let estates = api.node.estates();
+        first_done_at.retain(|node, _| estates.contains(node));
+        let due = estates.iter().filter_map(|node| match first_done_at.get(node) {
+            Some(done_at) => (done_at.elapsed() > SECOND_LOOK_AFTER).then_some((node, true)),
+            None => Some((node, false)),
+        });
+        let due = Vec::from_iter(due);
+        let outcomes =
+            join_all(due.iter().map(|(node, last_time)| inherit(&api, node, *last_time))).await;
+        for ((node, _), outcome) in due.into_iter().zip(outcomes) {
+            match outcome {
+                Ok(()) => drop(first_done_at.insert(node.clone(), Instant::now())),
+                Err(error) => {
+                    tracing::debug!(%node, %error, "a dead node's wills are not done yet")
+                }
+            }
+        }
+    }
 }
 
 async fn execute_abandoned(api: Arc<Api>) {
@@ -74,7 +106,7 @@ async fn execute_until_done(api: &Api, will: Will) {
 async fn empty_finished(api: Arc<Api>) {
     loop {
         tokio::time::sleep(EMPTYING_INTERVAL).await;
-        if let Err(error) = api.wills.empty_finished().await {
+        if let Err(error) = api.wills.empty_finished(&api.node.id()).await {
             tracing::debug!(%error, "finished wills could not be emptied");
         }
     }

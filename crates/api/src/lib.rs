@@ -4,6 +4,7 @@
 mod accounts;
 mod auth;
 mod cleanup;
+mod drain;
 mod friends;
 mod games;
 mod paging;
@@ -17,7 +18,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use futures::{StreamExt, TryStreamExt, stream};
 use guildhall_env::Env;
 use guildhall_model::{Cell, Result, Topic, limits::BATCH_CELLS_MAX};
-use guildhall_realtime::{Proxy, Router};
+use guildhall_realtime::{Node, NodeOptions};
 use guildhall_store::{Records, Store, Wills};
 
 pub use transport::{Audience, serve};
@@ -40,38 +41,53 @@ pub struct Api {
     store: Arc<dyn Store>,
     records: Records,
     wills: Arc<Wills>,
-    router: Arc<Router>,
-    proxy: Arc<Proxy>,
+    node: Arc<Node>,
+    drain: drain::Drain,
     auth: auth::Auth,
     topic_sizes: topics::Sizes,
+    turns: topics::Turns,
     connections: presence::Connections,
 }
 
 impl Api {
-    /// Returns once whatever earlier runs left half done has been cleaned up.
-    pub async fn start(env: Env, store: Arc<dyn Store>, settings: Settings) -> Result<Arc<Self>> {
+    /// Joins the cluster. On the embedded store, it first cleans up after earlier runs.
+    pub async fn start(
+        env: Env,
+        store: Arc<dyn Store>,
+        settings: Settings,
+        node: NodeOptions,
+    ) -> Result<Arc<Self>> {
         let records = Records::new(env.clone(), store.clone());
-        let router = Router::new(env.clone(), store.clone());
-        let node = env.random_id();
         let api = Arc::new(Self {
+            // First, so that a node with the wrong secret never joins.
             auth: auth::Auth::load(&env, &records, &settings).await?,
-            wills: Wills::new(env.clone(), store.clone(), node.clone()),
-            proxy: Proxy::start(&env, store.clone(), &router),
+            node: Node::start(env.clone(), store.clone(), node).await?,
+            wills: Wills::new(env.clone(), store.clone()),
+            drain: drain::Drain::default(),
             topic_sizes: topics::Sizes::default(),
+            turns: topics::Turns::default(),
             connections: presence::Connections::default(),
             env,
             settings,
             store,
             records,
-            router,
         });
-        cleanup::start(&api, node).await?;
+        cleanup::start(&api).await?;
+        api.env.spawn(presence::restore_online(api.clone()));
         Ok(api)
+    }
+
+    /// Why the node should be sent no new clients, if it should not.
+    pub fn readiness(&self) -> Result<(), &'static str> {
+        if self.store.is_broken() {
+            return Err("a write to disk failed; the server must be restarted");
+        }
+        self.node.readiness()
     }
 
     /// Stores and broadcasts cells with distinct addresses.
     async fn post(&self, topic: Topic, cells: Vec<Cell>) -> Result<()> {
-        self.router.post(topic, cells).await
+        self.node.post(topic, cells).await
     }
 
     async fn post_all(&self, topics: BTreeMap<Topic, Vec<Cell>>) -> Result<()> {

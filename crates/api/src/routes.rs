@@ -5,7 +5,12 @@ use std::sync::Arc;
 
 use guildhall_model::{Result, proto::*};
 
-use crate::{Api, accounts, auth::Anyone, friends, games, presence, topics, transport::Calls};
+use crate::{
+    Api, accounts,
+    auth::{Admin, Anyone},
+    friends, games, presence, topics,
+    transport::Calls,
+};
 
 pub fn public(calls: Calls) -> Calls {
     calls
@@ -31,9 +36,18 @@ pub fn public(calls: Calls) -> Calls {
 pub fn admin(calls: Calls) -> Calls {
     calls
         .add(ADMIN_SERVICE_CREATE_GAME_SPEC, games::create)
+        .add(ADMIN_SERVICE_GET_CLUSTER_STATUS_SPEC, get_cluster_status)
         .add(ADMIN_SERVICE_IMPORT_FRIENDS_SPEC, friends::import)
 }
 
 async fn get_time(api: Arc<Api>, _: Anyone, _: GetTimeRequest) -> Result<GetTimeResponse> {
     Ok(GetTimeResponse { server_time: api.env.now() })
+}
+
+async fn get_cluster_status(
+    api: Arc<Api>,
+    _: Admin,
+    _: GetClusterStatusRequest,
+) -> Result<ClusterStatus> {
+    api.node.status().await
 }

@@ -33,6 +33,13 @@ impl Admin {
         Ok(server_key)
     }
 
+    pub async fn cluster_status(&self) -> Result<proto::ClusterStatus> {
+        let request = proto::GetClusterStatusRequest {};
+        self.endpoint
+            .call(proto::ADMIN_SERVICE_GET_CLUSTER_STATUS_SPEC, Some(&self.key), request)
+            .await
+    }
+
     /// Creates players and up to 1,000 friendships from a game's own ids. Safe to repeat.
     pub async fn import_friends(
         &self,

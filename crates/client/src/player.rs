@@ -109,9 +109,9 @@ impl Player {
     }
 
     async fn relate(&self, spec: Spec, player_id: &str) -> Result<()> {
-        self.call::<FriendResponse>(spec, FriendRequest { player_id: player_id.into() })
-            .await
-            .map(drop)
+        let request =
+            FriendRequest { player_id: player_id.into(), timestamp: self.0.stamp().await? };
+        self.call::<FriendResponse>(spec, request).await.map(drop)
     }
 
     async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {

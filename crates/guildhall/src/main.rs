@@ -1,21 +1,26 @@
 //! The `guildhall` command: options, wiring, and the tools that call a running server.
 
 mod bench;
+mod cluster;
 mod friend_file;
 mod import;
 mod options;
 mod secrets;
 mod serve;
+mod signals;
+mod status;
+mod tls;
 
 use std::{io::IsTerminal, process::ExitCode};
 
 use anyhow::Result;
 use tracing_subscriber::EnvFilter;
 
-use crate::options::{Command, Import};
+use crate::options::{Cluster, Command, Import};
 
 fn main() -> ExitCode {
-    let filter = EnvFilter::try_from_env("GUILDHALL_LOG").unwrap_or("warn,guildhall=info".into());
+    let filter =
+        EnvFilter::try_from_env("GUILDHALL_LOG").unwrap_or("warn,guildhall=info,scylla=off".into());
     tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(std::io::stderr)
@@ -37,7 +42,8 @@ fn main() -> ExitCode {
 #[tokio::main]
 async fn run(command: Command) -> Result<()> {
     match command {
-        Command::Serve(options) => serve::run(options).await,
+        Command::Serve(options) => serve::run(*options).await,
+        Command::Cluster(Cluster::Status(options)) => status::run(options).await,
         Command::Import(Import::Friends(options)) => import::run(options).await,
         Command::Bench(options) => bench::run(options).await,
     }

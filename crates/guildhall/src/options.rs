@@ -25,12 +25,21 @@ struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Run the server
-    Serve(serve::Options),
+    Serve(Box<serve::Options>),
+    /// Look at a running cluster
+    #[command(subcommand)]
+    Cluster(Cluster),
     /// Bring a game's existing data in through a running server
     #[command(subcommand)]
     Import(Import),
     /// Put load on a running server, and check every delivery
     Bench(bench::Options),
+}
+
+#[derive(Subcommand)]
+pub enum Cluster {
+    /// Show the nodes, their roles and load, and the shard map's version
+    Status(AdminOptions),
 }
 
 #[derive(Subcommand)]

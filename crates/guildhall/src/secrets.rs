@@ -1,4 +1,4 @@
-//! The two secrets: each from its variable, or else from a file in the data folder.
+//! Secrets: each from its variable, or else from a file in the data folder.
 
 use std::{
     fs,
@@ -18,7 +18,18 @@ pub const ADMIN_KEY: Secret = Secret { variable: "GUILDHALL_ADMIN_KEY", file: "a
 pub const CLUSTER_SECRET: Secret =
     Secret { variable: "GUILDHALL_CLUSTER_SECRET", file: "cluster-secret" };
 
+pub const STORE_PASSWORD: Secret = Secret { variable: "GUILDHALL_STORE_PASSWORD", file: "" };
+
 impl Secret {
+    /// For a cluster, whose nodes have no data folder to share it through.
+    pub fn require(&self) -> Result<String> {
+        let secret = std::env::var(self.variable).ok().filter(|secret| !secret.trim().is_empty());
+        Ok(secret
+            .with_context(|| format!("{} must be set for this --store", self.variable))?
+            .trim()
+            .into())
+    }
+
     pub fn read(&self, data: &Path) -> Result<String> {
         self.find(data)?.with_context(|| {
             format!("{} is not set, and there is no {}", self.variable, self.path(data).display())

@@ -1,18 +1,20 @@
 //! `guildhall serve`.
 
-use std::{net::SocketAddr, path::PathBuf, time::Duration};
+use std::{net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use guildhall_api::{Api, Audience, Settings, serve};
 use guildhall_env::Env;
 use guildhall_model::limits::FRIENDS_MAX;
-use guildhall_store::Embedded;
+use guildhall_store::{Embedded, Store};
 use tokio::net::{TcpListener, TcpSocket};
 
 use crate::{
+    cluster,
     options::{DEFAULT_DATA, Switch},
     secrets::{ADMIN_KEY, CLUSTER_SECRET},
+    signals::StopSignals,
 };
 
 /// Room for a crowd that reconnects at once. The system may allow less.
@@ -38,6 +40,11 @@ pub struct Options {
     /// How many friends a player may have
     #[arg(long, value_name = "N", default_value_t = FRIENDS_MAX as u16, value_parser = clap::value_parser!(u16).range(1..=20_000))]
     friends_max: u16,
+    /// After SIGTERM or Ctrl-C, the process exits within this time
+    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = humantime::parse_duration)]
+    drain_timeout: Duration,
+    #[command(flatten)]
+    cluster: cluster::Options,
 }
 
 fn token_lifetime(text: &str) -> Result<Duration> {
@@ -48,27 +55,55 @@ fn token_lifetime(text: &str) -> Result<Duration> {
 
 pub async fn run(options: Options) -> Result<()> {
     let (env, data) = (Env::system(), &options.data);
-    let store = Embedded::open(env.clone(), &data.join("store"))
-        .with_context(|| format!("cannot open the data folder {}", data.display()))?;
+    let (store, admin_key, cluster_secret): (Arc<dyn Store>, _, _) = match &options.cluster.store {
+        Some(url) => {
+            let (admin_key, cluster_secret) = (ADMIN_KEY.require()?, CLUSTER_SECRET.require()?);
+            (options.cluster.open_store(&env, url).await?, admin_key, cluster_secret)
+        }
+        None => {
+            let store = Embedded::open(env.clone(), &data.join("store"))
+                .with_context(|| format!("cannot open the data folder {}", data.display()))?;
+            (store, ADMIN_KEY.read_or_make(&env, data)?, CLUSTER_SECRET.read_or_make(&env, data)?)
+        }
+    };
     let public = listen("--listen", &options.listen).await?;
     let admin = listen("--admin-listen", &options.admin_listen).await?;
-    let settings = Settings {
-        admin_key: ADMIN_KEY.read_or_make(&env, data)?,
-        cluster_secret: CLUSTER_SECRET.read_or_make(&env, data)?,
-        rate_limits: options.rate_limits == Switch::On,
-        token_lifetime: options.token_lifetime,
-        friends_max: options.friends_max.into(),
-    };
-    let api = Api::start(env, store, settings)
+    let addresses = (public.local_addr()?, admin.local_addr()?);
+    let node = options.cluster.node(&cluster_secret).await?;
+    let (is_alone, settings) = (
+        node.peers.is_none(),
+        Settings {
+            admin_key,
+            cluster_secret,
+            rate_limits: options.rate_limits == Switch::On,
+            token_lifetime: options.token_lifetime,
+            friends_max: options.friends_max.into(),
+        },
+    );
+    let api = Api::start(env.clone(), store, settings, node)
         .await
         .map_err(|error| anyhow!(error.message.unwrap_or_default()))?;
 
-    greet(public.local_addr()?, admin.local_addr()?, &ADMIN_KEY.shell_expression(data));
-    tokio::join!(serve(api.clone(), Audience::Public, public), serve(api, Audience::Admin, admin));
-    Ok(())
+    let mut stop = StopSignals::new()?;
+    env.spawn(serve(api.clone(), Audience::Public, public));
+    env.spawn(serve(api.clone(), Audience::Admin, admin));
+    if is_alone {
+        greet(addresses.0, addresses.1, &ADMIN_KEY.shell_expression(data));
+    } else {
+        tracing::info!(listen = %addresses.0, admin = %addresses.1, "joined the cluster; /readyz says when it serves");
+    }
+
+    stop.next().await;
+    tracing::info!("draining; signal again to stop at once");
+    tokio::select! {
+        () = api.drain(options.drain_timeout) => {}
+        () = stop.next() => {}
+    }
+    // Everything acknowledged is on disk, so there is nothing to wait for.
+    std::process::exit(0)
 }
 
-async fn listen(flag: &str, address: &str) -> Result<TcpListener> {
+pub async fn listen(flag: &str, address: &str) -> Result<TcpListener> {
     let bind = async {
         let address = tokio::net::lookup_host(address).await?.next().context("no such host")?;
         let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };

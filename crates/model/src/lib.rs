@@ -16,6 +16,8 @@ mod generated {
 pub use cell::Address;
 pub use cell_map::CellMap;
 pub use connectrpc::{ConnectError as Error, ErrorCode};
+#[doc(hidden)]
+pub use generated::guildhall::peer;
 pub use generated::guildhall::v1 as proto;
 pub use proto::Cell;
 pub use topic::{Topic, TopicKind};

@@ -192,44 +192,49 @@ pub async fn swaps_only_from_the_expected_version(store: Arc<dyn Store>) {
     assert_eq!(store.record(&key).await.unwrap(), Some(row(1)));
 
     let racers = (2..6).map(|version| store.swap(&key, Some(1), row(version), None));
-    let won: Vec<_> = join_all(racers).await.into_iter().map(Result::unwrap).collect();
-    assert_eq!(won.iter().filter(|won| **won).count(), 1);
-    let winner = won.iter().position(|won| *won).unwrap() as i64 + 2;
-    assert_eq!(store.record(&key).await.unwrap(), Some(row(winner)));
+    let outcomes = join_all(racers).await;
+    let winner = store.record(&key).await.unwrap().unwrap();
+    assert!(winner.version > 1 && winner == row(winner.version));
+    for (version, outcome) in (2..).zip(outcomes) {
+        // A store may say that it does not know, but must not say what is false.
+        assert!(outcome.is_err() || outcome.unwrap() == (version == winner.version));
+    }
 }
 
 pub async fn loses_no_concurrent_update_of_a_record(store: Arc<dyn Store>) {
     #[derive(Serialize, Deserialize)]
-    struct Counter(u32);
-    impl Record for Counter {
-        const KIND: &'static str = "counter";
+    struct Bits(u32);
+    impl Record for Bits {
+        const KIND: &'static str = "bits";
     }
     let (records, id) = (Records::new(Env::system(), store), Env::system().random_id());
-    let raise = |count: Option<&Counter>| Ok(Some(Counter(count.map_or(0, |count| count.0) + 1)));
-    try_join_all((0..10).map(|_| records.update(&id, raise))).await.unwrap();
-    assert_eq!(records.get::<Counter>(&id).await.unwrap().unwrap().0, 10);
+    let set = |bit: u32| {
+        move |bits: Option<&Bits>| Ok(Some(Bits(bits.map_or(0, |bits| bits.0) | 1 << bit)))
+    };
+    try_join_all((0..6).map(|bit| records.update(&id, set(bit)))).await.unwrap();
+    assert_eq!(records.get::<Bits>(&id).await.unwrap().unwrap().0, 0b11_1111);
 }
 
 pub async fn hands_on_unfinished_wills(store: Arc<dyn Store>) {
     let node = Env::system().random_id();
-    let wills = Wills::new(Env::system(), store.clone(), node.clone());
-    let _held = wills.make("held".into()).await.unwrap();
-    drop(wills.make("dropped".into()).await.unwrap());
-    wills.make("overwritten".into()).await.unwrap().finish();
-    wills.make("emptied".into()).await.unwrap().finish();
-    wills.empty_finished().await.unwrap();
+    let wills = Wills::new(Env::system(), store.clone());
+    let _held = wills.make(&node, "held".into()).await.unwrap();
+    drop(wills.make(&node, "dropped".into()).await.unwrap());
+    wills.make(&node, "overwritten".into()).await.unwrap().finish();
+    wills.make(&node, "emptied".into()).await.unwrap().finish();
+    wills.empty_finished(&node).await.unwrap();
     assert_eq!(wills.next_abandoned().await.text(), "dropped");
 
-    let heir = Wills::new(Env::system(), store, Env::system().random_id());
+    let heir = Wills::new(Env::system(), store);
     let failure = async |_| Err(StoreError("failed".into()));
-    assert!(heir.inherit(&node, failure).await.is_err());
+    assert!(heir.inherit(&node, true, failure).await.is_err());
     let executed = Mutex::new(Vec::new());
-    for _ in 0..2 {
+    for last_time in [false, true, true] {
         let execute = async |will| {
             executed.lock().push(will);
             Ok::<_, StoreError>(())
         };
-        heir.inherit(&node, execute).await.unwrap();
+        heir.inherit(&node, last_time, execute).await.unwrap();
     }
-    assert_eq!(executed.into_inner(), ["held", "dropped"]);
+    assert_eq!(executed.into_inner(), ["held", "dropped", "held", "dropped"]);
 }

@@ -4,14 +4,18 @@
 //! one topic, and a compare-and-set touches one record.
 
 pub mod conformance;
+mod cql;
 mod embedded;
 mod records;
 mod scan;
 mod wills;
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use guildhall_model::{Address, Cell, Timestamp, Topic};
 
+pub use cql::{Cql, CqlOptions};
 pub use embedded::{Embedded, OpenError};
 pub use records::{Record, Records, Versioned};
 pub use scan::{Scan, read_all, snapshot};
@@ -44,7 +48,8 @@ pub struct Row {
 #[async_trait]
 pub trait Store: Send + Sync {
     /// Merges cells with distinct addresses into a topic, durably. Returns, in the same order, the
-    /// versions that now stand: each cell itself, or what beat it.
+    /// versions that now stand: each cell itself, or what beat it. A cell stamped in the last
+    /// minute may be returned though it lost, since every reader still holds what beat it.
     async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>>;
 
     /// Returns the cells at these addresses, markers included, in the same order.
@@ -64,4 +69,14 @@ pub trait Store: Send + Sync {
         row: Row,
         purge_time: Option<Timestamp>,
     ) -> Result<bool>;
+
+    /// The same store, for the few calls that must not wait behind the others, if any wait.
+    fn urgent(&self) -> Option<Arc<dyn Store>> {
+        None
+    }
+
+    /// Whether no write will succeed until the process is restarted.
+    fn is_broken(&self) -> bool {
+        false
+    }
 }

@@ -10,6 +10,8 @@ use crate::{Row, Store};
 
 /// Each lost race means that another writer won, so only a very busy record reaches this.
 const ATTEMPTS_MAX: usize = 64;
+/// A close race can leave a swap's outcome unknown even when the database is well.
+const UNKNOWN_OUTCOMES_MAX: usize = 3;
 
 /// A value stored as JSON under `<KIND>/<id>`. Its fields are part of the data format.
 pub trait Record: Serialize + DeserializeOwned + Send + Sync {
@@ -70,13 +72,14 @@ impl Records {
     }
 
     /// Asks `decide` for the record's next value, or `None` to leave it, until no other writer
-    /// gets in between. Returns the record that then stands.
+    /// gets in between. Returns the record that then stands. After a write whose outcome is
+    /// unknown, `decide` may be shown its own result, and must then not apply its change twice.
     pub async fn update<T: Record>(
         &self,
         id: &str,
         mut decide: impl FnMut(Option<&T>) -> Result<Option<T>> + Send,
     ) -> Result<Option<Versioned<T>>> {
-        let mut race = self.race();
+        let (mut race, mut unknowns) = (self.race(), 0);
         loop {
             let current = self.read::<T>(id).await?;
             let Some(value) = decide(current.as_ref().map(|record| &record.value))? else {
@@ -84,8 +87,10 @@ impl Records {
             };
             let expected = current.map(|record| record.version);
             let next = Versioned { version: self.next_version(expected), value };
-            if self.swap(id, expected, &next).await? {
-                return Ok(Some(next));
+            match self.swap(id, expected, &next).await {
+                Ok(true) => return Ok(Some(next)),
+                Err(error) if unknowns == UNKNOWN_OUTCOMES_MAX => return Err(error),
+                outcome => unknowns += usize::from(outcome.is_err()),
             }
             race.lost().await?;
         }

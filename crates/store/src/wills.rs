@@ -16,13 +16,13 @@ use crate::{Result, Scan, Store, read_all};
 
 /// Spreads a busy node's wills over the database's partitions. Part of the data format.
 const SHARDS: u32 = 16;
+const INHERITED_AT_ONCE: usize = 256;
 const TYPE: &str = "will";
 
-/// The wills of one run of one node.
+/// The wills of one process. Its node id may change, and the old id's heirs then have the old ones.
 pub struct Wills {
     env: Env,
     store: Arc<dyn Store>,
-    node: String,
     slots: Mutex<Slots>,
     abandoned: Notify,
 }
@@ -54,12 +54,12 @@ pub struct Will {
 }
 
 impl Wills {
-    pub fn new(env: Env, store: Arc<dyn Store>, node: String) -> Arc<Self> {
-        Arc::new(Self { env, store, node, slots: Mutex::default(), abandoned: Notify::new() })
+    pub fn new(env: Env, store: Arc<dyn Store>) -> Arc<Self> {
+        Arc::new(Self { env, store, slots: Mutex::default(), abandoned: Notify::new() })
     }
 
     /// Stores a will. Carrying it out must be harmless at any time, any number of times.
-    pub async fn make(self: &Arc<Self>, text: String) -> Result<Will> {
+    pub async fn make(self: &Arc<Self>, node: &str, text: String) -> Result<Will> {
         let (slot, stamp) = {
             let mut slots = self.slots.lock();
             let slot = slots.finished.pop().or_else(|| slots.empty.pop()).unwrap_or_else(|| {
@@ -71,7 +71,7 @@ impl Wills {
         let cell = Cell::new(TYPE, slot.to_string(), text.clone(), stamp);
         // Until it is stored, nothing has been done that needs cleaning up.
         let mut will = Will { wills: self.clone(), slot, text: None };
-        self.store.apply(&topic(&self.node, slot), &[cell]).await?;
+        self.store.apply(&topic(node, slot), &[cell]).await?;
         will.text = Some(text);
         Ok(will)
     }
@@ -88,7 +88,7 @@ impl Wills {
 
     /// Empties the slots of finished wills. Called now and then, since on a busy node most slots
     /// are reused first and need no write of their own.
-    pub async fn empty_finished(&self) -> Result<()> {
+    pub async fn empty_finished(&self, node: &str) -> Result<()> {
         let (finished, stamp) = {
             let mut slots = self.slots.lock();
             (std::mem::take(&mut slots.finished), slots.stamp(self.env.now()))
@@ -96,7 +96,7 @@ impl Wills {
         let emptied = try_join_all((0..SHARDS).map(|shard| {
             let slots = finished.iter().filter(move |slot| *slot % SHARDS == shard);
             let cells = slots.map(|slot| Cell::new(TYPE, slot.to_string(), "", stamp)).collect();
-            self.write(topic(&self.node, shard), cells)
+            self.write(topic(node, shard), cells)
         }));
         let result = emptied.await.map(drop);
         let mut slots = self.slots.lock();
@@ -107,8 +107,13 @@ impl Wills {
         result
     }
 
-    /// Has `execute` carry out the wills that another node left, then deletes them.
-    pub async fn inherit<F, E>(&self, node: &str, execute: impl Fn(String) -> F) -> Result<(), E>
+    /// Has `execute` carry out the wills that another node left, and deletes them the last time.
+    pub async fn inherit<F, E>(
+        &self,
+        node: &str,
+        last_time: bool,
+        execute: impl Fn(String) -> F,
+    ) -> Result<(), E>
     where
         F: Future<Output = Result<(), E>>,
         E: From<crate::StoreError>,
@@ -116,9 +121,12 @@ impl Wills {
         for topic in (0..SHARDS).map(|shard| topic(node, shard)) {
             let mut cells = read_all(&*self.store, &topic, Scan::all()).await?;
             cells.retain(|cell| !cell.deleted);
-            for cells in cells.chunks(BATCH_CELLS_MAX) {
+            for cells in cells.chunks(INHERITED_AT_ONCE) {
                 let wills = cells.iter().filter(|cell| !cell.value.is_empty());
                 try_join_all(wills.map(|cell| execute(cell.value.clone()))).await?;
+                if !last_time {
+                    continue;
+                }
                 // At each will's own stamp, so that one stored later by a paused node survives.
                 let markers =
                     cells.iter().map(|cell| Cell::marker(TYPE, &cell.key, cell.timestamp));

@@ -8,7 +8,7 @@ use guildhall_store::Versioned;
 
 use super::{
     relationship::{Pair, Relationship},
-    seats::{self, Seat},
+    seats::{self, Rewrite, Seat},
 };
 use crate::{Api, cleanup::Cleanup, concurrently};
 
@@ -91,12 +91,16 @@ async fn carry_out<'a>(
             refused.push(seat.pair.clone());
         }
     }
-    settle(api, &refused).await?;
+    repair(api, &refused, Rewrite::IfChanged).await?;
 
     let seated = Vec::from_iter(plans.iter().filter(|plan| !outcomes.contains_key(plan.pair)));
     let swaps = concurrently(seated.iter().map(|plan| swap(api, plan))).await?;
     let (mut standing, mut unneeded) = (Vec::new(), Vec::new());
     for (plan, swapped) in seated.into_iter().zip(swaps) {
+        let Some(swapped) = swapped else {
+            repair(api, std::slice::from_ref(plan.pair), Rewrite::IfChanged).await?;
+            continue;
+        };
         if swapped {
             outcomes.insert(plan.pair, Outcome::Changed);
             standing.push((plan.pair, plan.new.value));
@@ -111,22 +115,27 @@ async fn carry_out<'a>(
         }
     }
     project(api, standing, caller).await?;
-    seats::release(api, unneeded).await
+    seats::release(api, unneeded, Rewrite::IfChanged).await
 }
 
-/// The will. Rewriting a record makes any attempt that is still under way fail.
+/// The will.
 pub async fn settle(api: &Api, pairs: &[Pair]) -> Result<()> {
+    repair(api, pairs, Rewrite::Always).await
+}
+
+/// Rewriting a record makes any attempt that is still under way fail.
+async fn repair(api: &Api, pairs: &[Pair], lists: Rewrite) -> Result<()> {
     let stored = concurrently(pairs.iter().map(|pair| rewrite(api, pair))).await?;
     let (mut standing, mut unneeded) = (Vec::new(), Vec::new());
     for (pair, Versioned { version, value }) in pairs.iter().zip(stored) {
         standing.push((pair, value));
         for side in 0..2 {
-            let lists = Relation::ALL.iter().filter(|list| value.view(side) != Some(**list));
-            unneeded.extend(lists.map(|&list| Seat { pair, side, list, version }));
+            let unused = Relation::ALL.iter().filter(|list| value.view(side) != Some(**list));
+            unneeded.extend(unused.map(|&list| Seat { pair, side, list, version }));
         }
     }
     project(api, standing, None).await?;
-    seats::release(api, unneeded).await
+    seats::release(api, unneeded, lists).await
 }
 
 /// Sends a relationship as it stands again, for a retry whose first attempt may have got no further.
@@ -167,8 +176,9 @@ async fn read(api: &Api, pair: &Pair) -> Result<Option<Versioned<Relationship>>>
     api.records.read(&pair.id()).await
 }
 
-async fn swap(api: &Api, plan: &Plan<'_>) -> Result<bool> {
-    api.records.swap(&plan.pair.id(), plan.expected, &plan.new).await
+/// `None` if the store cannot say, which a close race can cause.
+async fn swap(api: &Api, plan: &Plan<'_>) -> Result<Option<bool>> {
+    Ok(api.records.swap(&plan.pair.id(), plan.expected, &plan.new).await.ok())
 }
 
 async fn rewrite(api: &Api, pair: &Pair) -> Result<Versioned<Relationship>> {

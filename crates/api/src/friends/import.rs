@@ -34,6 +34,12 @@ pub async fn import(
 
     let distinct = BTreeSet::from_iter(&pairs).into_iter().collect();
     let mut outcomes = change(&api, distinct, None, &|old| Ok(old.imported())).await?;
+    // A pair may have lacked a seat only because another, refused too, was holding it.
+    for pair in &pairs {
+        if let Some(Outcome::Refused(_)) = outcomes.get(pair) {
+            outcomes.extend(change(&api, vec![pair], None, &|old| Ok(old.imported())).await?);
+        }
+    }
     let mut response = ImportFriendsResponse::default();
     for (pair, index) in pairs.iter().zip(0..) {
         match outcomes.remove(pair) {

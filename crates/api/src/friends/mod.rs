@@ -8,7 +8,7 @@ mod seats;
 use std::sync::Arc;
 
 use guildhall_model::{
-    Error, Result, Topic,
+    Cell, Error, Result, Topic,
     names::{RELATION, Relation},
     proto::{Friend, FriendRequest, FriendResponse, ListFriendsRequest, ListFriendsResponse},
 };
@@ -23,19 +23,19 @@ pub async fn request(
     player: Player,
     other: FriendRequest,
 ) -> Result<FriendResponse> {
-    act(&api, &player.id, Action::Request, &other.player_id).await
+    act(&api, &player.id, Action::Request, other).await
 }
 
 pub async fn accept(api: Arc<Api>, player: Player, other: FriendRequest) -> Result<FriendResponse> {
-    act(&api, &player.id, Action::Accept, &other.player_id).await
+    act(&api, &player.id, Action::Accept, other).await
 }
 
 pub async fn remove(api: Arc<Api>, player: Player, other: FriendRequest) -> Result<FriendResponse> {
-    act(&api, &player.id, Action::Remove, &other.player_id).await
+    act(&api, &player.id, Action::Remove, other).await
 }
 
 pub async fn block(api: Arc<Api>, player: Player, other: FriendRequest) -> Result<FriendResponse> {
-    act(&api, &player.id, Action::Block, &other.player_id).await
+    act(&api, &player.id, Action::Block, other).await
 }
 
 pub async fn unblock(
@@ -43,10 +43,17 @@ pub async fn unblock(
     player: Player,
     other: FriendRequest,
 ) -> Result<FriendResponse> {
-    act(&api, &player.id, Action::Unblock, &other.player_id).await
+    act(&api, &player.id, Action::Unblock, other).await
 }
 
-async fn act(api: &Api, player: &str, action: Action, other: &str) -> Result<FriendResponse> {
+async fn act(
+    api: &Api,
+    player: &str,
+    action: Action,
+    request: FriendRequest,
+) -> Result<FriendResponse> {
+    let (other, stamp) = (request.player_id.as_str(), request.timestamp);
+    Cell::check_timestamp(stamp, api.env.now())?;
     if player == other {
         return Err(Error::invalid_argument("playerId is your own"));
     }
@@ -54,7 +61,8 @@ async fn act(api: &Api, player: &str, action: Action, other: &str) -> Result<Fri
     let pair = Pair::new(player, other);
     let me = pair.side_of(player);
     let mut outcomes =
-        change::change(api, vec![&pair], Some(me), &|old| old.after(action, me)).await?;
+        change::change(api, vec![&pair], Some(me), &|old| old.after_stamped(action, me, stamp))
+            .await?;
     match outcomes.remove(&pair) {
         Some(Outcome::Refused(error)) => return Err(error),
         Some(Outcome::Changed) => {}

@@ -38,6 +38,8 @@ struct Side {
     /// The version at which this player's view last changed. It stamps their cells, so a change
     /// that is hidden from them leaves no trace there.
     changed_at: Timestamp,
+    /// The stamp of this player's newest stamped call.
+    acted_at: Timestamp,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,8 +63,18 @@ pub enum Action {
 }
 
 impl Relationship {
+    /// Like [`Self::after`], but a call that is a repeat, or has been overtaken, changes nothing.
+    pub fn after_stamped(mut self, action: Action, me: usize, stamp: Timestamp) -> Result<Self> {
+        let acted_at = &mut self.sides[me].acted_at;
+        if stamp != 0 && stamp <= *acted_at {
+            return Ok(self);
+        }
+        *acted_at = stamp.max(*acted_at);
+        self.after(action, me)
+    }
+
     /// A request to someone who blocks the sender looks like any other that gets no answer.
-    pub fn after(mut self, action: Action, me: usize) -> Result<Self> {
+    fn after(mut self, action: Action, me: usize) -> Result<Self> {
         let (mine, theirs) = (self.sides[me], self.sides[1 - me]);
         match action {
             Action::Request if mine.blocks => {
@@ -164,6 +176,19 @@ mod tests {
             assert_eq!(is_friend(0), is_friend(1), "{new:?}");
             assert_eq!(new.after(action, me).unwrap(), new);
         });
+    }
+
+    #[test]
+    fn a_late_retry_does_not_undo_what_followed_it() {
+        let asked = Relationship::default().after_stamped(Request, 0, 5).unwrap();
+        let declined = asked.after_stamped(Remove, 1, 3).unwrap();
+        assert_eq!(declined.after_stamped(Request, 0, 5).unwrap().view(1), None);
+        let asked_again = declined.after_stamped(Request, 0, 6).unwrap();
+        assert_eq!(
+            asked_again.after_stamped(Remove, 1, 3).unwrap().view(1),
+            Some(Relation::Received)
+        );
+        assert_eq!(asked_again.after_stamped(Remove, 1, 0).unwrap().view(1), None);
     }
 
     #[test]

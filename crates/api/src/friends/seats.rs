@@ -66,9 +66,16 @@ impl<'a> Seat<'a> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rewrite {
+    IfChanged,
+    /// Also makes a reservation fail that timed out and has not landed yet.
+    Always,
+}
+
 /// Returns the seats for which there was no room.
 pub async fn take<'a>(api: &Api, seats: Vec<Seat<'a>>) -> Result<BTreeSet<Seat<'a>>> {
-    edit(api, seats, |held, seat| {
+    edit(api, seats, Rewrite::IfChanged, |held, seat| {
         let fits = held.0.len() < seat.limit(api) || held.0.contains_key(seat.other());
         if fits {
             let version = held.0.entry(seat.other().into()).or_default();
@@ -79,20 +86,21 @@ pub async fn take<'a>(api: &Api, seats: Vec<Seat<'a>>) -> Result<BTreeSet<Seat<'
     .await
 }
 
-pub async fn release(api: &Api, seats: Vec<Seat<'_>>) -> Result<()> {
+pub async fn release(api: &Api, seats: Vec<Seat<'_>>, rewrite: Rewrite) -> Result<()> {
     let release = |held: &mut Seats, seat: &Seat<'_>| {
         if held.0.get(seat.other()).is_some_and(|taken| *taken < seat.version) {
             held.0.remove(seat.other());
         }
         true
     };
-    edit(api, seats, release).await.map(drop)
+    edit(api, seats, rewrite, release).await.map(drop)
 }
 
 /// Writes each list once, however many of its seats change. Returns those that `apply` refused.
 async fn edit<'a>(
     api: &Api,
     seats: Vec<Seat<'a>>,
+    rewrite: Rewrite,
     apply: impl Fn(&mut Seats, &Seat<'a>) -> bool + Sync,
 ) -> Result<BTreeSet<Seat<'a>>> {
     let mut lists = BTreeMap::<String, Vec<Seat<'a>>>::new();
@@ -107,7 +115,8 @@ async fn edit<'a>(
             let empty = Seats::default();
             let mut held = stored.unwrap_or(&empty).clone();
             refused = seats.iter().filter(|seat| !apply(&mut held, seat)).copied().collect();
-            Ok(Some(held).filter(|held| held != stored.unwrap_or(&empty)))
+            Ok(Some(held)
+                .filter(|held| rewrite == Rewrite::Always || held != stored.unwrap_or(&empty)))
         };
         api.records.update(&id, decide).await?;
         Ok(refused)

@@ -12,7 +12,7 @@ use guildhall_model::{
 };
 use guildhall_store::{Scan, read_all};
 
-pub use self::online::{Connections, Online, end_online};
+pub use self::online::{Connections, LINGER, Online, end_online, restore_online};
 use crate::{Api, auth::Player, topics};
 
 pub async fn set(
@@ -39,13 +39,15 @@ pub async fn set(
     }
     if !cells.is_empty() {
         let topic = Topic::player(&player.id);
+        let _turn = api.turns.take(&topic).await;
         let cells = prepare(&api, &topic, &r#type, cells).await?;
         api.post(topic, cells).await?;
     }
     Ok(SetPresenceResponse {})
 }
 
-/// Stamps changes to one game's keys, and checks that they stay within the limits.
+/// Stamps changes to one game's keys, and checks that they stay within the limits. The caller
+/// holds the topic's turn.
 pub async fn prepare(
     api: &Api,
     topic: &Topic,

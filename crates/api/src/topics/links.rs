@@ -79,6 +79,7 @@ async fn set(
     let scope = Scope { game: Some(game.clone()), types: None };
     let cell = link::cell(&topic, REASON, linked.then_some(&scope), timestamp);
 
+    let _turn = api.turns.take(&root).await;
     let of_this_game = Scan::under(LINK, &format!("custom/{game}"), b'/');
     let mut links = CellMap::from_iter(read_all(&*api.store, &root, of_this_game).await?);
     let count =

@@ -4,6 +4,7 @@ mod links;
 mod publish;
 mod read;
 mod sizes;
+mod turns;
 
 use guildhall_model::{Cell, CellMap, Error, Timestamp};
 
@@ -12,6 +13,7 @@ pub use self::{
     publish::publish,
     read::read,
     sizes::Sizes,
+    turns::Turns,
 };
 
 /// Stamps the cells that came unstamped, above both the clock and the version in `known`, so that

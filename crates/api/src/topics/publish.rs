@@ -33,9 +33,21 @@ pub async fn publish(
             .map_err(|error| in_field(&format!("cells[{index}]: "), error))?;
         topics.entry(topic).or_default().push(cell);
     }
+    let mut turns = Vec::new();
+    for topic in topics.keys() {
+        if let Some(TopicKind::Player { player }) = topic.kind() {
+            accounts::check_plays(&api, player, &game).await?;
+            turns.push(api.turns.take(topic).await);
+        }
+    }
+    let names = Vec::from_iter(topics.keys().cloned());
     let prepare = |(topic, cells)| prepare(&api, &game, topic, cells);
-    let topics = concurrently(topics.into_iter().map(prepare)).await?;
-    api.post_all(topics.into_iter().collect()).await?;
+    let (cells, freed): (Vec<_>, Vec<_>) =
+        concurrently(topics.into_iter().map(prepare)).await?.into_iter().unzip();
+    api.post_all(names.iter().cloned().zip(cells).collect()).await?;
+    for (topic, bytes) in names.iter().zip(freed).filter(|(_, bytes)| *bytes > 0) {
+        api.topic_sizes.shrink(topic, bytes).await;
+    }
     Ok(PublishResponse {})
 }
 
@@ -58,23 +70,25 @@ fn check_writable(topic: &Topic, cell: &Cell, game: &str) -> Result<()> {
 }
 
 /// Makes every check that needs the store, so that nothing is written if any topic is refused.
+/// Returns the stamped cells, and the bytes that writing them will free.
 async fn prepare(
     api: &Api,
     game: &str,
     topic: Topic,
     cells: Vec<Cell>,
-) -> Result<(Topic, Vec<Cell>)> {
-    if let Some(TopicKind::Player { player }) = topic.kind() {
-        accounts::check_plays(api, player, game).await?;
-        let cells = presence::prepare(api, &topic, &presence_type(game), cells).await?;
-        return Ok((topic, cells));
+) -> Result<(Vec<Cell>, usize)> {
+    if let Some(TopicKind::Player { .. }) = topic.kind() {
+        return Ok((presence::prepare(api, &topic, &presence_type(game), cells).await?, 0));
     }
     let addresses = Vec::from_iter(cells.iter().map(Cell::address));
     let stored = api.store.get(&topic, &addresses).await?;
     let mut known = CellMap::from_iter(stored.into_iter().flatten());
-    let bytes = |cells: &CellMap| cells.iter().map(Cell::weight).sum::<usize>() as isize;
-    let bytes_before = bytes(&known);
+    let bytes = |cells: &CellMap| cells.iter().map(Cell::weight).sum::<usize>();
+    let before = bytes(&known);
     let cells = stamp(cells, &mut known, api.env.now());
-    api.topic_sizes.grow(&*api.store, &topic, bytes(&known) - bytes_before).await?;
-    Ok((topic, cells))
+    let after = bytes(&known);
+    if after > before {
+        api.topic_sizes.grow(&*api.store, &topic, after - before).await?;
+    }
+    Ok((cells, before.saturating_sub(after)))
 }

@@ -29,23 +29,30 @@ impl Default for Sizes {
 }
 
 impl Sizes {
-    pub async fn grow(&self, store: &dyn Store, topic: &Topic, growth: isize) -> Result<()> {
+    /// Called before a write. If that then fails, the count is too high until the next one.
+    pub async fn grow(&self, store: &dyn Store, topic: &Topic, bytes: usize) -> Result<()> {
         let size = self.0.get_or_insert_with(topic, || Result::<_>::Ok(Arc::default()))?;
         let mut size = size.lock().await;
-        let overflows = |size: &Size| size.bytes.saturating_add_signed(growth) > TOPIC_BYTES_MAX;
-        if growth > 0 {
-            let trusted = if overflows(&size) { RECOUNT_WHEN_FULL_AFTER } else { RECOUNT_AFTER };
-            if size.counted_at.is_none_or(|counted_at| counted_at.elapsed() > trusted) {
-                let bytes = snapshot(store, topic).await?.iter().map(Cell::weight).sum();
-                *size = Size { bytes, counted_at: Some(Instant::now()) };
-            }
-            if overflows(&size) {
-                return Err(Error::resource_exhausted(format!(
-                    "the topic {topic} is full; the limit is {TOPIC_BYTES_MAX} bytes"
-                )));
-            }
+        let overflows = |size: &Size| size.bytes + bytes > TOPIC_BYTES_MAX;
+        let trusted = if overflows(&size) { RECOUNT_WHEN_FULL_AFTER } else { RECOUNT_AFTER };
+        if size.counted_at.is_none_or(|counted_at| counted_at.elapsed() > trusted) {
+            let bytes = snapshot(store, topic).await?.iter().map(Cell::weight).sum();
+            *size = Size { bytes, counted_at: Some(Instant::now()) };
         }
-        size.bytes = size.bytes.saturating_add_signed(growth);
+        if overflows(&size) {
+            return Err(Error::resource_exhausted(format!(
+                "the topic {topic} is full; the limit is {TOPIC_BYTES_MAX} bytes"
+            )));
+        }
+        size.bytes += bytes;
         Ok(())
+    }
+
+    /// Called after a write.
+    pub async fn shrink(&self, topic: &Topic, bytes: usize) {
+        if let Some(size) = self.0.get(topic) {
+            let mut size = size.lock().await;
+            size.bytes = size.bytes.saturating_sub(bytes);
+        }
     }
 }

@@ -13,6 +13,7 @@ use guildhall_model::{
 };
 use http::header::AUTHORIZATION;
 use serde::{Serialize, de::DeserializeOwned};
+use tokio::sync::oneshot;
 
 use super::{Audience, Peer, decode, streaming};
 use crate::{
@@ -52,7 +53,12 @@ impl Calls {
                 let credentials =
                     Credentials { bearer: bearer(&context), address: peer(&context).0, listener };
                 let caller = Caller::authorise(&api, &credentials).await?;
-                let reply = answer(api, caller, decode(request.bytes(), format)?).await?;
+                let work = answer(api.clone(), caller, decode(request.bytes(), format)?);
+                // A task of its own, so that a caller who hangs up cannot stop it half-way.
+                let (report, outcome) = oneshot::channel();
+                api.env.spawn(async { drop(report.send(work.await)) });
+                let reply =
+                    outcome.await.map_err(|_| Error::unavailable("the server is stopping"))??;
                 Response::new(reply).encode::<Reply>(format)
             })
         });
@@ -76,7 +82,8 @@ fn peer(context: &RequestContext) -> Peer {
 
 impl Dispatcher for Calls {
     fn lookup(&self, path: &str) -> Option<MethodDescriptor> {
-        if self.listener == Audience::Public && path == path_of(STREAM_SERVICE_CONNECT_SPEC) {
+        let has_streams = self.listener == Audience::Public && self.api.node.roles().proxy;
+        if has_streams && path == path_of(STREAM_SERVICE_CONNECT_SPEC) {
             let limits = Limits::default().with_max_message_size(CLIENT_FRAME_BYTES_MAX);
             return Some(MethodDescriptor::bidi_streaming().with_limits(limits));
         }

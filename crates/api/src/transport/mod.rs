@@ -5,9 +5,15 @@ mod session;
 mod streaming;
 mod websocket;
 
-use std::{net::IpAddr, sync::Arc, time::Duration};
+use std::{net::IpAddr, pin::pin, sync::Arc, time::Duration};
 
-use axum::{Json, Router, extract::State, response::IntoResponse, routing::get};
+use axum::{
+    Json, Router,
+    extract::State,
+    middleware::{Next, from_fn},
+    response::{IntoResponse, Response},
+    routing::get,
+};
 use buffa::Message;
 use connectrpc::{CodecFormat, CompressionPolicy, ConnectRpcService, Limits};
 use guildhall_env::{Listener, Socket};
@@ -15,19 +21,23 @@ use guildhall_model::{
     Error, Result, WEBSOCKET_PATH,
     limits::{PING_INTERVAL, REQUEST_BYTES_MAX, SILENCE_MAX},
 };
-use hyper::{Request, body::Incoming};
+use hyper::{Request, StatusCode, body::Incoming};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     server::conn::auto,
     service::TowerToHyperService,
 };
 use serde::de::DeserializeOwned;
+use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 
 pub use self::calls::Calls;
 use crate::{Api, routes};
 
 const HEADERS_DEADLINE: Duration = Duration::from_secs(30);
+/// Until the reply begins, so that a body which never ends does not hold its memory for ever.
+const REQUEST_DEADLINE: Duration = Duration::from_secs(60);
+const STREAMS_PER_CONNECTION_MAX: u32 = 1000;
 /// Accepting fails when the process is out of file descriptors, and would fail again at once.
 const ACCEPT_RETRY_PAUSE: Duration = Duration::from_millis(100);
 
@@ -42,25 +52,28 @@ pub enum Audience {
 #[derive(Clone, Copy)]
 struct Peer(IpAddr);
 
-/// Serves connections for as long as it is polled.
+/// Serves connections for as long as it is polled, or until a drain closes the public listener.
 pub async fn serve(api: Arc<Api>, audience: Audience, mut listener: impl Listener) {
     let router = router(&api, audience);
     let mut http = auto::Builder::new(api.env.clone());
     http.http1().timer(TokioTimer::new()).header_read_timeout(HEADERS_DEADLINE);
     http.http2()
         .timer(TokioTimer::new())
+        .max_concurrent_streams(STREAMS_PER_CONNECTION_MAX)
         .keep_alive_interval(PING_INTERVAL)
         .keep_alive_timeout(SILENCE_MAX - PING_INTERVAL);
     let http = Arc::new(http);
-    loop {
-        match listener.accept().await {
+    // The admin listener answers to the end, to say that the node is draining.
+    let closing = if audience == Audience::Public {
+        api.drain.closing.clone()
+    } else {
+        CancellationToken::new()
+    };
+    while let Some(accepted) = closing.run_until_cancelled(listener.accept()).await {
+        match accepted {
             Ok((socket, address)) => {
-                api.env.spawn(serve_connection(
-                    http.clone(),
-                    router.clone(),
-                    socket,
-                    Peer(address),
-                ));
+                let (http, router, closing) = (http.clone(), router.clone(), closing.clone());
+                api.env.spawn(serve_connection(http, router, socket, Peer(address), closing));
             }
             Err(error) => {
                 tracing::warn!(%error, "a connection could not be accepted");
@@ -75,29 +88,41 @@ async fn serve_connection(
     router: Router,
     socket: Socket,
     peer: Peer,
+    closing: CancellationToken,
 ) {
     let service = router.map_request(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(peer);
         request
     });
     let service = TowerToHyperService::new(service);
-    if let Err(error) = http.serve_connection_with_upgrades(TokioIo::new(socket), service).await {
+    let mut connection = pin!(http.serve_connection_with_upgrades(TokioIo::new(socket), service));
+    let result = tokio::select! {
+        biased;
+        result = &mut connection => result,
+        () = closing.cancelled() => {
+            // Calls under way finish, and the client makes its next ones elsewhere.
+            connection.as_mut().graceful_shutdown();
+            connection.await
+        }
+    };
+    if let Err(error) = result {
         tracing::debug!(%error, "a connection failed");
     }
 }
 
 fn router(api: &Arc<Api>, audience: Audience) -> Router {
-    let router = Router::new().route("/readyz", get("ready\n"));
-    let calls = Calls::new(api.clone(), audience);
-    let (router, calls) = match audience {
-        Audience::Admin => (router, routes::admin(calls)),
-        Audience::Public => (
-            router
-                .route("/.well-known/jwks.json", get(published_keys))
-                .route(WEBSOCKET_PATH, get(websocket::upgrade)),
-            routes::public(calls),
-        ),
-    };
+    let mut router = Router::new().route("/readyz", get(readiness));
+    let (mut calls, roles) = (Calls::new(api.clone(), audience), api.node.roles());
+    if audience == Audience::Admin {
+        calls = routes::admin(calls);
+    }
+    if audience == Audience::Public && roles.api {
+        router = router.route("/.well-known/jwks.json", get(published_keys));
+        calls = routes::public(calls);
+    }
+    if audience == Audience::Public && roles.proxy {
+        router = router.route(WEBSOCKET_PATH, get(websocket::upgrade));
+    }
     let limits = Limits::default()
         .with_max_request_body_size(REQUEST_BYTES_MAX)
         .with_max_message_size(REQUEST_BYTES_MAX);
@@ -105,7 +130,23 @@ fn router(api: &Arc<Api>, audience: Audience) -> Router {
     let calls = ConnectRpcService::new(calls)
         .with_limits(limits)
         .with_compression_policy(CompressionPolicy::disabled());
-    router.fallback_service(calls).with_state(api.clone())
+    router.fallback_service(calls).layer(from_fn(within_deadline)).with_state(api.clone())
+}
+
+async fn within_deadline(request: axum::extract::Request, next: Next) -> Response {
+    tokio::time::timeout(REQUEST_DEADLINE, next.run(request)).await.unwrap_or_else(|_| {
+        let error = Error::deadline_exceeded(format!(
+            "a call must arrive and finish within {REQUEST_DEADLINE:?}"
+        ));
+        (error.http_status(), Json(error)).into_response()
+    })
+}
+
+async fn readiness(State(api): State<Arc<Api>>) -> impl IntoResponse {
+    match api.readiness() {
+        Ok(()) => (StatusCode::OK, "ready\n".into()),
+        Err(reason) => (StatusCode::SERVICE_UNAVAILABLE, format!("{reason}\n")),
+    }
 }
 
 async fn published_keys(State(api): State<Arc<Api>>) -> impl IntoResponse {

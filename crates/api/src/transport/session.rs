@@ -29,10 +29,11 @@ pub async fn run<F: Future<Output = ()>>(
 ) -> Result<()> {
     // Boxed, so that an open stream does not keep the memory that opening it took.
     let (player, _online) = Box::pin(greet(api, peer, &mut input)).await?;
-    let connection = api.proxy.connect(&player.game, &Topic::roots(&player.id, &player.game));
+    let connection = api.node.connect(&player.game, &Topic::roots(&player.id, &player.game))?;
     tokio::select! {
         biased;
         result = listen(api, peer, player, input) => result,
+        reason = api.turn_to_move() => Err(reason),
         () = write(connection) => Ok(()),
     }
 }

@@ -19,6 +19,8 @@ pub enum Change {
     Ready,
     /// The copy may fall behind until the next `Ready`. The SDK reconnects by itself.
     Disconnected(Error),
+    /// The server is cut off from its cluster, and the copy may fall behind until the next `Ready`.
+    Stale,
     Relation {
         player_id: String,
         relation: Option<Relation>,
@@ -57,7 +59,7 @@ pub struct Replica {
     ready: bool,
     /// The server's time, up to which expiries have been applied.
     now: Timestamp,
-    /// When a topic has something that expires.
+    /// Each topic's `next_expiry`.
     expiries: BTreeSet<(Timestamp, String)>,
     swept_at: Timestamp,
 }
@@ -68,6 +70,8 @@ struct Held {
     /// This connection has sent it.
     mentioned: bool,
     online: bool,
+    /// Nothing in it expires earlier.
+    next_expiry: Option<Timestamp>,
 }
 
 impl Replica {
@@ -139,6 +143,10 @@ impl Replica {
                 self.ready = true;
                 changes.push_back(Change::Ready);
             }
+            Kind::Stale(_) => {
+                self.disconnect();
+                changes.push_back(Change::Stale);
+            }
             Kind::Error(_) => {}
         }
     }
@@ -162,14 +170,12 @@ impl Replica {
             due.extend(self.expiries.pop_first().map(|(_, topic)| topic));
         }
         for topic in due {
-            for cell in self.versions(&topic).into_iter().flat_map(CellMap::iter) {
-                changes.extend(difference(
-                    &topic,
-                    cell,
-                    visible(Some(cell), before),
-                    visible(Some(cell), now),
-                ));
+            let Some(held) = self.topics.get_mut(&topic) else { continue };
+            for cell in held.cells.iter() {
+                let (before, after) = (visible(Some(cell), before), visible(Some(cell), now));
+                changes.extend(difference(&topic, cell, before, after));
             }
+            held.expect_expiry(&topic, held.first_expiry(now), &mut self.expiries);
         }
         if now - self.swept_at > micros(MARKER_HORIZON) / 24 {
             self.swept_at = now;
@@ -191,8 +197,8 @@ impl Replica {
         for cell in held.cells.iter() {
             let before = visible(old.get(&cell.r#type, &cell.key), now);
             changes.extend(difference(topic, cell, before, visible(Some(cell), now)));
-            self.expiries.extend(cell.expiry().map(|time| (time, topic.into())));
         }
+        held.expect_expiry(topic, held.first_expiry(now), &mut self.expiries);
         held.update_online(topic, now, changes);
     }
 
@@ -205,7 +211,8 @@ impl Replica {
             let expiry = cell.expiry();
             if held.cells.merge(cell) {
                 changes.extend(change);
-                self.expiries.extend(expiry.map(|time| (time, topic.into())));
+                let first = expiry.into_iter().chain(held.next_expiry).min();
+                held.expect_expiry(topic, first, &mut self.expiries);
             }
         }
         if touches_online {
@@ -223,6 +230,22 @@ impl Replica {
 }
 
 impl Held {
+    fn first_expiry(&self, after: Timestamp) -> Option<Timestamp> {
+        self.cells.iter().filter_map(Cell::expiry).filter(|time| *time > after).min()
+    }
+
+    fn expect_expiry(
+        &mut self,
+        topic: &str,
+        time: Option<Timestamp>,
+        expiries: &mut BTreeSet<(Timestamp, String)>,
+    ) {
+        if let Some(old) = std::mem::replace(&mut self.next_expiry, time) {
+            expiries.remove(&(old, topic.into()));
+        }
+        expiries.extend(time.map(|time| (time, topic.into())));
+    }
+
     fn update_online(&mut self, topic: &str, now: Timestamp, changes: &mut Changes) {
         let Some(TopicKind::Player { player }) = TopicKind::of(topic) else { return };
         let online = self.cells.of_type(ONLINE).any(|cell| cell.is_live(now));

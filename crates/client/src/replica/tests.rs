@@ -91,3 +91,19 @@ fn a_value_expires_once_and_then_counts_as_a_marker() {
     replica.advance(3 * micros(MARKER_HORIZON), &mut Changes::new());
     assert_eq!(replica.versions(TOPIC).unwrap().iter().count(), 1);
 }
+
+#[test]
+fn putting_an_expiry_off_again_and_again_costs_no_memory() {
+    let replica = &mut Replica::default();
+    apply(replica, sync(TOPIC, &[], false));
+    for time in 1..100 {
+        apply(
+            replica,
+            update(TOPIC, &[Cell { expires_at: 1000 + time, ..Cell::new("t", "k", "v", time) }]),
+        );
+    }
+    replica.advance(1050, &mut Changes::new());
+    assert_eq!(Vec::from_iter(&replica.expiries), [&(1099, TOPIC.into())]);
+    apply(replica, DropEvent { topic: TOPIC.into() });
+    assert!(replica.expiries.is_empty());
+}

@@ -24,6 +24,7 @@ use crate::{
     friend_file::{self, Graph, Header},
     import::{import, progress_bar},
     options::AdminOptions,
+    signals::StopSignals,
 };
 
 /// The presence key that the players set.
@@ -48,7 +49,7 @@ pub struct Options {
     /// What carries the event streams
     #[arg(long, default_value = "websocket")]
     transport: Carrier,
-    /// How many times each player changes their presence
+    /// How many times each player changes their presence; Ctrl-C makes the current round the last
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=10_000))]
     rounds: u32,
     /// Changes a second, by all players together
@@ -83,12 +84,12 @@ pub async fn run(options: Options) -> Result<()> {
     import(&admin, &game, &graph).await?;
 
     let crowd = connect(&options, &server, &graph).await?;
-    let (acknowledged, failed_calls) = change_presence(&options, &crowd).await;
+    let (acknowledged, failed_calls) = change_presence(&options, &crowd).await?;
     let audit = audit(&options, &crowd, &server, &acknowledged).await?;
 
     let tally = crowd.tally.lock();
     let faults = [
-        (tally.missing(options.rounds), "deliveries missing"),
+        (tally.missing(), "deliveries missing"),
         (tally.to_strangers, "deliveries to strangers"),
         (tally.backwards, "values that went backwards"),
         (failed_calls, "calls that failed"),
@@ -97,6 +98,7 @@ pub async fn run(options: Options) -> Result<()> {
         (audit.stale_copies as u64, "copies that differ from the store"),
     ];
     let describe = |(count, fault): &(u64, &str)| format!("{count} {fault}");
+    println!("longest gap {:.2} s between deliveries", tally.longest_gap.as_secs_f64());
     println!("reconnects  {}", tally.reconnects);
     println!("checked     {}", Vec::from_iter(faults.iter().map(describe)).join("\n            "));
     let found = Vec::from_iter(faults.iter().filter(|(count, _)| *count > 0).map(describe));
@@ -147,15 +149,23 @@ async fn connect(options: &Options, server: &GameServer, graph: &Graph) -> Resul
 
 /// Times count from when a change was due, so a server that holds the sender up is not flattered.
 /// Returns each player's last acknowledged round, and how many calls failed.
-async fn change_presence(options: &Options, crowd: &Crowd) -> (Vec<u32>, u64) {
-    let changes = crowd.players.len() * options.rounds as usize;
+async fn change_presence(options: &Options, crowd: &Crowd) -> Result<(Vec<u32>, u64)> {
+    let (mut stop, mut changes) =
+        (StopSignals::new()?, crowd.players.len() * options.rounds as usize);
+    println!("writing     {} changes a second", options.rate);
     let (started, progress) = (Instant::now(), progress_bar("changing presence", changes));
     let (report, mut answers) = mpsc::unbounded_channel();
-    for change in 0..changes {
+    for change in 0.. {
+        if change == changes {
+            break;
+        }
         let (index, round) =
             (change % crowd.players.len(), (change / crowd.players.len()) as u32 + 1);
         let due = started + Duration::from_secs_f64(change as f64 / f64::from(options.rate));
-        sleep_until(due).await;
+        tokio::select! {
+            () = sleep_until(due) => {}
+            () = stop.next() => changes = (change + 1).next_multiple_of(crowd.players.len()),
+        }
         crowd.tally.lock().due.push(due);
         let (player, report) = (crowd.players[index].clone(), report.clone());
         Env::system().spawn(async move {
@@ -183,18 +193,18 @@ async fn change_presence(options: &Options, crowd: &Crowd) -> (Vec<u32>, u64) {
         written as f64 / seconds
     );
 
-    wait_for(options.patience, || crowd.tally.lock().missing(options.rounds)).await;
+    wait_for(options.patience, || crowd.tally.lock().missing()).await;
     let tally = crowd.tally.lock();
     let seconds = (tally.last_delivery.unwrap_or_else(Instant::now) - started).as_secs_f64();
     println!(
         "delivered   {} of {} ({} superseded) in {seconds:.1} s, {:.0} a second; {}",
         tally.delivered,
-        tally.expected(options.rounds),
+        tally.expected(),
         tally.superseded,
         tally.delivered as f64 / seconds,
         tally.latencies,
     );
-    (acknowledged, failed)
+    Ok((acknowledged, failed))
 }
 
 /// After a fault, reconnections and wills may still be under way, so it looks more than once.

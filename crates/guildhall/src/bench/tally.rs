@@ -19,6 +19,8 @@ pub struct Tally {
     pub to_strangers: u64,
     pub backwards: u64,
     pub reconnects: u64,
+    /// The longest time in which nothing was delivered to anyone.
+    pub longest_gap: Duration,
     pub last_delivery: Option<Instant>,
     pub latencies: Latencies,
 }
@@ -35,6 +37,7 @@ impl Tally {
             to_strangers: 0,
             backwards: 0,
             reconnects: 0,
+            longest_gap: Duration::ZERO,
             last_delivery: None,
             latencies: Latencies::default(),
         }
@@ -44,13 +47,14 @@ impl Tally {
         &self.friends[player]
     }
 
-    /// How many deliveries to friends `rounds` rounds should make.
-    pub fn expected(&self, rounds: u32) -> u64 {
-        self.friends.iter().map(|friends| friends.len() as u64).sum::<u64>() * u64::from(rounds)
+    /// How many deliveries to friends the whole rounds so far should make.
+    pub fn expected(&self) -> u64 {
+        let rounds = self.due.len() / self.friends.len();
+        (self.friends.iter().map(Vec::len).sum::<usize>() * rounds) as u64
     }
 
-    pub fn missing(&self, rounds: u32) -> u64 {
-        self.expected(rounds) - self.delivered - self.superseded
+    pub fn missing(&self) -> u64 {
+        self.expected() - self.delivered - self.superseded
     }
 
     /// Notes that `receiver` was told something about a player, and the round if it was a change.
@@ -72,7 +76,8 @@ impl Tally {
         self.delivered += 1;
         self.superseded += u64::from(round - std::mem::replace(seen, round) - 1);
         self.latencies.record(now - *due);
-        self.last_delivery = Some(now);
+        let previous = self.last_delivery.replace(now).unwrap_or(now);
+        self.longest_gap = self.longest_gap.max(now - previous);
     }
 }
 
@@ -111,12 +116,12 @@ mod tests {
         tally.heard(0, "a", Some(1), now);
         tally.heard(1, "a", Some(1), now);
         tally.heard(0, "b", Some(2), now);
-        assert_eq!((tally.delivered, tally.superseded, tally.missing(2)), (2, 1, 1));
+        assert_eq!((tally.delivered, tally.superseded, tally.missing()), (2, 1, 1));
         assert_eq!((tally.to_strangers, tally.backwards), (0, 0));
 
         tally.heard(2, "a", None, now);
         tally.heard(0, "nobody", Some(1), now);
         tally.heard(0, "b", Some(1), now);
-        assert_eq!((tally.to_strangers, tally.backwards, tally.missing(2)), (2, 1, 1));
+        assert_eq!((tally.to_strangers, tally.backwards, tally.missing()), (2, 1, 1));
     }
 }

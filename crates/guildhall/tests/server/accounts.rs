@@ -100,6 +100,7 @@ fn every_call_refuses_missing_forged_and_misplaced_credentials() {
         (&server.public, "AccountService/SignInExternal", &token),
         (&server.admin, "AdminService/CreateGame", &key),
         (&server.admin, "AdminService/ImportFriends", &token),
+        (&server.admin, "AdminService/GetClusterStatus", &token),
     ];
     calls.extend(for_players.iter().map(|method| (&server.public, method.as_str(), &key)));
     calls.extend(for_servers.iter().map(|method| (&server.public, method.as_str(), &token)));

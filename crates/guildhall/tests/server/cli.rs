@@ -1,20 +1,8 @@
-use std::{
-    fs,
-    io::{BufRead, BufReader},
-    process::{Command, Stdio},
-};
+use std::fs;
 
 use serde_json::json;
 
 use crate::harness::*;
-
-#[track_caller]
-fn fails_with(command: &mut Command, expected: &str) {
-    let output = command.output().unwrap();
-    let message = text(&output);
-    assert!(!output.status.success() && message.lines().count() == 1, "{message}");
-    assert!(message.contains(expected), "{message}");
-}
 
 #[test]
 fn a_folder_or_port_in_use_is_refused_in_one_line() {
@@ -94,44 +82,25 @@ fn importing_again_changes_nothing_and_undoes_no_removal() {
     assert!(text(&output).contains("friend list is full; the limit is 2"));
 }
 
-/// Runs the benchmark, doing `fault` once its players have connected. Gives success and the report.
-pub fn bench_with(mut bench: Command, fault: impl FnOnce()) -> (bool, String) {
-    let mut bench = Process(bench.stdout(Stdio::piped()).spawn().unwrap());
-    let (mut report, mut fault) = (String::new(), Some(fault));
-    for line in BufReader::new(bench.0.stdout.take().unwrap()).lines().map(Result::unwrap) {
-        if let Some(fault) = fault.take_if(|_| line.starts_with("connected")) {
-            fault();
-        }
-        report += &(line + "\n");
-    }
-    (bench.0.wait().unwrap().success(), report)
-}
-
 #[test]
 fn the_benchmark_checks_every_delivery_on_both_transports() {
     let server = Server::start();
     for transport in ["websocket", "grpc"] {
-        let (passed, report) =
-            bench_with(server.tool(&["bench", "--players", "40", "--transport", transport]), || ());
-        assert!(passed && report.contains("delivered   1008 of 1008"), "{report}");
+        let output =
+            server.tool(&["bench", "--players", "40", "--transport", transport]).output().unwrap();
+        assert!(
+            output.status.success() && text(&output).contains("delivered   1008 of 1008"),
+            "{}",
+            text(&output)
+        );
     }
 }
 
 #[test]
 fn a_kill_under_load_loses_nothing_and_everyone_converges() {
     let mut server = Server::start();
-    let bench = server.tool(&[
-        "bench",
-        "--players",
-        "40",
-        "--rounds",
-        "15",
-        "--rate",
-        "100",
-        "--patience",
-        "90s",
-    ]);
-    let (passed, report) = bench_with(bench, || {
+    let bench = server.tool(&["bench", "--players", "40", "--rate", "100", "--patience", "90s"]);
+    let (passed, report) = bench_throughout(bench, || {
         server.kill();
         server.run();
     });
@@ -141,17 +110,50 @@ fn a_kill_under_load_loses_nothing_and_everyone_converges() {
 #[test]
 fn the_benchmark_fails_when_the_server_goes_away() {
     let mut server = Server::start();
-    let bench = server.tool(&[
-        "bench",
-        "--players",
-        "3",
-        "--rounds",
-        "2",
-        "--rate",
-        "1",
-        "--patience",
-        "4s",
-    ]);
-    let (passed, report) = bench_with(bench, || server.kill());
-    assert!(!passed && report.contains("delivered") && !report.contains("12 of 12"), "{report}");
+    let bench = server.tool(&["bench", "--players", "3", "--rate", "1", "--patience", "4s"]);
+    let (passed, report) = bench_throughout(bench, || server.kill());
+    assert!(!passed && report.contains("delivered"), "{report}");
+}
+
+#[test]
+fn a_server_that_is_alone_tells_its_clients_and_exits_on_sigterm() {
+    let mut server = Server::start();
+    server.game("arena");
+    let mut socket = server.guest("arena", "ada").connect();
+    server.signal("TERM");
+    assert!(socket.ending().starts_with("unavailable: this node is shutting down"));
+    assert!(server.exit_status().success());
+}
+
+#[test]
+fn cluster_options_that_cannot_work_are_refused_in_one_line() {
+    fails_with(&mut Server::stopped(&["--role", "proxy"]).command, "--role needs --store");
+    let nowhere = format!("scylla://{}/guildhall", free_address());
+    fails_with(
+        &mut Server::stopped(&["--store", &nowhere]).command,
+        "GUILDHALL_CLUSTER_SECRET must be set",
+    );
+    fails_with(
+        &mut Server::node(&nowhere, "api", &[]).command,
+        "cannot use the database scylla://127.0.0.1:",
+    );
+    fails_with(
+        &mut Server::node("postgres://db", "api", &[]).command,
+        "--store: it must be scylla://",
+    );
+}
+
+#[test]
+fn after_a_kill_acknowledged_writes_are_there_and_nobody_is_online() {
+    let mut server = Server::start();
+    server.game("arena");
+    let ada = server.guest("arena", "ada");
+    for round in ["1", "2"] {
+        let _socket = ada.connect();
+        ada.set("round", round);
+        assert!(ada.is_online());
+        server.kill();
+        server.run();
+        assert_eq!(values(&server.read(&ada.token, &ada.topic())), format!("round={round}"));
+    }
 }

@@ -1,19 +1,8 @@
 //! The commands in the docs, run as written.
 
-use std::{path::Path, process::Command};
+use std::process::Command;
 
 use crate::harness::*;
-
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
-
-fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    let fenced = page.split("```").skip(1).step_by(2);
-    fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
-}
-
-fn page(path: &str) -> String {
-    std::fs::read_to_string(Path::new(ROOT).join(path)).unwrap()
-}
 
 #[test]
 fn the_walkthrough_prints_what_it_says() {

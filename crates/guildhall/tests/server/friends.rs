@@ -143,3 +143,16 @@ fn a_long_list_is_paged_and_synced_in_parts() {
     assert_eq!(finished.count(), 1200 + 3);
     assert!(events.iter().any(|event| event["sync"]["more"] == true));
 }
+
+#[test]
+fn an_import_refuses_only_what_does_not_fit() {
+    let server = Server::with(&["--friends-max", "1"]);
+    let key = server.game("arena");
+    let mut ids = ["1", "2", "3", "4"];
+    ids.sort_by_cached_key(|id| server.external(&key, id).id);
+    let friendships =
+        Vec::from_iter(ids.windows(2).map(|pair| json!({"from": pair[0], "to": pair[1]})));
+    let request = json!({"game": "arena", "friendships": friendships});
+    let reply = server.admin.ok(ADMIN_KEY, "AdminService/ImportFriends", request);
+    assert!(reply["created"] == 2 && reply["refused"][0]["index"] == 1, "{reply}");
+}

@@ -3,6 +3,7 @@
 mod accounts;
 mod bad_input;
 mod cli;
+mod cluster;
 mod docs;
 mod friends;
 mod harness;

@@ -46,21 +46,6 @@ fn a_player_is_online_until_their_last_device_has_gone() {
 }
 
 #[test]
-fn after_a_kill_acknowledged_writes_are_there_and_nobody_is_online() {
-    let mut server = Server::start();
-    server.game("arena");
-    let ada = server.guest("arena", "ada");
-    for round in ["1", "2"] {
-        let _socket = ada.connect();
-        ada.set("round", round);
-        assert!(ada.is_online());
-        server.kill();
-        server.run();
-        assert_eq!(presence(&ada), format!("round={round}"));
-    }
-}
-
-#[test]
 fn presence_and_connections_are_limited() {
     let server = Server::start();
     let key = server.game("arena");
@@ -82,4 +67,16 @@ fn presence_and_connections_are_limited() {
 
     let _sockets = Vec::from_iter((0..32).map(|_| bob.connect()));
     assert!(bob.hello().ending().starts_with("resource_exhausted: a player is limited to 32"));
+}
+
+#[test]
+fn racing_calls_cannot_exceed_the_limit_on_keys() {
+    let server = Server::start();
+    server.game("arena");
+    let ada = &server.guest("arena", "ada");
+    race((0..16).map(|racer| {
+        let values = Value::from_iter((0..64).map(|key| (format!("{racer}-{key}"), "v")));
+        move || ada.http.call(&ada.token, "PresenceService/Set", json!({"values": values}))
+    }));
+    assert_eq!(server.read(&ada.token, &ada.topic()).len(), 128);
 }

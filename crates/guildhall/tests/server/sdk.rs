@@ -13,7 +13,7 @@ async fn guest(server: &Server, name: &str) -> Player {
 }
 
 /// The changes up to the one after which `done` holds.
-async fn until(live: &mut Live, done: impl Fn(&Live) -> bool) -> Vec<Change> {
+pub async fn until(live: &mut Live, done: impl Fn(&Live) -> bool) -> Vec<Change> {
     let mut changes = Vec::new();
     while !done(live) {
         changes.push(timeout(PATIENCE, live.next()).await.unwrap().unwrap());

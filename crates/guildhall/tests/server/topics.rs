@@ -114,6 +114,7 @@ fn a_late_write_does_not_undo_a_deletion_and_an_expired_cell_is_not_read() {
 fn a_topic_is_paged_up_to_its_limit_and_can_still_be_changed_when_full() {
     let server = Server::start();
     let (key, value) = (server.game("arena"), "v".repeat(8192 - 64 - 5));
+    let ada = server.guest("arena", "ada");
     let batch = |keys: std::ops::Range<usize>| {
         let cell =
             |key| json!({"topic": LOBBY, "type": "t", "key": format!("{key:04}"), "value": value});
@@ -123,6 +124,15 @@ fn a_topic_is_paged_up_to_its_limit_and_can_still_be_changed_when_full() {
         server.ok(&key, "TopicService/Publish", batch(first..first + 64));
     }
     let full = "resource_exhausted: the topic custom/arena/lobby is full; the limit is 16777216";
+    server.refuses(&key, "TopicService/Publish", batch(2048..2049), full);
+    let emptied = json!({"topic": LOBBY, "type": "t", "key": "0000"});
+    let too_many_keys = (0..129).map(
+        |key| json!({"topic": ada.topic(), "type": "presence:arena", "key": format!("{key}")}),
+    );
+    let refused = json!({"cells": Vec::from_iter(too_many_keys.chain([emptied]))});
+    for _ in 0..2 {
+        server.refuses(&key, "TopicService/Publish", refused.clone(), "resource_exhausted");
+    }
     server.refuses(&key, "TopicService/Publish", batch(2048..2049), full);
     server.ok(&key, "TopicService/Publish", batch(0..64));
     let keys = Vec::from_iter(server.read(&key, LOBBY).iter().map(|cell| cell["key"].clone()));

@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use guildhall_model::{Topic, link::Access, proto::ReadyEvent};
+use guildhall_model::{
+    Topic,
+    link::Access,
+    proto::{ReadyEvent, StaleEvent},
+};
 
 use super::{event::Event, links::Links, outbox::Outbox};
 
@@ -85,6 +89,15 @@ impl Client {
             Stage::Queued | Stage::Reading => self.reads += 1,
             Stage::Live => {}
         }
+    }
+
+    /// Tells the client, and returns the roots, which must be read again.
+    pub fn go_stale(&mut self) -> Vec<Topic> {
+        self.owes_ready = true;
+        self.outbox.push(Event::signal(StaleEvent {}));
+        self.outbox.wake();
+        self.roots.iter_mut().for_each(|root| root.current = false);
+        self.roots.iter().map(|root| root.topic.clone()).collect()
     }
 
     /// The next topic to read, if there is room and the links that grant it can be trusted.

@@ -45,6 +45,7 @@ pub struct Hub {
     root_reads: VecDeque<Topic>,
     other_reads: VecDeque<Topic>,
     reads_begun: u64,
+    stale: bool,
 }
 
 #[derive(Default)]
@@ -136,6 +137,7 @@ impl Hub {
             for id in clients {
                 self.queue_read(id, &topic);
                 self.clients[id].outbox.wake();
+                self.suspend_if_unsure(id);
             }
             return;
         };
@@ -164,6 +166,9 @@ impl Hub {
 
     /// The read must begin after this returns.
     pub fn poll_read(&mut self) -> Option<Read> {
+        if self.stale {
+            return None;
+        }
         loop {
             let topic = self.root_reads.pop_front().or_else(|| self.other_reads.pop_front())?;
             let Some(followed) = self.topics.get_mut(&topic) else { continue };
@@ -194,9 +199,35 @@ impl Hub {
         frame
     }
 
-    /// Whether `poll_interest` or `poll_read` may have something.
-    pub fn has_work(&self) -> bool {
-        !(self.interests.is_empty() && self.root_reads.is_empty() && self.other_reads.is_empty())
+    /// Whether `poll_read` may have something.
+    pub fn has_reads(&self) -> bool {
+        !(self.stale || self.root_reads.is_empty() && self.other_reads.is_empty())
+    }
+
+    pub fn clients(&self) -> usize {
+        self.clients.len()
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.stale
+    }
+
+    /// A stale hub may be missing revocations, so it forwards nothing. Afterwards it syncs every
+    /// topic, the roots first.
+    pub fn set_stale(&mut self, stale: bool) {
+        if std::mem::replace(&mut self.stale, stale) || !stale {
+            return;
+        }
+        for (topic, followed) in &mut self.topics {
+            for (id, follower) in &mut followed.followers {
+                self.clients[*id].set_stage(topic, follower, Stage::Waiting);
+            }
+        }
+        for id in Vec::from_iter(self.clients.iter().map(|(id, _)| id)) {
+            for root in self.clients[id].go_stale() {
+                self.queue_read(id, &root);
+            }
+        }
     }
 
     fn follower(&mut self, id: ClientId, topic: &Topic) -> Option<(&mut Client, &mut Follower)> {
@@ -215,6 +246,23 @@ impl Hub {
             } else if follower.stage != Stage::Queued {
                 client.set_stage(topic, follower, Stage::Waiting);
                 self.advance(id);
+            }
+        }
+    }
+
+    /// Links that may have been revoked, and cannot be read, grant nothing until they can.
+    fn suspend_if_unsure(&mut self, id: ClientId) {
+        let roots = &self.clients[id].roots;
+        if roots.iter().all(|root| root.current) {
+            return;
+        }
+        for topic in
+            Vec::from_iter(roots.iter().flat_map(|root| root.links.topics()).map(Topic::trusted))
+        {
+            if let Some((client, follower)) =
+                self.follower(id, &topic).filter(|(_, follower)| !follower.is_root)
+            {
+                client.set_stage(&topic, follower, Stage::Waiting);
             }
         }
     }

@@ -1,87 +1,186 @@
-//! The proxy: drives the [`hub`] with a router's notices and the store's snapshots.
+//! The proxy: drives the [`hub`] and the [`subscriptions`] with routers' notices and the store's
+//! snapshots.
 
 mod client;
 mod event;
 mod hub;
 mod links;
 mod outbox;
+mod subscriptions;
 #[cfg(test)]
 mod tests;
 
-use std::{
-    collections::HashMap,
-    future::poll_fn,
-    sync::Arc,
-    task::{Context, Poll},
-    time::Duration,
-};
+use std::{collections::BTreeMap, future::poll_fn, sync::Arc, task::Poll, time::Duration};
 
 use futures::{StreamExt, stream::FuturesUnordered, task::AtomicWaker};
 use guildhall_env::Env;
 use guildhall_model::Topic;
 use guildhall_store::{Store, snapshot};
 use parking_lot::Mutex;
+use tokio::{sync::mpsc::UnboundedSender, time::Instant};
 
 pub use self::event::Frame;
-use self::hub::{ClientId, Hub, Interest, Read};
-use crate::router::{Feed, Notice, Router};
+use self::{
+    hub::{ClientId, Hub, Interest, Read},
+    subscriptions::{Output, Subscriptions},
+};
+use crate::{
+    cluster::{Map, NodeId, View},
+    peer::Request,
+    router::Notice,
+};
 
 /// Paces syncs, so that a crowd connecting at once does not swamp the store.
-const READS_MAX: usize = 128;
+const READS_MAX: usize = 32;
 const READ_RETRY_PAUSE: Duration = Duration::from_millis(500);
+/// A step of the map waits this long for a new router to confirm. After it, those topics are synced.
+const ADOPTION_DEADLINE: Duration = Duration::from_secs(3);
 
 pub struct Proxy {
-    hub: Mutex<Hub>,
+    state: Mutex<State>,
     store: Arc<dyn Store>,
-    driver: AtomicWaker,
+    view: View,
+    reader: AtomicWaker,
+}
+
+#[derive(Default)]
+struct State {
+    hub: Hub,
+    subscriptions: Subscriptions,
+    routers: BTreeMap<NodeId, UnboundedSender<Request>>,
+    adopted: u64,
+    /// A newer version of the map, and when it came.
+    adopting: Option<(u64, Instant)>,
 }
 
 impl Proxy {
-    pub fn start(env: &Env, store: Arc<dyn Store>, router: &Arc<Router>) -> Arc<Self> {
-        let proxy = Arc::new(Self { hub: Mutex::default(), store, driver: AtomicWaker::new() });
-        env.spawn(proxy.clone().drive(router.open_feed()));
+    pub fn start(env: &Env, store: Arc<dyn Store>, view: View) -> Arc<Self> {
+        let proxy =
+            Arc::new(Self { state: Mutex::default(), store, view, reader: AtomicWaker::new() });
+        env.spawn(proxy.clone().read_snapshots());
         proxy
     }
 
-    /// Follows `roots`, and whatever their links grant to a connection in `game`.
-    pub fn connect(self: &Arc<Self>, game: &str, roots: &[Topic]) -> Connection {
-        Connection { id: self.with_hub(|hub| hub.open(game, roots)), proxy: self.clone() }
+    /// `None` while the proxy is stale.
+    pub fn connect(self: &Arc<Self>, game: &str, roots: &[Topic]) -> Option<Connection> {
+        let id =
+            self.change(|state| (!state.hub.is_stale()).then(|| state.hub.open(game, roots)))?;
+        Some(Connection { id, proxy: self.clone() })
     }
 
-    fn with_hub<T>(&self, change: impl FnOnce(&mut Hub) -> T) -> T {
-        let mut hub = self.hub.lock();
-        let result = change(&mut hub);
-        if hub.has_work() {
-            self.driver.wake();
+    pub fn connections(&self) -> u64 {
+        self.state.lock().hub.clients() as u64
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.state.lock().hub.is_stale()
+    }
+
+    pub fn set_stale(&self, stale: bool) {
+        self.change(|state| state.hub.set_stale(stale));
+    }
+
+    pub fn follow_map(&self, map: Arc<Map>) {
+        let holds_lease = self.view.read().holds_lease();
+        self.change(|state| {
+            if map.version != state.adopting.map_or(state.adopted, |(version, _)| version) {
+                state.adopting = Some((map.version, Instant::now()));
+            }
+            let is_awaited =
+                holds_lease && map.change.as_ref().is_some_and(|change| !change.switched);
+            state.routers.retain(|router, _| map.members.contains_key(router));
+            state.subscriptions.handle_map(map, !is_awaited);
+            if !is_awaited {
+                state.subscriptions.finish_adopting();
+            }
+        });
+    }
+
+    /// The newest version of the map under which routers may take writes without waiting further.
+    pub fn adopted_version(&self) -> u64 {
+        let mut state = self.state.lock();
+        if let Some((version, since)) = state.adopting
+            && (since.elapsed() > ADOPTION_DEADLINE || !state.subscriptions.is_adopting())
+        {
+            state.subscriptions.finish_adopting();
+            (state.adopted, state.adopting) = (version, None);
+        }
+        state.adopted
+    }
+
+    pub fn handle_router_up(&self, router: &NodeId, requests: UnboundedSender<Request>) {
+        self.change(|state| {
+            state.routers.insert(router.clone(), requests);
+            state.subscriptions.handle_router_up(router);
+        });
+    }
+
+    pub fn handle_router_down(&self, router: &NodeId) {
+        self.change(|state| {
+            state.routers.remove(router);
+            state.subscriptions.handle_router_down(router);
+        });
+    }
+
+    pub fn handle_notice(&self, router: &NodeId, notice: Notice) {
+        self.forward(|State { hub, subscriptions, .. }| match notice {
+            Notice::Subscribed { topic, sequence, ticket } => {
+                subscriptions.handle_subscribed(router, &topic, ticket, sequence);
+            }
+            Notice::Lost { topic, sequence } => {
+                subscriptions.handle_sequence(router, &topic, sequence, true);
+            }
+            Notice::Update { topic, sequence, cells } => {
+                if subscriptions.handle_sequence(router, &topic, sequence, false) {
+                    hub.handle_update(&topic, &cells);
+                }
+            }
+        });
+    }
+
+    /// For input that reaches clients. A process that was paused sees it before any timer fires.
+    fn forward(&self, input: impl FnOnce(&mut State)) {
+        let holds_lease = self.view.read().holds_lease();
+        self.change(|state| {
+            if !holds_lease {
+                state.hub.set_stale(true);
+            }
+            input(state);
+        });
+    }
+
+    /// Applies an input, and passes on all that follows from it.
+    fn change<T>(&self, input: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = self.state.lock();
+        let result = input(&mut state);
+        let State { hub, subscriptions, routers, .. } = &mut *state;
+        loop {
+            match subscriptions.poll_output() {
+                Some(Output::Sync(topic)) => hub.handle_subscribed(&topic),
+                Some(Output::Send(router, request)) => {
+                    drop(routers.get(&router).map(|router| router.send(request)))
+                }
+                None => match hub.poll_interest() {
+                    Some(Interest::Subscribe(topic)) => subscriptions.subscribe(topic),
+                    Some(Interest::Unsubscribe(topic)) => subscriptions.unsubscribe(&topic),
+                    None => break,
+                },
+            }
+        }
+        if hub.has_reads() {
+            self.reader.wake();
         }
         result
     }
 
-    async fn drive(self: Arc<Self>, feed: Feed) {
-        let mut sequences = HashMap::new();
+    async fn read_snapshots(self: Arc<Self>) {
         let mut reads = FuturesUnordered::new();
         poll_fn(|cx| {
-            self.driver.register(cx.waker());
-            if let Poll::Ready(notices) = feed.poll_notices(cx) {
-                cx.waker().wake_by_ref();
-                for notice in notices {
-                    self.handle_notice(&mut sequences, notice);
-                }
-            }
+            self.reader.register(cx.waker());
             while let Poll::Ready(Some(())) = reads.poll_next_unpin(cx) {}
-
-            let mut hub = self.hub.lock();
-            while let Some(interest) = hub.poll_interest() {
-                match interest {
-                    Interest::Subscribe(topic) => feed.subscribe(topic),
-                    Interest::Unsubscribe(topic) => {
-                        sequences.remove(&topic);
-                        feed.unsubscribe(&topic);
-                    }
-                }
-            }
+            let mut state = self.state.lock();
             while reads.len() < READS_MAX
-                && let Some(read) = hub.poll_read()
+                && let Some(read) = state.hub.poll_read()
             {
                 reads.push(self.read(read));
                 cx.waker().wake_by_ref();
@@ -91,30 +190,13 @@ impl Proxy {
         .await;
     }
 
-    fn handle_notice(&self, sequences: &mut HashMap<Topic, u64>, notice: Notice) {
-        let mut hub = self.hub.lock();
-        match notice {
-            Notice::Subscribed { topic, sequence } | Notice::Lost { topic, sequence } => {
-                hub.handle_subscribed(&topic);
-                sequences.insert(topic, sequence);
-            }
-            Notice::Update { topic, sequence, cells } => {
-                let Some(last) = sequences.get_mut(&topic) else { return };
-                if std::mem::replace(last, sequence) + 1 != sequence {
-                    hub.handle_subscribed(&topic);
-                }
-                hub.handle_update(&topic, &cells);
-            }
-        }
-    }
-
     async fn read(&self, read: Read) {
         let cells = snapshot(&*self.store, &read.topic).await;
         if let Err(error) = &cells {
             tracing::debug!(%error, "a snapshot could not be read");
             tokio::time::sleep(READ_RETRY_PAUSE).await;
         }
-        self.hub.lock().handle_snapshot(read, cells.ok());
+        self.forward(|state| state.hub.handle_snapshot(read, cells.ok()));
     }
 }
 
@@ -127,17 +209,16 @@ pub struct Connection {
 impl Connection {
     /// Whatever is waiting, as far as it fits in one frame.
     pub async fn next_frame(&self) -> Frame {
-        poll_fn(|cx| self.poll_frame(cx)).await
-    }
-
-    fn poll_frame(&self, cx: &mut Context<'_>) -> Poll<Frame> {
-        let frame = self.proxy.with_hub(|hub| hub.poll_frame(self.id, cx.waker()));
-        frame.map_or(Poll::Pending, Poll::Ready)
+        poll_fn(|cx| {
+            let frame = self.proxy.change(|state| state.hub.poll_frame(self.id, cx.waker()));
+            frame.map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
     }
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.proxy.with_hub(|hub| hub.close(self.id));
+        self.proxy.change(|state| state.hub.close(self.id));
     }
 }

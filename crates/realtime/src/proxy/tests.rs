@@ -121,6 +121,7 @@ impl Rig {
             Kind::Update(update) => format!("update {} {}", update.topic, values(update.cells)),
             Kind::Drop(drop) => format!("drop {}", drop.topic),
             Kind::Ready(_) => "ready".into(),
+            Kind::Stale(_) => "stale".into(),
             other => format!("{other:?}"),
         };
         self.all(client).into_iter().map(describe).filter(|event| !event.contains("home")).collect()
@@ -216,6 +217,32 @@ fn a_missed_unlink_takes_effect_at_the_next_sync() {
     rig.hub.handle_subscribed(&topic("home"));
     rig.hub.handle_subscribed(&topic("x"));
     assert_eq!(rig.events(client), ["drop x"]);
+}
+
+#[test]
+fn links_that_cannot_be_read_after_a_gap_grant_nothing() {
+    let mut rig = Rig::default();
+    let client = rig.follower("home");
+    rig.store("home", unlink("x", "friend", 2));
+    rig.hub.handle_subscribed(&topic("home"));
+    let (read, _) = rig.begin_read().unwrap();
+    rig.hub.handle_snapshot(read, None);
+    rig.post("x", value("secret", 1));
+    assert_eq!(rig.events(client), ["drop x"]);
+}
+
+#[test]
+fn a_stale_hub_forwards_nothing_and_checks_links_before_it_resumes() {
+    let mut rig = Rig::default();
+    rig.post("home", link("y", "friend", 1));
+    let client = rig.follower("home");
+    rig.hub.set_stale(true);
+    rig.store("home", unlink("x", "friend", 2));
+    rig.post("x", value("secret", 1));
+    rig.post("y", value("a", 1));
+    assert_eq!(rig.events(client), ["stale"]);
+    rig.hub.set_stale(false);
+    assert_eq!(rig.events(client), ["drop x", "sync y a", "ready"]);
 }
 
 #[test]

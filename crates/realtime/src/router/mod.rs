@@ -9,48 +9,102 @@ use std::{
 };
 
 use guildhall_env::{Backoff, Env};
-use guildhall_model::{Cell, Error, Result, Topic};
+use guildhall_model::{Cell, Topic};
 use guildhall_store::{Store, StoreError};
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::{
+    sync::{Semaphore, oneshot},
+    time::Instant,
+};
 
-pub(crate) use self::table::Notice;
+pub use self::table::Notice;
 use self::table::{FeedId, Table};
+use crate::cluster::View;
 
-/// Writes wait for room above this many bytes in flight.
-const IN_FLIGHT_BYTES_MAX: usize = 64 * 1024 * 1024;
+/// Past this, writes are refused until some finish.
+const IN_FLIGHT_BYTES_MAX: usize = 256 * 1024 * 1024;
 const STORE_ATTEMPTS: usize = 2;
+const RATE_WINDOW: Duration = Duration::from_secs(2);
+
+/// In either case the write may have been stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PostError {
+    /// This router cannot answer for the topic now. Another may, or a later attempt.
+    NotTaken,
+    StoreFailed,
+}
 
 pub struct Router {
     env: Env,
     store: Arc<dyn Store>,
+    view: View,
     table: Mutex<Table>,
     in_flight: Arc<Semaphore>,
+    writes: Mutex<WriteRate>,
+}
+
+struct WriteRate {
+    count: u64,
+    since: Instant,
+    per_second: u64,
 }
 
 impl Router {
-    pub fn new(env: Env, store: Arc<dyn Store>) -> Arc<Self> {
+    pub fn new(env: Env, store: Arc<dyn Store>, view: View) -> Arc<Self> {
         let in_flight = Arc::new(Semaphore::new(IN_FLIGHT_BYTES_MAX));
-        Arc::new(Self { env, store, table: Mutex::default(), in_flight })
+        let writes = Mutex::new(WriteRate { count: 0, since: Instant::now(), per_second: 0 });
+        Arc::new(Self { env, store, view, table: Mutex::default(), in_flight, writes })
     }
 
-    /// Success means that the cells are on disk and on their way to every subscriber. Posting
-    /// them again does no harm.
-    pub async fn post(self: &Arc<Self>, topic: Topic, cells: Vec<Cell>) -> Result<()> {
-        let bytes = 1024 + cells.iter().map(Cell::weight).sum::<usize>();
-        let room = self.in_flight.clone().acquire_many_owned(bytes as u32).await;
-        let (reply, answer) = oneshot::channel();
+    pub async fn post(self: &Arc<Self>, topic: Topic, cells: Arc<[Cell]>) -> Result<(), PostError> {
+        let (answer, outcome) = oneshot::channel();
+        self.begin_post(topic, cells, |result| answer.send(result).unwrap_or(()));
+        outcome.await.unwrap_or(Err(PostError::NotTaken))
+    }
+
+    pub fn begin_post(
+        self: &Arc<Self>,
+        topic: Topic,
+        cells: Arc<[Cell]>,
+        answer: impl FnOnce(Result<(), PostError>) + Send + 'static,
+    ) {
+        let bytes = 4096 + cells.iter().map(Cell::weight).sum::<usize>();
+        let room = self.in_flight.clone().try_acquire_many_owned(bytes as u32).ok();
+        let Some(room) = room.filter(|_| self.view.read().may_write(&topic)) else {
+            return answer(Err(PostError::NotTaken));
+        };
+        self.writes.lock().count += 1;
         let router = self.clone();
         // A task of its own, so that a caller who gives up cannot leave it stored but unsent.
         self.env.spawn(async move {
-            let (standing, result) = match router.store(&topic, &cells).await {
-                Ok(standing) => (Some(standing), Ok(())),
-                Err(error) => (None, Err(error.into())),
-            };
-            router.table.lock().broadcast(&topic, standing);
-            drop((reply.send(result), room));
+            answer(router.store_and_broadcast(&topic, &cells).await);
+            drop(room);
         });
-        answer.await.map_err(|_| Error::unavailable("the router is stopping; try again"))?
+    }
+
+    /// How many topics have subscribers, and the recent writes a second.
+    pub fn load(&self) -> (u64, u64) {
+        let topics = self.table.lock().topics() as u64;
+        let mut writes = self.writes.lock();
+        let elapsed = writes.since.elapsed();
+        if elapsed >= RATE_WINDOW {
+            let per_second = (writes.count as f64 / elapsed.as_secs_f64()).round() as u64;
+            *writes = WriteRate { count: 0, since: Instant::now(), per_second };
+        }
+        (topics, writes.per_second)
+    }
+
+    async fn store_and_broadcast(&self, topic: &Topic, cells: &[Cell]) -> Result<(), PostError> {
+        let standing = self.store(topic, cells).await;
+        let standing = standing.inspect_err(|error| tracing::warn!(%error, "a write failed")).ok();
+        let stored = standing.is_some();
+        self.table.lock().broadcast(topic, standing);
+        if !stored {
+            return Err(PostError::StoreFailed);
+        }
+        // Checked after the broadcast: if the lease or the topic has gone meanwhile, proxies may
+        // have stopped listening here, and the caller must post to a router that they do hear.
+        if self.view.read().may_write(topic) { Ok(()) } else { Err(PostError::NotTaken) }
     }
 
     async fn store(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>, StoreError> {
@@ -64,20 +118,20 @@ impl Router {
         self.store.apply(topic, cells).await
     }
 
-    pub(crate) fn open_feed(self: &Arc<Self>) -> Feed {
+    pub fn open_feed(self: &Arc<Self>) -> Feed {
         Feed { id: self.table.lock().open_feed(), router: self.clone() }
     }
 }
 
 /// One proxy's subscriptions at a router.
-pub(crate) struct Feed {
+pub struct Feed {
     router: Arc<Router>,
     id: FeedId,
 }
 
 impl Feed {
-    pub fn subscribe(&self, topic: Topic) {
-        self.router.table.lock().subscribe(self.id, topic);
+    pub fn subscribe(&self, topic: Topic, ticket: u64) {
+        self.router.table.lock().subscribe(self.id, topic, ticket);
     }
 
     pub fn unsubscribe(&self, topic: &Topic) {

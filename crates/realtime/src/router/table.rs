@@ -21,6 +21,7 @@ pub enum Notice {
     Subscribed {
         topic: Topic,
         sequence: u64,
+        ticket: u64,
     },
     Update {
         topic: Topic,
@@ -78,6 +79,10 @@ impl Queue {
 }
 
 impl Table {
+    pub fn topics(&self) -> usize {
+        self.topics.len()
+    }
+
     pub fn open_feed(&mut self) -> FeedId {
         self.feeds.insert(Queue::default())
     }
@@ -90,12 +95,12 @@ impl Table {
         });
     }
 
-    pub fn subscribe(&mut self, feed: FeedId, topic: Topic) {
+    pub fn subscribe(&mut self, feed: FeedId, topic: Topic, ticket: u64) {
         let subscribers = self.topics.entry(topic.clone()).or_default();
         if !subscribers.feeds.contains(&feed) {
             subscribers.feeds.push(feed);
         }
-        self.feeds[feed].push(Notice::Subscribed { topic, sequence: subscribers.sequence });
+        self.feeds[feed].push(Notice::Subscribed { topic, sequence: subscribers.sequence, ticket });
     }
 
     pub fn unsubscribe(&mut self, feed: FeedId, topic: &Topic) {
@@ -171,12 +176,13 @@ mod tests {
             sequence,
             cells: cells.clone().into(),
         };
-        let subscribed = |sequence| Notice::Subscribed { topic: topic.clone(), sequence };
+        let subscribed =
+            |sequence| Notice::Subscribed { topic: topic.clone(), sequence, ticket: 9 };
 
-        table.subscribe(first, topic.clone());
+        table.subscribe(first, topic.clone(), 9);
         table.broadcast(&topic, Some(cells.clone()));
         table.broadcast(&Topic::game("b"), Some(cells.clone()));
-        table.subscribe(second, topic.clone());
+        table.subscribe(second, topic.clone(), 9);
         table.unsubscribe(first, &topic);
         table.broadcast(&topic, Some(cells.clone()));
         table.broadcast(&topic, None);
@@ -192,7 +198,7 @@ mod tests {
     fn a_feed_that_is_not_read_stays_bounded_and_learns_what_it_lost() {
         let (mut table, topic) = (Table::default(), Topic::game("a"));
         let feed = table.open_feed();
-        table.subscribe(feed, topic.clone());
+        table.subscribe(feed, topic.clone(), 9);
         for _ in 0..100 {
             table.broadcast(&topic, Some(vec![Cell::new("t", "k", "v".repeat(1 << 20), 1)]));
         }

@@ -5,7 +5,15 @@ mod format;
 mod tests;
 mod writer;
 
-use std::{path::Path, sync::Arc, thread, time::Duration};
+use std::{
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread,
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use fjall::{Database, Keyspace, KeyspaceCreateOptions, PersistMode};
@@ -57,6 +65,8 @@ struct Tables {
     cells: Keyspace,
     records: Keyspace,
     purges: Keyspace,
+    /// After a failed commit, fjall takes no more.
+    broken: Arc<AtomicBool>,
 }
 
 impl Tables {
@@ -77,7 +87,7 @@ impl Tables {
         }
         let (cells, records, purges) =
             (keyspace("cells")?, keyspace("records")?, keyspace("purges")?);
-        Ok(Self { database, cells, records, purges })
+        Ok(Self { database, cells, records, purges, broken: Arc::default() })
     }
 
     fn of(&self, table: Table) -> &Keyspace {
@@ -186,6 +196,10 @@ impl Store for Embedded {
     ) -> Result<bool> {
         let key = key.to_owned();
         self.write(move |group| group.swap(key, expected, &row, purge_time)).await
+    }
+
+    fn is_broken(&self) -> bool {
+        self.tables.broken.load(Ordering::Relaxed)
     }
 }
 

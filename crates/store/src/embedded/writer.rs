@@ -1,6 +1,6 @@
 //! The one thread that writes. Whatever is waiting when it wakes shares one sync to disk.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::atomic::Ordering};
 
 use fjall::{PersistMode, Slice};
 use guildhall_model::{Cell, Timestamp, Topic};
@@ -133,7 +133,7 @@ impl Group<'_> {
 
     /// fjall syncs its journal before it makes a batch readable.
     fn commit(self) -> Result<()> {
-        let Tables { database, purges, .. } = self.tables;
+        let Tables { database, purges, broken, .. } = self.tables;
         let mut batch = database.batch().durability(Some(PersistMode::SyncData));
         for ((table, key), Change { old_purge_time, value }) in self.rows {
             let purge_time = value.as_deref().map(format::purge_time).transpose()?.flatten();
@@ -150,6 +150,6 @@ impl Group<'_> {
                 None => batch.remove(self.tables.of(table), key),
             }
         }
-        Ok(batch.commit()?)
+        Ok(batch.commit().inspect_err(|_| broken.store(true, Ordering::Relaxed))?)
     }
 }

@@ -26,7 +26,18 @@ impl Http {
     }
 
     pub fn is_ready(&self) -> bool {
-        self.agent.get(self.url() + "/readyz").call().is_ok_and(|reply| reply.status() == 200)
+        self.readiness() == "200 ready\n"
+    }
+
+    pub fn readiness(&self) -> String {
+        let Ok(mut reply) = self.agent.get(self.url() + "/readyz").call() else {
+            return String::new();
+        };
+        format!(
+            "{} {}",
+            reply.status().as_u16(),
+            reply.body_mut().read_to_string().unwrap_or_default()
+        )
     }
 
     pub fn post(

@@ -1,4 +1,5 @@
 mod client;
+mod fleet;
 mod process;
 
 use std::{
@@ -6,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use self::{client::*, process::*};
+pub use self::{client::*, fleet::*, process::*};
 
 /// Only a broken test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);
@@ -42,4 +43,15 @@ pub fn race<T: Send>(steps: impl IntoIterator<Item = impl FnOnce() -> T + Send>)
 
 fn call_once<T>(step: impl FnOnce() -> T) -> T {
     step()
+}
+
+pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+pub fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
+pub fn page(path: &str) -> String {
+    std::fs::read_to_string(std::path::Path::new(ROOT).join(path)).unwrap()
 }

@@ -1,23 +1,25 @@
 //! Server processes.
 
 use std::{
+    io::{BufRead, BufReader},
     net::TcpListener,
     path::PathBuf,
-    process::{Child, Command, Output, Stdio},
+    process::{Child, Command, ExitStatus, Output, Stdio},
     sync::atomic::{AtomicU32, Ordering},
 };
 
 use tempfile::TempDir;
 
-use super::{Http, eventually};
+use super::{Http, eventually, fresh_store};
 
 pub const ADMIN_KEY: &str = "an admin key for tests";
 
 /// An address that stays free across a restart, being below the ports that the system hands out.
+/// The next port is left free too, for Cassandra, which takes two.
 pub fn free_address() -> String {
     static TAKEN: AtomicU32 = AtomicU32::new(0);
     loop {
-        let offset = std::process::id() * 1009 + TAKEN.fetch_add(1, Ordering::Relaxed);
+        let offset = std::process::id() * 1009 + TAKEN.fetch_add(2, Ordering::Relaxed);
         let address = format!("127.0.0.1:{}", 12_000 + offset % 20_000);
         // Binding it to check would let a process that starts just then inherit the socket.
         if std::net::TcpStream::connect(&address).is_err() {
@@ -44,6 +46,13 @@ pub fn text(output: &Output) -> String {
 /// Killed when dropped.
 pub struct Process(pub Child);
 
+impl Process {
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
         drop(self.0.kill());
@@ -64,8 +73,12 @@ impl Server {
         Self::with(&[])
     }
 
+    /// On the embedded store, or on CQL when `scripts/test` runs the features a second time.
     pub fn with(flags: &[&str]) -> Self {
         let mut server = Self::stopped(flags);
+        if std::env::var_os("GUILDHALL_TEST_FEATURES_ON_CQL").is_some() {
+            server.use_store(&fresh_store());
+        }
         server.run();
         server
     }
@@ -79,7 +92,34 @@ impl Server {
     }
 
     pub fn run(&mut self) {
-        let process = self.process.insert(Process(self.command.spawn().unwrap()));
+        self.spawn();
+        self.wait_until_ready();
+    }
+
+    pub fn spawn(&mut self) {
+        self.process = Some(Process(self.command.spawn().unwrap()));
+    }
+
+    pub fn signal(&self, name: &str) {
+        self.process.as_ref().unwrap().signal(name);
+    }
+
+    pub fn exit_status(&mut self) -> ExitStatus {
+        let Process(child) = self.process.as_mut().unwrap();
+        eventually("the server exits", || child.try_wait().unwrap().is_some());
+        child.wait().unwrap()
+    }
+
+    pub fn resident_kib(&self) -> usize {
+        let pid = self.process.as_ref().unwrap().0.id().to_string();
+        text(&Command::new("ps").args(["-o", "rss=", "-p", &pid]).output().unwrap())
+            .trim()
+            .parse()
+            .unwrap()
+    }
+
+    pub fn wait_until_ready(&mut self) {
+        let process = self.process.as_mut().unwrap();
         eventually("the server is ready", || {
             assert_eq!(process.0.try_wait().unwrap(), None, "the server exited");
             self.public.is_ready() && self.admin.is_ready()
@@ -119,4 +159,27 @@ impl std::ops::Deref for Server {
     fn deref(&self) -> &Http {
         &self.public
     }
+}
+
+#[track_caller]
+pub fn fails_with(command: &mut Command, expected: &str) {
+    let output = command.output().unwrap();
+    let message = text(&output);
+    assert!(!output.status.success() && message.lines().count() == 1, "{message}");
+    assert!(message.contains(expected), "{message}");
+}
+
+/// Keeps the benchmark writing for as long as `faults` takes. Gives its success and its report.
+pub fn bench_throughout(mut bench: Command, faults: impl FnOnce()) -> (bool, String) {
+    let mut bench =
+        Process(bench.args(["--rounds", "10000"]).stdout(Stdio::piped()).spawn().unwrap());
+    let (mut report, mut faults) = (String::new(), Some(faults));
+    for line in BufReader::new(bench.0.stdout.take().unwrap()).lines().map(Result::unwrap) {
+        if let Some(faults) = faults.take_if(|_| line.starts_with("writing")) {
+            faults();
+            bench.signal("TERM");
+        }
+        report += &(line + "\n");
+    }
+    (bench.0.wait().unwrap().success(), report)
 }

@@ -1,0 +1,118 @@
+//! Opening a stream: TLS if it is set up, and then each side proves that it has the cluster's secret.
+
+use std::{io, sync::Arc};
+
+use aws_lc_rs::hmac;
+use guildhall_env::{Env, Socket};
+use guildhall_model::peer::{Greeting, Proof};
+use tokio::time::timeout;
+use tokio_rustls::{
+    TlsAcceptor, TlsConnector,
+    rustls::{ClientConfig, ServerConfig, pki_types::ServerName},
+};
+
+use super::wire::{self, Reader, SILENCE_MAX, Writer};
+
+const PROTOCOL_VERSION: u32 = 1;
+
+pub struct PeerTls {
+    /// Checks each router's certificate against the host of its address.
+    pub client: Arc<ClientConfig>,
+    /// Only a router needs one.
+    pub server: Option<Arc<ServerConfig>>,
+}
+
+pub struct Security {
+    key: hmac::Key,
+    tls: Option<PeerTls>,
+}
+
+impl Security {
+    pub fn new(secret: &str, tls: Option<PeerTls>) -> Self {
+        let derived = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()), b"peers");
+        Self { key: hmac::Key::new(hmac::HMAC_SHA256, derived.as_ref()), tls }
+    }
+
+    pub(super) async fn dial(
+        &self,
+        env: &Env,
+        address: &str,
+        router: &str,
+    ) -> io::Result<(Reader, Writer)> {
+        let mut socket = timeout(SILENCE_MAX, env.connect(address)).await??;
+        if let Some(tls) = &self.tls {
+            let host =
+                address.rsplit_once(':').map_or(address, |(host, _)| host).trim_matches(['[', ']']);
+            let name = ServerName::try_from(host.to_owned()).map_err(io::Error::other)?;
+            let connecting = TlsConnector::from(tls.client.clone()).connect(name, socket);
+            socket = Box::new(timeout(SILENCE_MAX, connecting).await??);
+        }
+        self.greet(env, socket, router, ["node", "router"]).await
+    }
+
+    pub(super) async fn accept(
+        &self,
+        env: &Env,
+        mut socket: Socket,
+        router: &str,
+    ) -> io::Result<(Reader, Writer)> {
+        if let Some(config) = self.tls.as_ref().and_then(|tls| tls.server.clone()) {
+            socket =
+                Box::new(timeout(SILENCE_MAX, TlsAcceptor::from(config).accept(socket)).await??);
+        }
+        self.greet(env, socket, router, ["router", "node"]).await
+    }
+
+    /// The router's id is in the proof, so a new run at an old address is not taken for the old one.
+    async fn greet(
+        &self,
+        env: &Env,
+        socket: Socket,
+        router: &str,
+        [mine, theirs]: [&str; 2],
+    ) -> io::Result<(Reader, Writer)> {
+        let (mut reader, mut writer) = wire::split(socket);
+        let nonce = env.random::<16>().to_vec();
+        writer.send(&Greeting { version: PROTOCOL_VERSION, nonce: nonce.clone() }).await?;
+        let greeting: Greeting = reader.receive().await?;
+        if greeting.version != PROTOCOL_VERSION || greeting.nonce.len() != nonce.len() {
+            return Err(io::Error::other(format!(
+                "it does not speak version {PROTOCOL_VERSION} of the protocol"
+            )));
+        }
+        let claim = |side: &str, own: &[u8], other: &[u8]| {
+            [side.as_bytes(), router.as_bytes(), own, other].join(&0)
+        };
+        let mac = hmac::sign(&self.key, &claim(mine, &nonce, &greeting.nonce)).as_ref().to_vec();
+        writer.send(&Proof { mac }).await?;
+        let proof: Proof = reader.receive().await?;
+        hmac::verify(&self.key, &claim(theirs, &greeting.nonce, &nonce), &proof.mac).map_err(
+            |_| io::Error::other("it has another secret, or the router has been restarted"),
+        )?;
+        reader.trust();
+        Ok((reader, writer))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn both_sides_refuse_another_secret_another_router_and_a_reflection() {
+        let (env, ours) = (Env::system(), Security::new("secret", None));
+        for (secret, router, sides, accepted) in [
+            ("secret", "r", ["node", "router"], true),
+            ("other", "r", ["node", "router"], false),
+            ("secret", "old", ["node", "router"], false),
+            ("secret", "r", ["router", "node"], false),
+        ] {
+            let ((near, far), theirs) = (tokio::io::duplex(1024), Security::new(secret, None));
+            let (served, dialled) = tokio::join!(
+                ours.accept(&env, Box::new(near), "r"),
+                theirs.greet(&env, Box::new(far), router, sides)
+            );
+            assert_eq!([served.is_ok(), dialled.is_ok()], [accepted; 2]);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The simulated nodes, started as `guildhall serve` starts them.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use guildhall_api::{Api, Audience, Settings, serve};
+use guildhall_env::Listener;
+use guildhall_realtime::{NodeOptions, Peers, Roles};
+use parking_lot::Mutex;
+use tokio::time::sleep;
+
+use crate::{host::Process, store::Connection, world::World};
+
+pub const ADMIN_KEY: &str = "admin";
+/// Small, so that players compete for places.
+pub const FRIENDS_MAX: usize = 2;
+const SECRET: &str = "secret";
+/// Two nodes then differ by less than the five minutes that a stamp may lie ahead.
+const SKEW_MAX: Duration = Duration::from_secs(120);
+const DRAIN_DEADLINE: Duration = Duration::from_secs(20);
+
+#[derive(Clone)]
+pub struct Node {
+    pub process: Process,
+    pub roles: Roles,
+    api: Arc<OnceLock<Arc<Api>>>,
+}
+
+impl Node {
+    pub fn is_ready(&self) -> bool {
+        self.process.is_running() && self.api.get().is_some_and(|api| api.readiness().is_ok())
+    }
+
+    /// Says whether the process exited by itself.
+    pub async fn drain(&self) -> bool {
+        let (api, process) = (self.api.get().cloned().expect("it is ready"), self.process.clone());
+        let (done, drained) = tokio::sync::oneshot::channel();
+        self.process.env().spawn(async move {
+            api.drain(DRAIN_DEADLINE).await;
+            process.kill();
+            done.send(()).unwrap_or(());
+        });
+        drained.await.is_ok()
+    }
+}
+
+pub struct Cluster {
+    pub world: Arc<World>,
+    pub nodes: Mutex<BTreeMap<Arc<str>, Node>>,
+}
+
+impl Cluster {
+    /// Either nodes with every role, or routers apart from the nodes that face clients.
+    pub fn start(world: &Arc<World>) -> Arc<Self> {
+        let cluster = Arc::new(Self { world: world.clone(), nodes: Mutex::default() });
+        let apart = world.chance(0.7);
+        for index in 0..if apart { 2 } else { 2 + world.below(2) } {
+            cluster.start_node(
+                &format!("edge{index}"),
+                Roles { api: true, proxy: true, router: !apart },
+            );
+        }
+        for _ in 0..if apart { 2 + world.below(2) } else { 0 } {
+            cluster.add_router();
+        }
+        cluster
+    }
+
+    pub fn add_router(&self) {
+        let name = format!("router{}", self.nodes.lock().len());
+        self.start_node(&name, Roles { api: false, proxy: false, router: true });
+    }
+
+    pub fn start_node(&self, name: &str, roles: Roles) {
+        let process = Process::new(&self.world, name, SKEW_MAX);
+        let node = Node { process: process.clone(), roles, api: Arc::default() };
+        self.world.note(format_args!("{name} starts"));
+        self.nodes.lock().insert(process.name.clone(), node.clone());
+        if roles.proxy {
+            let node = node.clone();
+            self.world
+                .network
+                .lock()
+                .balanced
+                .insert(format!("{name}:80"), Box::new(move || node.is_ready()));
+        }
+        process.env().spawn(async move {
+            // As a supervisor would, if it fails to start.
+            while let Err(error) = boot(&node).await {
+                process.world.note(format_args!("{} cannot start: {error}", process.name));
+                sleep(Duration::from_secs(1)).await;
+            }
+        });
+    }
+
+    pub fn nodes(&self) -> Vec<Node> {
+        self.nodes.lock().values().cloned().collect()
+    }
+}
+
+async fn boot(Node { process, roles, api: slot }: &Node) -> guildhall_model::Result<()> {
+    let (world, env, name) = (&process.world, process.env(), &process.name);
+    let listen = |port: u16| world.network.lock().listen(&format!("{name}:{port}"));
+    let listener =
+        roles.router.then(|| (format!("{name}:82"), Box::new(listen(82)) as Box<dyn Listener>));
+    let options = NodeOptions {
+        roles: *roles,
+        peers: Some(Peers { secret: SECRET.into(), tls: None, listener }),
+    };
+    let settings = Settings {
+        admin_key: ADMIN_KEY.into(),
+        cluster_secret: SECRET.into(),
+        rate_limits: true,
+        token_lifetime: Duration::from_secs(15 * 60),
+        friends_max: FRIENDS_MAX,
+    };
+    let store = Arc::new(Connection { world: world.clone(), machine: name.clone() });
+    let api = Api::start(env.clone(), store, settings, options).await?;
+    env.spawn(serve(api.clone(), Audience::Public, listen(80)));
+    env.spawn(serve(api.clone(), Audience::Admin, listen(81)));
+    slot.get_or_init(|| api);
+    Ok(())
+}

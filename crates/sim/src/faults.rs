@@ -1,0 +1,121 @@
+//! What goes wrong, and the planned changes that should disturb nobody.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::future::join_all;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::{
+    cluster::{Cluster, Node},
+    promises,
+};
+
+/// Returns when everything that it broke is whole again.
+pub async fn inflict(cluster: &Arc<Cluster>, within: Duration, clients: &[Arc<str>]) {
+    let world = &cluster.world;
+    let anytime = || sleep(world.millis(0..within.as_millis() as u64));
+    let count = if world.chance(0.15) { 0 } else { 1 + world.below(6) };
+    let faults = join_all((0..count).map(|_| async {
+        anytime().await;
+        if let Some(node) = world.pick(&cluster.nodes()).filter(|node| node.process.is_running()) {
+            let index = world.ledger.lock().begin_fault();
+            fault(cluster, node, clients, index).await;
+            world.ledger.lock().end_fault(index);
+        }
+    }));
+    let changes = async {
+        for _ in 0..world.below(3) {
+            sleep(world.millis(0..within.as_millis() as u64 / 2)).await;
+            planned_change(cluster).await;
+        }
+    };
+    tokio::join!(biased; faults, changes);
+}
+
+async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usize) {
+    let (world, name) = (&cluster.world, &node.process.name);
+    let duration = world.millis(if world.chance(0.5) { 100..5000 } else { 5000..30_000 });
+    let until = Instant::now() + duration;
+    let nodes = Vec::from_iter(cluster.nodes().into_iter().map(|node| node.process.name));
+    let other = world.pick(&nodes).unwrap_or(name);
+    let note = |what: &str| world.note(format_args!("FAULT {name} {what} for {duration:?}"));
+    let isolate = |others: &[Arc<str>]| {
+        for other in others {
+            world.network.lock().block(name, other, until);
+            world.network.lock().block(other, name, until);
+        }
+    };
+    let trouble = |machines: &[Arc<str>], probability| {
+        world
+            .database
+            .lock()
+            .trouble
+            .extend(machines.iter().map(|machine| (machine.clone(), (until, probability))));
+    };
+    match world.below(11) {
+        kind @ 0..=2 => {
+            note(if kind == 0 { "loses power" } else { "is killed" });
+            if kind == 0 {
+                isolate(&[&nodes, clients].concat());
+            }
+            node.process.kill();
+            promises::expect_no_ghosts(world, name, index);
+            sleep(duration).await;
+            return cluster.start_node(name, node.roles);
+        }
+        3 => {
+            note("is paused");
+            return node.process.pause(duration).await;
+        }
+        4 => {
+            note(&format!("cannot send to {other}"));
+            world.network.lock().block(name, other, until);
+        }
+        5 => {
+            note("is cut off from the other nodes");
+            isolate(&nodes);
+        }
+        6 => {
+            note("is cut off from the store");
+            trouble(std::slice::from_ref(name), 1.0);
+        }
+        7 => {
+            let probability = *world.pick(&[0.1, 0.4, 1.0]).unwrap_or(&1.0);
+            note(&format!(
+                "and all the others see store calls fail with probability {probability}"
+            ));
+            trouble(&nodes, probability);
+        }
+        8 => {
+            note("and all the others have a slow network");
+            world.network.lock().slow_until = Some(until);
+        }
+        9 => {
+            note("has its connections reset");
+            return world.network.lock().reset(name);
+        }
+        _ => {
+            note("is cut off from the clients");
+            isolate(clients);
+        }
+    }
+    sleep(duration).await;
+}
+
+async fn planned_change(cluster: &Cluster) {
+    let world = &cluster.world;
+    if world.chance(0.4) {
+        return cluster.add_router();
+    }
+    let nodes = cluster.nodes();
+    let Some(node) = world.pick(&nodes).filter(|_| nodes.iter().all(Node::is_ready)) else {
+        return;
+    };
+    world.note(format_args!("{} drains", node.process.name));
+    match timeout(Duration::from_secs(120), node.drain()).await {
+        Ok(true) => cluster.start_node(&node.process.name, node.roles),
+        // A fault killed it meanwhile, and also restarts it.
+        Ok(false) => {}
+        Err(_) => world.fail(format!("promise 7: {} never finished draining", node.process.name)),
+    }
+}

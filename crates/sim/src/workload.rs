@@ -1,0 +1,129 @@
+//! What players and a game's server do. Each does one thing at a time, so the order is known.
+
+use std::{sync::Arc, time::Duration};
+
+use guildhall_client::{Cell, ErrorCode, GameServer, Player, Result};
+use guildhall_model::{Topic, names::presence_type};
+use tokio::time::{Instant, sleep};
+
+use crate::{promises, world::World};
+
+pub const GAME: &str = "arena";
+pub const LOBBY: &str = "custom/arena/lobby";
+
+/// Most writes get a key of their own, so that a later one cannot hide a lost one.
+fn key(world: &World, number: u32) -> String {
+    if number > 100 || world.chance(0.4) { "again".into() } else { number.to_string() }
+}
+
+/// Notes the outcome. A call may fail for a passing reason only around a fault.
+async fn call(
+    world: &World,
+    what: String,
+    call: impl Future<Output = Result<impl Sized>>,
+) -> Result<()> {
+    let started = Instant::now();
+    world.note(format_args!("{what}"));
+    let outcome = call.await.map(drop);
+    world.note(format_args!("{what}: {:?}", outcome.as_ref().map_err(ToString::to_string)));
+    use ErrorCode::{FailedPrecondition, PermissionDenied, ResourceExhausted};
+    if let Err(error) = &outcome
+        && !matches!(error.code, FailedPrecondition | PermissionDenied | ResourceExhausted)
+        && world.ledger.lock().is_calm_since(started)
+    {
+        world.fail(format!("with no fault, {what} failed: {error}"));
+    }
+    outcome
+}
+
+pub async fn play(world: Arc<World>, player: Player, others: Vec<String>, until: Instant) {
+    let (me, mine) = (player.id(), Topic::player(player.id()));
+    for number in (1..).take_while(|_| Instant::now() < until) {
+        sleep(world.millis(0..1500)).await;
+        let other = world.pick(&others).expect("there are several players");
+        let (theirs, action) = (Topic::player(other), world.below(20));
+        let named = |action: &str| format!("{me} {action} {other}");
+        match action {
+            0..=9 => {
+                let key = key(&world, number);
+                let set = player.set_presence([(&key, number.to_string())]);
+                if call(&world, format!("{me} sets {key}={number}"), set).await.is_ok() {
+                    promises::acknowledged(&world, &mine, &presence_type(GAME), &key, number);
+                }
+            }
+            10..=14 => {
+                world.ledger.lock().may_grant(me, &[(me, &theirs), (other, &mine)]);
+                drop(match action {
+                    10 => call(&world, named("accepts"), player.accept_friend(other)).await,
+                    _ => call(&world, named("asks"), player.request_friend(other)).await,
+                });
+            }
+            15..=17 => {
+                let blocks = action == 15;
+                let outcome = if blocks {
+                    world.ledger.lock().blocks.insert((me.into(), other.clone()), false);
+                    call(&world, named("blocks"), player.block(other)).await
+                } else {
+                    call(&world, named("removes"), player.remove_friend(other)).await
+                };
+                if outcome.is_ok() {
+                    world.ledger.lock().ended_friendship(me, other, blocks);
+                    if call(&world, named("reads"), player.read(theirs.as_str())).await.is_ok() {
+                        world.fail(format!(
+                            "promise 4: {me} could read {theirs} after ending the friendship"
+                        ));
+                    }
+                }
+            }
+            _ => {
+                world
+                    .ledger
+                    .lock()
+                    .blocks
+                    .entry((me.into(), other.clone()))
+                    .and_modify(|stands| *stands = false);
+                drop(call(&world, named("unblocks"), player.unblock(other)).await);
+            }
+        }
+    }
+}
+
+pub async fn host(world: Arc<World>, server: GameServer, players: Vec<String>, until: Instant) {
+    let lobby = Topic::trusted(LOBBY);
+    for number in (1..).take_while(|_| Instant::now() < until) {
+        sleep(world.millis(0..1000)).await;
+        if world.chance(0.75) {
+            let (key, topic) = (
+                key(&world, number),
+                if world.chance(0.7) { lobby.clone() } else { Topic::game(GAME) },
+            );
+            let publish = server.publish(vec![
+                Cell::new("t", &key, number.to_string(), 0).in_topic(topic.as_str()),
+            ]);
+            if call(&world, format!("the game publishes {key}={number}"), publish).await.is_ok() {
+                promises::acknowledged(&world, &topic, "t", &key, number);
+            }
+            continue;
+        }
+        // Repeated until acknowledged, so that who follows the lobby in the end is certain.
+        let player = world.pick(&players).expect("there are players");
+        let pause = || sleep(Duration::from_secs(1));
+        if world.chance(0.6) {
+            world.ledger.lock().may_grant(GAME, &[(player, &lobby)]);
+            while call(&world, format!("the game links {player}"), server.link(player, LOBBY))
+                .await
+                .is_err()
+            {
+                pause().await;
+            }
+        } else {
+            while call(&world, format!("the game unlinks {player}"), server.unlink(player, LOBBY))
+                .await
+                .is_err()
+            {
+                pause().await;
+            }
+            world.ledger.lock().revoked(GAME, player, &lobby);
+        }
+    }
+}

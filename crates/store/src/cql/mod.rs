@@ -1,0 +1,312 @@
+//! The store for a cluster, on ScyllaDB or Cassandra.
+
+mod connect;
+mod payload;
+mod schema;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::ControlFlow,
+    sync::Arc,
+    time::Duration,
+};
+
+use async_trait::async_trait;
+use futures::future::try_join_all;
+use guildhall_env::Env;
+use guildhall_model::{Address, Cell, CellMap, Timestamp, Topic, micros};
+use scylla::{
+    client::session::Session,
+    errors::ExecutionError,
+    response::{
+        PagingState,
+        query_result::{QueryResult, QueryRowsResult},
+    },
+    serialize::row::SerializeRow,
+    statement::{
+        batch::{Batch, BatchType},
+        prepared::PreparedStatement,
+    },
+    value,
+};
+use tokio::{sync::Semaphore, time::timeout};
+
+pub use self::connect::CqlOptions;
+use crate::{Result, Row, Scan, Store, StoreError};
+
+/// For the wait for a turn, and again for the request.
+const REQUEST_DEADLINE: Duration = Duration::from_secs(4);
+/// More would only queue inside the database, where they time out and are sent again.
+const REQUESTS_MAX: usize = 64;
+/// A write stamped earlier than this is read back, since readers may have forgotten a marker
+/// that beats it. It is well inside the shortest horizon.
+const READ_BACK_AGE: Duration = Duration::from_secs(60);
+/// ScyllaDB's default limit on the values of an `IN`.
+const KEYS_PER_READ_MAX: usize = 100;
+/// Of the 16 hexadecimal digits of time that start a log's types, so a bucket spans 12.7 days.
+const BUCKET_CHARS: usize = 6;
+
+#[derive(Clone)]
+pub struct Cql {
+    env: Env,
+    session: Arc<Session>,
+    statements: Arc<schema::Statements>,
+    turns: Arc<Semaphore>,
+}
+
+impl Cql {
+    /// Connects, and creates the schema if it is missing.
+    pub async fn open(env: Env, options: &CqlOptions) -> Result<Arc<Self>> {
+        let session = Arc::new(connect::connect(options).await?);
+        schema::create(&session, options).await?;
+        let statements = Arc::new(schema::Statements::prepare(&session, &options.keyspace).await?);
+        let store =
+            Self { env, session, statements, turns: Arc::new(Semaphore::new(REQUESTS_MAX)) };
+        store.check_format().await?;
+        Ok(Arc::new(store))
+    }
+
+    async fn check_format(&self) -> Result<()> {
+        if self.record("format").await?.is_none() {
+            let row = Row { version: schema::VERSION, value: Vec::new() };
+            // Whoever wins a race to write it, the read below tells.
+            drop(self.swap("format", None, row, None).await);
+        }
+        match self.record("format").await?.map(|row| row.version) {
+            Some(schema::VERSION) => Ok(()),
+            Some(found) => Err(StoreError(format!(
+                "it has data format {found}, and this version of Guildhall reads format {}",
+                schema::VERSION
+            ))),
+            None => Err(StoreError("the data format could not be recorded".into())),
+        }
+    }
+
+    async fn in_turn<T>(
+        &self,
+        request: impl Future<Output = Result<T, ExecutionError>>,
+    ) -> Result<T> {
+        let turn = timeout(REQUEST_DEADLINE, self.turns.acquire()).await;
+        let _turn =
+            turn.map_err(|_| StoreError("too many requests are waiting for the database".into()))?;
+        // Boxed, since the driver's futures are several kilobytes.
+        Box::pin(request).await.map_err(failed)
+    }
+
+    async fn execute(
+        &self,
+        statement: &PreparedStatement,
+        values: impl SerializeRow,
+    ) -> Result<QueryResult> {
+        self.in_turn(self.session.execute_unpaged(statement, values)).await
+    }
+
+    /// A page may be short or even empty without being the last.
+    async fn pages(
+        &self,
+        statement: &PreparedStatement,
+        values: impl SerializeRow,
+    ) -> Result<Vec<QueryRowsResult>> {
+        let (mut pages, mut state) = (Vec::new(), PagingState::start());
+        loop {
+            let (page, next) =
+                self.in_turn(self.session.execute_single_page(statement, &values, state)).await?;
+            pages.push(page.into_rows_result().map_err(failed)?);
+            match next.into_paging_control_flow() {
+                ControlFlow::Continue(next) => state = next,
+                ControlFlow::Break(()) => return Ok(pages),
+            }
+        }
+    }
+
+    async fn cells(
+        &self,
+        statement: &PreparedStatement,
+        values: impl SerializeRow,
+    ) -> Result<Vec<Cell>> {
+        let mut cells = Vec::new();
+        for page in self.pages(statement, values).await? {
+            for row in page.rows::<(&str, &str, &[u8], i64)>().map_err(failed)? {
+                let (r#type, key, bytes, timestamp) = row.map_err(failed)?;
+                cells.push(payload::decode(r#type, key, bytes, timestamp)?);
+            }
+        }
+        Ok(cells)
+    }
+
+    /// Atomic, being within one partition.
+    async fn write(&self, topic: &Topic, bucket: &str, cells: Vec<&Cell>) -> Result<()> {
+        if topic.is_log() {
+            self.execute(&self.statements.write_bucket, (topic.as_str(), bucket)).await?;
+        }
+        let (mut batch, mut values) = (Batch::new(BatchType::Unlogged), Vec::new());
+        batch.set_is_idempotent(true);
+        for cell in cells {
+            let (ttl, (r#type, key)) = (self.ttl(cell.purge_time(self.env.now())), cell.address());
+            batch.append_statement(self.statements.write_cell.clone());
+            values.push((
+                cell.timestamp,
+                ttl,
+                payload::encode(cell),
+                topic.as_str(),
+                bucket,
+                r#type,
+                key,
+            ));
+        }
+        self.in_turn(self.session.batch(&batch, values)).await.map(drop)
+    }
+
+    async fn buckets(
+        &self,
+        topic: &Topic,
+        from_type: &str,
+        until_type: &str,
+    ) -> Result<Vec<String>> {
+        if !topic.is_log() {
+            return Ok(vec![String::new()]);
+        }
+        let range = (topic.as_str(), bucket(topic, from_type), bucket(topic, until_type));
+        let mut buckets = Vec::new();
+        for page in self.pages(&self.statements.list_buckets, range).await? {
+            for row in page.rows::<(String,)>().map_err(failed)? {
+                buckets.push(row.map_err(failed)?.0);
+            }
+        }
+        Ok(buckets)
+    }
+
+    async fn read_record(&self, statement: &PreparedStatement, key: &str) -> Result<Option<Row>> {
+        let rows = self.execute(statement, (key,)).await?.into_rows_result().map_err(failed)?;
+        let row = rows.maybe_first_row::<(Option<i64>, Option<Vec<u8>>)>().map_err(failed)?;
+        Ok(row.and_then(|(version, value)| {
+            Some(Row { version: version?, value: value.unwrap_or_default() })
+        }))
+    }
+
+    async fn try_swap(
+        &self,
+        key: &str,
+        expected: Option<Timestamp>,
+        row: &Row,
+        ttl: i32,
+    ) -> Result<bool> {
+        let (statements, Row { version, value }) = (&self.statements, row);
+        let result = match expected {
+            None => self.execute(&statements.create_record, (key, version, value, ttl)).await?,
+            Some(old) => {
+                self.execute(&statements.swap_record, (ttl, version, value, key, old)).await?
+            }
+        };
+        // The columns after `[applied]` differ between the two databases, and between outcomes.
+        let answer: value::Row =
+            result.into_rows_result().map_err(failed)?.first_row().map_err(failed)?;
+        let applied = answer.columns.first().and_then(|column| column.as_ref()?.as_boolean());
+        applied
+            .ok_or_else(|| StoreError("the database did not say whether it applied a write".into()))
+    }
+
+    /// In seconds, where zero is for ever. ScyllaDB refuses a null.
+    fn ttl(&self, purge_time: Option<Timestamp>) -> i32 {
+        purge_time.map_or(0, |time| ((time - self.env.now()).max(0) / 1_000_000 + 1) as i32)
+    }
+}
+
+#[async_trait]
+impl Store for Cql {
+    async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>> {
+        let mut buckets = BTreeMap::<&str, Vec<&Cell>>::new();
+        for cell in cells {
+            buckets.entry(bucket(topic, &cell.r#type)).or_default().push(cell);
+        }
+        for (bucket, cells) in buckets {
+            self.write(topic, bucket, cells).await?;
+        }
+        let recent = self.env.now() - micros(READ_BACK_AGE);
+        let old =
+            Vec::from_iter(cells.iter().filter(|cell| cell.timestamp < recent).map(Cell::address));
+        let stored = CellMap::from_iter(self.get(topic, &old).await?.into_iter().flatten());
+        Ok(cells
+            .iter()
+            .map(|cell| stored.get(&cell.r#type, &cell.key).unwrap_or(cell).clone())
+            .collect())
+    }
+
+    async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>> {
+        let mut types = BTreeMap::<&str, Vec<&str>>::new();
+        for (r#type, key) in BTreeSet::from_iter(addresses) {
+            types.entry(r#type).or_default().push(key);
+        }
+        let mut reads = Vec::new();
+        for (r#type, keys) in &types {
+            for keys in keys.chunks(KEYS_PER_READ_MAX) {
+                let values = (topic.as_str(), bucket(topic, r#type), *r#type, keys);
+                reads.push(self.cells(&self.statements.get_cells, values));
+            }
+        }
+        let found = CellMap::from_iter(try_join_all(reads).await?.into_iter().flatten());
+        Ok(addresses.iter().map(|(r#type, key)| found.get(r#type, key).cloned()).collect())
+    }
+
+    async fn scan(&self, topic: &Topic, scan: &Scan) -> Result<Vec<Cell>> {
+        let mut cells = Vec::new();
+        if scan.is_empty() {
+            return Ok(cells);
+        }
+        let past_every_type = (char::MAX.to_string().repeat(64), String::new());
+        let (from, until) = (&scan.from, scan.until.as_ref().unwrap_or(&past_every_type));
+        let mut buckets = self.buckets(topic, &from.0, &until.0).await?;
+        let mut statement = &self.statements.scan_ascending;
+        if scan.descending {
+            statement = &self.statements.scan_descending;
+            buckets.reverse();
+        }
+        for bucket in buckets {
+            let left = (scan.limit - cells.len()) as i32;
+            if left == 0 {
+                break;
+            }
+            let values = (topic.as_str(), bucket, &from.0, &from.1, &until.0, &until.1, left);
+            cells.extend(self.cells(statement, values).await?);
+        }
+        Ok(cells)
+    }
+
+    /// A quorum read sees every transaction that was acknowledged.
+    async fn record(&self, key: &str) -> Result<Option<Row>> {
+        self.read_record(&self.statements.get_record, key).await
+    }
+
+    async fn swap(
+        &self,
+        key: &str,
+        expected: Option<Timestamp>,
+        row: Row,
+        purge_time: Option<Timestamp>,
+    ) -> Result<bool> {
+        let unknown = match self.try_swap(key, expected, &row, self.ttl(purge_time)).await {
+            Ok(applied) => return Ok(applied),
+            Err(error) => error,
+        };
+        // A serial read finishes a transaction that was left half done. If it does not show this
+        // row, the write may have been replaced already, or may land yet.
+        let stored = self.read_record(&self.statements.get_record_serially, key).await?;
+        if stored == Some(row) { Ok(true) } else { Err(unknown) }
+    }
+
+    fn urgent(&self) -> Option<Arc<dyn Store>> {
+        Some(Arc::new(Self { turns: Arc::new(Semaphore::new(REQUESTS_MAX)), ..self.clone() }))
+    }
+}
+
+/// A prefix, so that buckets are in the same order as the types in them.
+fn bucket<'a>(topic: &Topic, r#type: &'a str) -> &'a str {
+    let chars = if topic.is_log() { BUCKET_CHARS } else { 0 };
+    &r#type[..r#type.char_indices().nth(chars).map_or(r#type.len(), |(end, _)| end)]
+}
+
+fn failed(error: impl std::fmt::Display) -> StoreError {
+    StoreError(error.to_string())
+}

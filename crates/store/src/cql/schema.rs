@@ -1,0 +1,144 @@
+//! The tables, and the statements on them. Any change to the tables needs a new [`VERSION`].
+
+use std::{sync::Arc, time::Duration};
+
+use scylla::{
+    client::session::Session,
+    policies::{
+        load_balancing::{NodeIdentifier, SingleTargetLoadBalancingPolicy},
+        retry::FallthroughRetryPolicy,
+    },
+    statement::{Statement, prepared::PreparedStatement},
+};
+
+use super::{CqlOptions, failed};
+use crate::{Result, StoreError};
+
+pub const VERSION: i64 = 1;
+const SCHEMA_CHANGE_DEADLINE: Duration = Duration::from_secs(60);
+
+const TABLES: [(&str, &str); 3] = [
+    (
+        "cells",
+        "topic text, bucket text, type text, key text, payload blob, PRIMARY KEY ((topic, bucket), type, key)",
+    ),
+    // The buckets of a log that are not empty.
+    ("buckets", "topic text, bucket text, PRIMARY KEY (topic, bucket)"),
+    // Written only by lightweight transactions, whose guarantee a plain write would break.
+    ("records", "key text PRIMARY KEY, version bigint, value blob"),
+];
+
+/// Creates what is missing. An operator's own keyspace keeps its replication.
+pub async fn create(session: &Session, options: &CqlOptions) -> Result<()> {
+    let cluster = session.get_cluster_state();
+    let CqlOptions { keyspace, replication_factor, .. } = options;
+    let existing = cluster.get_keyspace(keyspace);
+    if existing.is_some_and(|found| TABLES.iter().all(|(name, _)| found.tables.contains_key(*name)))
+    {
+        return Ok(());
+    }
+    // Cassandra can give one table two ids if two coordinators create it at once. Nodes that start
+    // together therefore all use the same coordinator.
+    let nodes = cluster.get_nodes_info();
+    let coordinator =
+        nodes.iter().filter(|node| node.is_connected()).min_by_key(|node| node.host_id);
+    let coordinator = coordinator.ok_or_else(|| StoreError("no database node is up".into()))?;
+    let policy =
+        SingleTargetLoadBalancingPolicy::new(NodeIdentifier::Node(coordinator.clone()), None);
+    let change = async |text: String| {
+        let mut statement = Statement::new(text);
+        statement.set_load_balancing_policy(Some(policy.clone()));
+        statement.set_request_timeout(Some(SCHEMA_CHANGE_DEADLINE));
+        session.query_unpaged(statement, ()).await.map_err(failed)
+    };
+
+    let features = scylla_features(session).await;
+    if existing.is_none() {
+        let datacenter = options.datacenter.as_ref().or(coordinator.datacenter.as_ref());
+        let size = nodes.iter().filter(|node| node.datacenter.as_ref() == datacenter).count();
+        let factor = replication_factor.map_or(size.min(3), usize::from);
+        if factor > size {
+            return Err(StoreError(format!(
+                "a replication factor of {factor} needs that many database nodes, and there are {size}"
+            )));
+        }
+        let has = |feature| features.iter().flatten().any(|found| found == feature);
+        let tablets = if has("TABLETS") && !has("LWT_WITH_TABLETS") {
+            " AND tablets = {'enabled': false}"
+        } else {
+            ""
+        };
+        let datacenter = datacenter.map_or("", String::as_str).replace('\'', "''");
+        change(format!(
+            "CREATE KEYSPACE IF NOT EXISTS \"{keyspace}\" WITH replication = \
+             {{'class': 'NetworkTopologyStrategy', '{datacenter}': {factor}}}{tablets}"
+        ))
+        .await?;
+    }
+    // ScyllaDB's default differs between versions, and Cassandra has no such option.
+    let collection = features.map_or("", |_| " WITH tombstone_gc = {'mode': 'timeout'}");
+    for (name, columns) in TABLES {
+        change(format!("CREATE TABLE IF NOT EXISTS \"{keyspace}\".{name} ({columns}){collection}"))
+            .await?;
+    }
+    Ok(())
+}
+
+/// `None` on Cassandra, which lacks the column.
+async fn scylla_features(session: &Session) -> Option<Vec<String>> {
+    let result = session
+        .query_unpaged("SELECT supported_features FROM system.local WHERE key = 'local'", ())
+        .await;
+    let (features,): (String,) = result.ok()?.into_rows_result().ok()?.first_row().ok()?;
+    Some(features.split(',').map(String::from).collect())
+}
+
+pub struct Statements {
+    pub write_cell: PreparedStatement,
+    pub get_cells: PreparedStatement,
+    pub scan_ascending: PreparedStatement,
+    pub scan_descending: PreparedStatement,
+    pub write_bucket: PreparedStatement,
+    pub list_buckets: PreparedStatement,
+    pub get_record: PreparedStatement,
+    pub get_record_serially: PreparedStatement,
+    pub create_record: PreparedStatement,
+    pub swap_record: PreparedStatement,
+}
+
+impl Statements {
+    pub async fn prepare(session: &Session, keyspace: &str) -> Result<Self> {
+        let prepare = async |text: &str| {
+            let text = text.replace('$', &format!("\"{keyspace}\"."));
+            let mut statement = session.prepare(text.as_str()).await.map_err(failed)?;
+            if text.contains(" IF ") {
+                // A hidden retry could report a transaction that was applied as one that was not.
+                statement.set_retry_policy(Some(Arc::new(FallthroughRetryPolicy)));
+            } else {
+                statement.set_is_idempotent(true);
+            }
+            Result::<_>::Ok(statement)
+        };
+        let cells = "SELECT type, key, payload, WRITETIME(payload) FROM $cells WHERE topic = ? AND bucket = ?";
+        let range = format!("{cells} AND (type, key) >= (?, ?) AND (type, key) < (?, ?)");
+        let get_record = prepare("SELECT version, value FROM $records WHERE key = ?").await?;
+        let mut get_record_serially = get_record.clone();
+        get_record_serially.set_consistency(scylla::statement::Consistency::LocalSerial);
+        Ok(Self {
+            write_cell: prepare(
+                "UPDATE $cells USING TIMESTAMP ? AND TTL ? SET payload = ? \
+                 WHERE topic = ? AND bucket = ? AND type = ? AND key = ?",
+            )
+            .await?,
+            get_cells: prepare(&format!("{cells} AND type = ? AND key IN ?")).await?,
+            scan_ascending: prepare(&format!("{range} LIMIT ?")).await?,
+            scan_descending: prepare(&format!("{range} ORDER BY type DESC, key DESC LIMIT ?")).await?,
+            write_bucket: prepare("INSERT INTO $buckets (topic, bucket) VALUES (?, ?)").await?,
+            list_buckets: prepare("SELECT bucket FROM $buckets WHERE topic = ? AND bucket >= ? AND bucket <= ?").await?,
+            create_record: prepare("INSERT INTO $records (key, version, value) VALUES (?, ?, ?) IF NOT EXISTS USING TTL ?").await?,
+            swap_record: prepare("UPDATE $records USING TTL ? SET version = ?, value = ? WHERE key = ? IF version = ?").await?,
+            get_record,
+            get_record_serially,
+        })
+    }
+}
