@@ -16,6 +16,7 @@ const EMPTYING_INTERVAL: Duration = Duration::from_secs(1);
 const INHERITING_INTERVAL: Duration = Duration::from_millis(500);
 /// A dead node may only have been paused, and its writes may land late.
 const SECOND_LOOK_AFTER: Duration = Duration::from_secs(30);
+const INHERITED_ATTEMPTS: usize = 4;
 const CONCURRENT_WILLS_MAX: usize = 256;
 
 /// A will's text. Part of the data format.
@@ -60,7 +61,18 @@ pub async fn start(api: &Arc<Api>) -> Result<()> {
 }
 
 async fn inherit(api: &Api, node: &NodeId, last_time: bool) -> Result<()> {
-    api.wills.inherit(node, last_time, |text| async move { execute(api, &text).await }).await?;
+    // Each will is retried by itself, since a failure sends the whole pass back to its start.
+    let execute = |text: String| async move {
+        let mut backoff = retry_backoff();
+        for _ in 1..INHERITED_ATTEMPTS {
+            if execute(api, &text).await.is_ok() {
+                return Ok(());
+            }
+            backoff.wait(&api.env).await;
+        }
+        execute(api, &text).await
+    };
+    api.wills.inherit(node, last_time, execute).await?;
     if last_time { api.node.close_estate(node).await } else { Ok(()) }
 }
 
@@ -96,7 +108,7 @@ async fn execute_abandoned(api: Arc<Api>) {
 }
 
 async fn execute_until_done(api: &Api, will: Will) {
-    let mut backoff = Backoff::new(Duration::from_millis(100), Duration::from_secs(2));
+    let mut backoff = retry_backoff();
     while execute(api, will.text()).await.is_err() {
         backoff.wait(&api.env).await;
     }
@@ -110,4 +122,8 @@ async fn empty_finished(api: Arc<Api>) {
             tracing::debug!(%error, "finished wills could not be emptied");
         }
     }
+}
+
+fn retry_backoff() -> Backoff {
+    Backoff::new(Duration::from_millis(100), Duration::from_secs(2))
 }

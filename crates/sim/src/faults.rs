@@ -6,7 +6,7 @@ use futures::future::join_all;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::{
-    cluster::{Cluster, Node},
+    cluster::{Cluster, DRAIN_DEADLINE, Node},
     promises,
 };
 
@@ -58,6 +58,7 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
             if kind == 0 {
                 isolate(&[&nodes, clients].concat());
             }
+            world.ledger.lock().has_killed_a_router |= !node.roles.proxy;
             node.process.kill();
             promises::expect_no_ghosts(world, name, index);
             sleep(duration).await;
@@ -112,7 +113,14 @@ async fn planned_change(cluster: &Cluster) {
         return;
     };
     world.note(format_args!("{} drains", node.process.name));
+    let started = Instant::now();
+    world.ledger.lock().has_drained = true;
     match timeout(Duration::from_secs(120), node.drain()).await {
+        Ok(true)
+            if started.elapsed() > DRAIN_DEADLINE && world.ledger.lock().is_calm_since(started) =>
+        {
+            world.fail(format!("promise 7: {} missed its deadline", node.process.name));
+        }
         Ok(true) => cluster.start_node(&node.process.name, node.roles),
         // A fault killed it meanwhile, and also restarts it.
         Ok(false) => {}

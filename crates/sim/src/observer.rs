@@ -20,7 +20,10 @@ impl Observer {
             match poll_fn(|cx| self.live.lock().poll_next(cx)).await {
                 // Its debug form includes the real date, from an HTTP header.
                 Ok(Change::Disconnected(error)) => {
-                    world.note(format_args!("{} is disconnected: {error}", self.player))
+                    world.note(format_args!("{} is disconnected: {error}", self.player));
+                    if world.ledger.lock().is_only_a_router_down() {
+                        world.fail(format!("the loss of a router disconnected {}", self.player));
+                    }
                 }
                 Ok(change) => world.note(format_args!("{} sees {change:?}", self.player)),
                 Err(error) => {

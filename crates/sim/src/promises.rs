@@ -29,6 +29,9 @@ const AFTERMATH: Duration = Duration::from_secs(25);
 pub struct Ledger {
     /// When each fault ended, or `None` while it lasts.
     faults: Vec<Option<Instant>>,
+    /// A router with no other role has been killed.
+    pub has_killed_a_router: bool,
+    pub has_drained: bool,
     /// The greatest acknowledged number of each topic, type and key.
     acknowledged: BTreeMap<(Topic, String, String), u32>,
     /// Who revoked whose access to what, and when. It holds until that same party may grant it.
@@ -49,6 +52,11 @@ impl Ledger {
 
     pub fn is_calm_since(&self, time: Instant) -> bool {
         self.is_calm_but_for(None, time)
+    }
+
+    /// Whether nothing has happened but the death of one router, which its backups must cover.
+    pub fn is_only_a_router_down(&self) -> bool {
+        self.has_killed_a_router && self.faults.len() == 1 && !self.has_drained
     }
 
     fn is_calm_but_for(&self, fault: Option<usize>, since: Instant) -> bool {

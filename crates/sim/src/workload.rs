@@ -47,8 +47,17 @@ pub async fn play(world: Arc<World>, player: Player, others: Vec<String>, until:
             0..=9 => {
                 let key = key(&world, number);
                 let set = player.set_presence([(&key, number.to_string())]);
+                let started = Instant::now();
                 if call(&world, format!("{me} sets {key}={number}"), set).await.is_ok() {
                     promises::acknowledged(&world, &mine, &presence_type(GAME), &key, number);
+                }
+                if started.elapsed() > Duration::from_secs(1)
+                    && world.ledger.lock().is_only_a_router_down()
+                {
+                    world.fail(format!(
+                        "with one router down, a write took {:?}",
+                        started.elapsed()
+                    ));
                 }
             }
             10..=14 => {

@@ -91,8 +91,6 @@ fn a_rolling_restart_loses_nothing() {
             assert!(fleet.nodes[node].exit_status().success());
             fleet.nodes[node].spawn();
             fleet.with(node);
-            // The next node's clients need the balancer to have seen that this one is back.
-            eventually("the balancer answers", || fleet.balancer.http.is_ready());
         }
     });
 }

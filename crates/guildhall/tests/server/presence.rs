@@ -43,6 +43,9 @@ fn a_player_is_online_until_their_last_device_has_gone() {
     drop(tablet);
     watcher.until(goes);
     assert!(!ada.is_online());
+
+    let events = ada.hello().until(|event| event["sync"]["topic"] == ada.topic());
+    assert_eq!(cells(events.last().unwrap()).len(), 2, "a third connection reuses a key");
 }
 
 #[test]

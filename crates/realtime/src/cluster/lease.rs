@@ -21,7 +21,10 @@ const OVERDUE: Duration = Duration::from_secs(5);
 pub struct Lease {
     pub dead: bool,
     pub leaving: bool,
+    /// It cannot reach a live router.
     pub stale: bool,
+    /// The routers waiting to enter the map that it has a stream to.
+    pub reaches: Vec<NodeId>,
     /// The version of the map that the node now acts on.
     pub adopted: u64,
     pub load: Load,
@@ -43,19 +46,24 @@ impl Record for Lease {
 #[derive(Default)]
 pub struct Watch {
     counters: BTreeMap<NodeId, (Timestamp, Instant)>,
-    /// The first and the last of an unbroken run of surveys.
-    run: Option<(Instant, Instant)>,
+    surveyed_at: Option<Instant>,
+    /// From when its surveys will have gone well for long enough, if they go on going well.
+    judges_from: Option<Instant>,
 }
 
 impl Watch {
     /// This node's own store calls have failed, so the others' may have too.
     pub fn interrupt(&mut self) {
-        self.run = None;
+        self.judges_from = None;
     }
 
     pub fn observe(&mut self, counters: impl Iterator<Item = (NodeId, Timestamp)>, now: Instant) {
-        let unbroken = self.run.filter(|(_, last)| now - *last < OVERDUE);
-        self.run = Some((unbroken.map_or(now, |(first, _)| first), now));
+        let gap = self.surveyed_at.replace(now).map_or(Duration::ZERO, |last| now - last);
+        if self.judges_from.is_none() || gap >= OVERDUE {
+            // After a real outage, the driver may take another node ten seconds more to reconnect.
+            self.judges_from =
+                Some(now + if gap >= OVERDUE { 2 * LEASE_PERIOD } else { LEASE_PERIOD });
+        }
         let seen = |(node, counter): (NodeId, Timestamp)| {
             let unchanged = self.counters.get(&node).copied().filter(|(held, _)| *held == counter);
             (node, unchanged.unwrap_or((counter, now)))
@@ -68,12 +76,12 @@ impl Watch {
     }
 
     pub fn expired(&self) -> Vec<NodeId> {
-        let watched_enough = self.run.is_some_and(|(first, last)| last - first >= LEASE_PERIOD);
+        let watched_enough = self.judges_from.is_some_and(|from| self.surveyed_at >= Some(from));
         if watched_enough { self.still_for(LEASE_PERIOD) } else { Vec::new() }
     }
 
     fn still_for(&self, period: Duration) -> Vec<NodeId> {
-        let is_still = |since: Instant| self.run.is_some_and(|(_, last)| last - since >= period);
+        let is_still = |since: Instant| self.surveyed_at.is_some_and(|last| last - since >= period);
         self.counters
             .iter()
             .filter(|(_, (_, since))| is_still(*since))
@@ -104,6 +112,6 @@ mod tests {
     fn a_node_is_dead_only_after_a_whole_period_of_successful_watching() {
         assert_eq!(expiry((0..40).step_by(2), 99), Some(10));
         assert_eq!(expiry((0..40).step_by(2), 8), Some(18));
-        assert_eq!(expiry([0, 2, 30, 32, 34, 36, 38, 40], 99), Some(40));
+        assert_eq!(expiry([0, 2].into_iter().chain((30..60).step_by(2)), 99), Some(50));
     }
 }

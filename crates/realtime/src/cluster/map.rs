@@ -101,13 +101,24 @@ impl Map {
         }
     }
 
-    /// The routers that should be serving. `leases` has those of the members that are alive.
+    /// The routers that should be serving. `leases` has those of the members that are alive. A new
+    /// one must first be reached by half the proxies: in the map, it would make them all stale.
     pub fn wanted_routers(&self, leases: &BTreeMap<NodeId, Lease>) -> Vec<NodeId> {
-        let stays = |node: &NodeId| leases.get(node).is_some_and(|lease| !lease.leaving);
-        self.members
-            .iter()
-            .filter(|(node, member)| member.roles.router && stays(node))
-            .map(|(node, _)| node.clone())
+        let with = |has_role: fn(Roles) -> bool| {
+            let members = self.members.iter().filter(move |(_, member)| has_role(member.roles));
+            members.filter_map(|(node, _)| leases.get_key_value(node))
+        };
+        let is_reached = |router: &NodeId| {
+            let others = with(|roles| roles.proxy).filter(|(proxy, _)| *proxy != router);
+            let (reaching, not): (Vec<_>, Vec<_>) =
+                others.partition(|(_, lease)| lease.reaches.contains(router));
+            reaching.len() >= not.len()
+        };
+        with(|roles| roles.router)
+            .filter(|(router, lease)| {
+                !lease.leaving && (self.routes_through(router) || is_reached(router))
+            })
+            .map(|(router, _)| router.clone())
             .collect()
     }
 
@@ -160,7 +171,10 @@ pub mod tests {
         adopted
             .iter()
             .map(|(node, adopted)| {
-                ((*node).into(), Lease { adopted: *adopted, ..Lease::default() })
+                (
+                    (*node).into(),
+                    Lease { adopted: *adopted, reaches: vec!["r2".into()], ..Lease::default() },
+                )
             })
             .collect()
     }
@@ -181,6 +195,12 @@ pub mod tests {
         assert_eq!((settled.version, &settled.change, settled.routers.len()), (3, &None, 2));
         assert_eq!(Vec::from_iter(settled.writers(&topic)), [&"r2".into()]);
         assert_eq!(settled.dead, BTreeSet::from(["r1".into()]));
+    }
+
+    #[test]
+    fn a_router_that_the_proxies_cannot_reach_stays_out_of_the_map() {
+        let before = map(&["p", "r1", "r3"], &["r1"]);
+        assert_eq!(before.advanced(&leases(&[("p", 0), ("r1", 0), ("r3", 0)])), before);
     }
 
     #[test]

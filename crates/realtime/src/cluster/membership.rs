@@ -19,6 +19,7 @@ use crate::Node;
 
 const TICK: Duration = Duration::from_millis(500);
 const TICK_WHILE_CHANGING: Duration = Duration::from_millis(200);
+const JOIN_ATTEMPTS: usize = 5;
 /// A node stops trusting its lease this much early, in case its clock runs slow.
 const HOLD_MARGIN: Duration = Duration::from_millis(500);
 
@@ -63,7 +64,9 @@ impl Membership {
             }))
         };
         let map = self.node.records.update("", alone).await?.expect("it has just been written");
-        self.node.view.write().hold = Hold::Always;
+        let mut view = self.node.view.write();
+        (view.hold, view.is_heir) = (Hold::Always, true);
+        drop(view);
         self.node.follow_map(map.value);
         Ok(())
     }
@@ -79,10 +82,23 @@ impl Membership {
         }
     }
 
-    pub async fn tick(&mut self) -> Result<()> {
+    /// Nodes that start together race for the map, and a close race can fail a call to the store.
+    pub async fn join(&mut self) -> Result<()> {
+        for _ in 1..JOIN_ATTEMPTS {
+            if self.tick().await.is_ok() || self.joined {
+                return Ok(());
+            }
+            sleep(TICK).await;
+        }
+        self.tick().await
+    }
+
+    async fn tick(&mut self) -> Result<()> {
         let (report, started) = (self.node.report(), Instant::now());
-        let is_news =
-            |last: &Lease| (last.adopted, last.leaving) != (report.adopted, report.leaving);
+        let is_news = |last: &Lease| {
+            (last.adopted, last.leaving, &last.reaches)
+                != (report.adopted, report.leaving, &report.reaches)
+        };
         let news = self.renewed.as_ref().is_none_or(|(last, _)| is_news(last));
         if news || self.renewed.as_ref().is_some_and(|(_, at)| started - *at >= RENEWAL_INTERVAL) {
             if !self.renew(&report).await? {
@@ -157,7 +173,8 @@ impl Membership {
             }
         }
 
-        let leases = leases.into_iter().map(|(node, lease)| (node, lease.value)).collect();
+        let leases =
+            BTreeMap::from_iter(leases.into_iter().map(|(node, lease)| (node, lease.value)));
         let next = Versioned {
             version: records.next_version(Some(map.version)),
             value: map.value.advanced(&leases),
@@ -165,6 +182,10 @@ impl Membership {
         {
             let mut view = self.node.view.write();
             view.silent = self.watch.overdue();
+            let responsive = leases.iter().filter(|(node, _)| !view.silent.contains(node));
+            view.is_heir = responsive
+                .min_by_key(|(_, lease)| lease.stale)
+                .is_some_and(|(node, _)| *node == view.id);
             view.is_last_router =
                 next.value.wanted_routers(&leases).iter().all(|router| *router == view.id);
         }

@@ -26,6 +26,8 @@ pub struct Standing {
     pub hold: Hold,
     /// Members whose lease is overdue, though they are not dead yet.
     pub silent: Vec<NodeId>,
+    /// It is the first member that is fit to carry out dead nodes' wills.
+    pub is_heir: bool,
     /// No other router could take this one's topics.
     pub is_last_router: bool,
 }

@@ -30,6 +30,8 @@ use crate::{
 };
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
+/// Within the two lease periods by which access must end.
+const BURIAL_WAIT_MAX: Duration = Duration::from_secs(19);
 
 pub struct NodeOptions {
     pub roles: Roles,
@@ -69,6 +71,7 @@ impl Node {
             map: Arc::default(),
             hold: Hold::None,
             silent: Vec::new(),
+            is_heir: false,
             is_last_router: true,
         }));
         let node = Arc::new(Self {
@@ -93,7 +96,7 @@ impl Node {
             let (router, view) = (node.router.clone(), node.view.clone());
             node.spawn(peer::serve(node.env.clone(), listener, security, router, view));
         }
-        membership.tick().await?;
+        membership.join().await?;
         node.spawn(membership.run());
         node.spawn(node.clone().watch_for_staleness());
         Ok(node)
@@ -149,11 +152,10 @@ impl Node {
         cluster::status(self).await
     }
 
-    /// The dead nodes whose wills are this node's to carry out. They fall to the first live member.
+    /// The dead nodes whose wills are this node's to carry out.
     pub fn estates(&self) -> Vec<NodeId> {
         let view = self.view.read();
-        let heir = view.map.members.keys().find(|node| !view.silent.contains(node));
-        view.map.dead.iter().filter(|_| heir == Some(&view.id)).cloned().collect()
+        view.map.dead.iter().filter(|_| view.is_heir).cloned().collect()
     }
 
     pub async fn close_estate(&self, node: &NodeId) -> Result<()> {
@@ -188,10 +190,18 @@ impl Node {
 
     pub(crate) fn report(&self) -> Lease {
         let (topics, writes_per_second) = self.router.load();
+        let links = self.links.lock().clone();
+        let map = self.view.read().map.clone();
+        let is_reached_newcomer = |(router, link): &(NodeId, Arc<Link>)| {
+            !map.routers.contains(router) && link.silence().is_none()
+        };
         Lease {
             dead: false,
             leaving: self.leaving.load(Ordering::Relaxed),
-            stale: self.roles.proxy && self.proxy.is_stale(),
+            stale: self.misses_a_router(),
+            reaches: Vec::from_iter(
+                links.into_iter().filter(is_reached_newcomer).map(|(router, _)| router),
+            ),
             adopted: self.proxy.adopted_version(),
             load: Load { connections: self.proxy.connections(), topics, writes_per_second },
         }
@@ -222,24 +232,24 @@ impl Node {
         self.proxy.set_stale(true);
     }
 
-    /// A proxy that cannot hear a live router may be missing revocations. One that is dead takes
-    /// no writes, and its topics are synced when it leaves the map.
     async fn watch_for_staleness(self: Arc<Self>) {
         loop {
             sleep(CHECK_INTERVAL).await;
-            let links = self.links.lock().clone();
-            let stale = {
-                let view = self.view.read();
-                let is_live = |router: &NodeId| {
-                    view.map.routes_through(router) && !view.silent.contains(router)
-                };
-                let misses = |(router, link): (&NodeId, &Arc<Link>)| {
-                    is_live(router) && link.silence() >= Some(LEASE_PERIOD)
-                };
-                !view.holds_lease() || self.roles.proxy && links.iter().any(misses)
-            };
-            self.proxy.set_stale(stale);
+            let misses_a_router = self.roles.proxy && self.misses_a_router();
+            let holds_lease = self.view.read().holds_lease();
+            self.proxy.set_stale(misses_a_router || !holds_lease);
         }
+    }
+
+    /// A node that cannot hear a live router may be missing revocations. One that has stopped takes
+    /// no writes and its topics are synced when it is declared dead, so that gets time to happen.
+    fn misses_a_router(&self) -> bool {
+        let links = self.links.lock().clone();
+        let view = self.view.read();
+        links.iter().filter(|(router, _)| view.map.routes_through(router)).any(|(router, link)| {
+            link.silence()
+                >= Some(if view.silent.contains(router) { BURIAL_WAIT_MAX } else { LEASE_PERIOD })
+        })
     }
 
     async fn change_map(&self, change: impl Fn(&mut Map) + Sync) -> Result<()> {

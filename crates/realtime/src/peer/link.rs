@@ -23,11 +23,15 @@ use super::{
 use crate::{
     cluster::NodeId,
     proxy::Proxy,
-    router::{PostError, Router},
+    router::{Notice, PostError, Router},
 };
 
 /// Two heartbeats have been missed.
 const QUIET: Duration = Duration::from_millis(600);
+
+/// The ticket of a request that follows a new stream's subscriptions. Until it is answered,
+/// heartbeats do not show that updates are arriving.
+const BARRIER: u64 = 0;
 
 /// Stays connected until it is dropped.
 pub struct Link {
@@ -165,7 +169,10 @@ impl Dialler {
     async fn exchange(&self, reader: Reader, writer: Writer) -> io::Result<Infallible> {
         let (sender, requests) = mpsc::unbounded_channel();
         self.remote.lock().requests = Some(sender.clone());
-        self.proxy.handle_router_up(&self.id, sender);
+        self.proxy.handle_router_up(&self.id, sender.clone());
+        let nothing = Topic::trusted("");
+        drop(sender.send(Request::Subscribe { topic: nothing.clone(), ticket: BARRIER }));
+        drop(sender.send(Request::Unsubscribe { topic: nothing }));
         let ended = tokio::select! {
             biased;
             ended = self.read(reader) => ended,
@@ -179,17 +186,23 @@ impl Dialler {
     }
 
     async fn read(&self, mut reader: Reader) -> io::Result<Infallible> {
+        let mut resubscribed = false;
         loop {
             let replies: Replies = reader.receive().await?;
-            self.remote.lock().heard_at = Instant::now();
             for reply in replies.items.into_iter().filter_map(Reply::decode) {
                 match reply {
+                    Reply::Notice(Notice::Subscribed { ticket: BARRIER, .. }) => {
+                        resubscribed = true
+                    }
                     Reply::Notice(notice) => self.proxy.handle_notice(&self.id, notice),
                     Reply::Posted { ticket, outcome } => {
                         let answer = self.remote.lock().posts.remove(&ticket);
                         answer.map(|answer| answer.send(outcome));
                     }
                 }
+            }
+            if resubscribed {
+                self.remote.lock().heard_at = Instant::now();
             }
         }
     }

@@ -23,7 +23,7 @@ pub enum Stage {
     Queued,
     /// It shares the read that is under way.
     Reading,
-    /// It gets updates.
+    /// It needs no snapshot.
     Live,
 }
 
@@ -32,6 +32,8 @@ pub struct Follower {
     pub stage: Stage,
     /// The client holds some version of the topic.
     pub sent: bool,
+    /// It gets updates. They go on during a sync that repairs a gap, so a failover delays nothing.
+    pub flowing: bool,
     pub is_root: bool,
 }
 
@@ -88,6 +90,20 @@ impl Client {
             Stage::Waiting => drop(self.waiting.insert(topic.clone())),
             Stage::Queued | Stage::Reading => self.reads += 1,
             Stage::Live => {}
+        }
+    }
+
+    /// Stops a topic's updates until it has been synced.
+    pub fn suspend(&mut self, topic: &Topic, follower: &mut Follower) {
+        follower.flowing = false;
+        self.set_stage(topic, follower, Stage::Waiting);
+    }
+
+    /// Like [`Self::suspend`], but a read that is already asked for will do.
+    pub fn interrupt(&mut self, topic: &Topic, follower: &mut Follower) {
+        follower.flowing = false;
+        if follower.stage == Stage::Live {
+            self.set_stage(topic, follower, Stage::Waiting);
         }
     }
 

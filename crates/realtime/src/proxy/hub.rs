@@ -104,7 +104,7 @@ impl Hub {
         let mut events = EventsByAccess::new(|access| Event::update(topic, cells, access));
         let (mut overflowed, mut relinked) = (Vec::new(), Vec::new());
         for (&id, follower) in &followed.followers {
-            if follower.stage == Stage::Live {
+            if follower.flowing {
                 let outbox = &mut self.clients[id].outbox;
                 events.get(&follower.access).for_each(|event| outbox.push(event));
                 outbox.wake();
@@ -150,7 +150,7 @@ impl Hub {
             let Some((client, follower)) = self.follower(id, &topic) else { continue };
             if client.outbox.takes_snapshot() {
                 events.get(&follower.access).for_each(|event| client.outbox.push(event));
-                follower.sent = true;
+                (follower.sent, follower.flowing) = (true, true);
                 client.set_stage(&topic, follower, Stage::Live);
             } else {
                 client.set_stage(&topic, follower, Stage::Waiting);
@@ -220,7 +220,7 @@ impl Hub {
         }
         for (topic, followed) in &mut self.topics {
             for (id, follower) in &mut followed.followers {
-                self.clients[*id].set_stage(topic, follower, Stage::Waiting);
+                self.clients[*id].suspend(topic, follower);
             }
         }
         for id in Vec::from_iter(self.clients.iter().map(|(id, _)| id)) {
@@ -262,7 +262,7 @@ impl Hub {
             if let Some((client, follower)) =
                 self.follower(id, &topic).filter(|(_, follower)| !follower.is_root)
             {
-                client.set_stage(&topic, follower, Stage::Waiting);
+                client.suspend(&topic, follower);
             }
         }
     }
@@ -270,10 +270,8 @@ impl Hub {
     fn fall_behind(&mut self, id: ClientId) {
         for topic in self.clients[id].outbox.discard_updates() {
             let topic = Topic::trusted(topic);
-            if let Some((client, follower)) = self.follower(id, &topic)
-                && follower.stage == Stage::Live
-            {
-                client.set_stage(&topic, follower, Stage::Waiting);
+            if let Some((client, follower)) = self.follower(id, &topic) {
+                client.interrupt(&topic, follower);
             }
         }
     }
@@ -319,12 +317,16 @@ impl Hub {
             return;
         }
         let is_root = client.root(name).is_some();
-        let new = Follower { access: Access::All, stage: Stage::Live, sent: false, is_root };
+        let new = Follower {
+            access: Access::All,
+            stage: Stage::Live,
+            sent: false,
+            flowing: false,
+            is_root,
+        };
         let follower = followed.followers.entry(id).or_insert(new);
         follower.access = access;
-        if !matches!(follower.stage, Stage::Queued | Stage::Reading) {
-            client.set_stage(&topic, follower, Stage::Waiting);
-        }
+        client.interrupt(&topic, follower);
     }
 
     fn unfollow(&mut self, id: ClientId, name: &str) {

@@ -193,6 +193,18 @@ fn a_failed_read_and_a_read_across_a_gap_are_repeated() {
 }
 
 #[test]
+fn updates_go_on_while_a_gap_is_repaired_and_the_snapshot_does_not_undo_them() {
+    let mut rig = Rig::default();
+    let client = rig.follower("home");
+    rig.hub.handle_subscribed(&topic("x"));
+    rig.post("x", value("a", 1));
+    let (read, cells) = rig.begin_read().unwrap();
+    rig.post("x", value("b", 2));
+    rig.hub.handle_snapshot(read, Some(cells));
+    assert_eq!(rig.events(client), ["update x a", "update x b", "sync x b"]);
+}
+
+#[test]
 fn a_topic_is_dropped_with_its_last_link_and_a_late_link_does_not_restore_it() {
     let mut rig = Rig::default();
     let client = rig.follower("home");

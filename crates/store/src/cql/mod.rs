@@ -228,10 +228,15 @@ impl Store for Cql {
         let old =
             Vec::from_iter(cells.iter().filter(|cell| cell.timestamp < recent).map(Cell::address));
         let stored = CellMap::from_iter(self.get(topic, &old).await?.into_iter().flatten());
-        Ok(cells
-            .iter()
-            .map(|cell| stored.get(&cell.r#type, &cell.key).unwrap_or(cell).clone())
-            .collect())
+        let standing = |cell: &Cell| match stored.get(&cell.r#type, &cell.key) {
+            Some(stored) => stored.clone(),
+            // It lost to the tombstone that an expired marker leaves for some days.
+            None if cell.timestamp < recent => {
+                Cell::marker(&cell.r#type, &cell.key, cell.timestamp)
+            }
+            None => cell.clone(),
+        };
+        Ok(cells.iter().map(standing).collect())
     }
 
     async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>> {

@@ -71,3 +71,14 @@ async fn options_that_the_database_cannot_meet_are_refused() {
     }
     assert_eq!("scylla://a, b:1/c".parse::<CqlOptions>().unwrap().nodes, ["a:9042", "b:1"]);
 }
+
+#[tokio::test]
+async fn a_write_that_loses_to_a_tombstone_is_answered_with_a_marker() {
+    let store = open("guildhall_conformance").await.unwrap();
+    let topic = Topic::player(&store.env.random_id());
+    let delete =
+        "DELETE FROM guildhall_conformance.cells USING TIMESTAMP 9 WHERE topic = ? AND bucket = ''";
+    store.session.query_unpaged(delete, (topic.as_str(),)).await.unwrap();
+    let standing = store.apply(&topic, &[Cell::new("t", "k", "late", 8)]).await.unwrap();
+    assert_eq!(standing, [Cell::marker("t", "k", 8)]);
+}
