@@ -3,7 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use futures::future::join_all;
-use tokio::time::{Instant, sleep, timeout};
+use guildhall_realtime::LEASE_PERIOD;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::{
     cluster::{Cluster, DRAIN_DEADLINE, Node},
@@ -75,6 +76,14 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
         5 => {
             note("is cut off from the other nodes");
             isolate(&nodes);
+            if duration > 2 * LEASE_PERIOD {
+                sleep(2 * LEASE_PERIOD).await;
+                if node.roles.proxy && world.ledger.lock().has_one_fault() && node.is_ready() {
+                    world.fail(format!(
+                        "promise 4: {name} serves though it cannot hear a live router"
+                    ));
+                }
+            }
         }
         6 => {
             note("is cut off from the store");
@@ -100,7 +109,7 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
             isolate(clients);
         }
     }
-    sleep(duration).await;
+    sleep_until(until).await;
 }
 
 async fn planned_change(cluster: &Cluster) {

@@ -56,7 +56,11 @@ impl Ledger {
 
     /// Whether nothing has happened but the death of one router, which its backups must cover.
     pub fn is_only_a_router_down(&self) -> bool {
-        self.has_killed_a_router && self.faults.len() == 1 && !self.has_drained
+        self.has_killed_a_router && self.has_one_fault()
+    }
+
+    pub fn has_one_fault(&self) -> bool {
+        self.faults.len() == 1 && !self.has_drained
     }
 
     fn is_calm_but_for(&self, fault: Option<usize>, since: Instant) -> bool {

@@ -35,6 +35,10 @@ pub async fn create(session: &Session, options: &CqlOptions) -> Result<()> {
     let existing = cluster.get_keyspace(keyspace);
     if existing.is_some_and(|found| TABLES.iter().all(|(name, _)| found.tables.contains_key(*name)))
     {
+        // Another node may be creating it just now, and not every database node have heard.
+        if session.await_schema_agreement().await.is_err() {
+            tracing::warn!("the database's nodes do not agree on their schema");
+        }
         return Ok(());
     }
     // Cassandra can give one table two ids if two coordinators create it at once. Nodes that start
@@ -49,7 +53,9 @@ pub async fn create(session: &Session, options: &CqlOptions) -> Result<()> {
         let mut statement = Statement::new(text);
         statement.set_load_balancing_policy(Some(policy.clone()));
         statement.set_request_timeout(Some(SCHEMA_CHANGE_DEADLINE));
-        session.query_unpaged(statement, ()).await.map_err(failed)
+        session.query_unpaged(statement, ()).await.map_err(failed)?;
+        // The driver waits for this by itself only if the statement changed something.
+        session.await_schema_agreement().await.map_err(failed)
     };
 
     let features = scylla_features(session).await;
