@@ -1,0 +1,6 @@
+import js from "@eslint/js";
+
+export default [
+  js.configs.recommended,
+  { languageOptions: { globals: { console: false, fetch: false, process: false, URL: false } } },
+];
