@@ -10,7 +10,7 @@ use guildhall_store::Will;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use crate::{Api, friends, presence};
+use crate::{Api, accounts, friends, presence};
 
 const EMPTYING_INTERVAL: Duration = Duration::from_secs(1);
 const INHERITING_INTERVAL: Duration = Duration::from_millis(500);
@@ -23,6 +23,8 @@ const CONCURRENT_WILLS_MAX: usize = 256;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cleanup {
+    Account(accounts::Attempt),
+    Merge(accounts::calls::merge::Attempt),
     Friendships(Vec<friends::Pair>),
     Online { player: String, key: String, timestamp: Timestamp },
 }
@@ -40,6 +42,10 @@ impl Cleanup {
 async fn execute(api: &Api, text: &str) -> Result<()> {
     let unknown = |_| Error::data_loss("a stored will cannot be decoded");
     match serde_json::from_str(text).map_err(unknown)? {
+        Cleanup::Account(attempt) => Box::pin(accounts::settle(api, &attempt)).await.map(drop),
+        Cleanup::Merge(attempt) => {
+            Box::pin(accounts::calls::merge::settle(api, &attempt)).await.map(drop)
+        }
         Cleanup::Friendships(pairs) => friends::settle(api, &pairs).await,
         Cleanup::Online { player, key, timestamp } => {
             presence::end_online(api, &player, &key, timestamp).await

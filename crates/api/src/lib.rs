@@ -2,37 +2,43 @@
 //! that serve them.
 
 mod accounts;
+mod audit;
 mod auth;
 mod cleanup;
 mod drain;
 mod friends;
 mod games;
+mod index;
+mod jobs;
+mod outside;
 mod paging;
 mod presence;
 mod routes;
+mod settings;
 mod topics;
 mod transport;
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeMap,
+    sync::Arc,
+    time::{Duration, UNIX_EPOCH},
+};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use guildhall_env::Env;
-use guildhall_model::{Cell, Result, Topic, limits::BATCH_CELLS_MAX};
+use guildhall_model::{Cell, Result, Timestamp, Topic, limits::BATCH_CELLS_MAX};
 use guildhall_realtime::{Node, NodeOptions};
 use guildhall_store::{Records, Store, Wills};
 
-pub use transport::{Audience, serve};
+pub use self::{
+    accounts::{AgeBand, Provider},
+    outside::{Mail, Mailer, Template, Web},
+    settings::Settings,
+    transport::{Audience, serve},
+};
 
 /// How many store operations one call has under way at once: enough to share syncs to disk.
 const CONCURRENCY: usize = 64;
-
-pub struct Settings {
-    pub admin_key: String,
-    pub cluster_secret: String,
-    pub rate_limits: bool,
-    pub token_lifetime: Duration,
-    pub friends_max: usize,
-}
 
 /// What every feature works with.
 pub struct Api {
@@ -44,6 +50,8 @@ pub struct Api {
     node: Arc<Node>,
     drain: drain::Drain,
     auth: auth::Auth,
+    standings: accounts::Standings,
+    providers: accounts::Providers,
     topic_sizes: topics::Sizes,
     turns: topics::Turns,
     connections: presence::Connections,
@@ -64,6 +72,8 @@ impl Api {
             node: Node::start(env.clone(), store.clone(), node).await?,
             wills: Wills::new(env.clone(), store.clone()),
             drain: drain::Drain::default(),
+            standings: accounts::Standings::default(),
+            providers: accounts::Providers::new(&settings.providers),
             topic_sizes: topics::Sizes::default(),
             turns: topics::Turns::default(),
             connections: presence::Connections::default(),
@@ -74,6 +84,7 @@ impl Api {
         });
         cleanup::start(&api).await?;
         api.env.spawn(presence::restore_online(api.clone()));
+        api.env.spawn(jobs::run(api.clone()));
         Ok(api)
     }
 
@@ -107,4 +118,10 @@ fn concurrently<T, F: Future<Output = Result<T>>>(
     steps: impl IntoIterator<Item = F>,
 ) -> stream::TryCollect<stream::Buffered<stream::Iter<std::vec::IntoIter<F>>>, Vec<T>> {
     stream::iter(Vec::from_iter(steps)).buffered(CONCURRENCY).try_collect()
+}
+
+/// For people to read.
+fn date(time: Timestamp) -> String {
+    let time = UNIX_EPOCH + Duration::from_micros(time.max(0) as u64);
+    humantime::format_rfc3339_seconds(time).to_string().replace('T', " ").replace('Z', " UTC")
 }

@@ -1,14 +1,16 @@
 use std::sync::Arc;
 
+use connectrpc::Spec;
 use guildhall_model::{
-    Result,
-    proto::{
-        self, CreateGameRequest, CreateGameResponse, ExternalFriendship, ImportFriendsRequest,
-        ImportFriendsResponse,
-    },
+    Result, Timestamp,
+    proto::{self, *},
 };
 
-use crate::Endpoint;
+use crate::{
+    Endpoint,
+    account::join_export,
+    endpoint::{Reply, Request},
+};
 
 /// The operator, who holds the admin key.
 #[derive(Clone)]
@@ -22,22 +24,50 @@ impl Admin {
         Self { endpoint, key: key.into() }
     }
 
-    /// Returns the game's server key, which cannot be read again.
+    /// Returns the game's first server key, which cannot be read again.
     pub async fn create_game(&self, id: &str) -> Result<String> {
-        let request =
-            CreateGameRequest { id: id.into(), client_id: self.endpoint.env().random_id() };
-        let CreateGameResponse { server_key } = self
-            .endpoint
-            .call(proto::ADMIN_SERVICE_CREATE_GAME_SPEC, Some(&self.key), request)
-            .await?;
-        Ok(server_key)
+        let request = CreateGameRequest { id: id.into(), client_id: self.client_id() };
+        Ok(self.call::<ServerKey>(proto::ADMIN_SERVICE_CREATE_GAME_SPEC, request).await?.server_key)
     }
 
-    pub async fn cluster_status(&self) -> Result<proto::ClusterStatus> {
-        let request = proto::GetClusterStatusRequest {};
-        self.endpoint
-            .call(proto::ADMIN_SERVICE_GET_CLUSTER_STATUS_SPEC, Some(&self.key), request)
+    pub async fn create_server_key(&self, game: &str, name: &str) -> Result<ServerKey> {
+        let request = CreateServerKeyRequest {
+            game: game.into(),
+            name: name.into(),
+            client_id: self.client_id(),
+        };
+        self.call(proto::ADMIN_SERVICE_CREATE_SERVER_KEY_SPEC, request).await
+    }
+
+    pub async fn server_keys(&self, game: &str) -> Result<Vec<ServerKey>> {
+        let request = ListServerKeysRequest { game: game.into() };
+        Ok(self
+            .call::<ListServerKeysResponse>(proto::ADMIN_SERVICE_LIST_SERVER_KEYS_SPEC, request)
+            .await?
+            .keys)
+    }
+
+    /// With `has_leaked`, the sign-ins that the key made can no longer be refreshed.
+    pub async fn revoke_server_key(&self, game: &str, id: &str, has_leaked: bool) -> Result<()> {
+        let request =
+            RevokeServerKeyRequest { game: game.into(), id: id.into(), end_sign_ins: has_leaked };
+        self.call::<RevokeServerKeyResponse>(proto::ADMIN_SERVICE_REVOKE_SERVER_KEY_SPEC, request)
             .await
+            .map(drop)
+    }
+
+    /// Returns the new key's id. With `has_leaked`, every earlier token must be refreshed.
+    pub async fn rotate_signing_key(&self, has_leaked: bool) -> Result<String> {
+        let request =
+            RotateSigningKeyRequest { revoke_all: has_leaked, client_id: self.client_id() };
+        Ok(self
+            .call::<RotateSigningKeyResponse>(proto::ADMIN_SERVICE_ROTATE_SIGNING_KEY_SPEC, request)
+            .await?
+            .key_id)
+    }
+
+    pub async fn cluster_status(&self) -> Result<ClusterStatus> {
+        self.call(proto::ADMIN_SERVICE_GET_CLUSTER_STATUS_SPEC, GetClusterStatusRequest {}).await
     }
 
     /// Creates players and up to 1,000 friendships from a game's own ids. Safe to repeat.
@@ -51,6 +81,71 @@ impl Admin {
             friendships.map(|(from, to)| ExternalFriendship { from: from.into(), to: to.into() });
         let request =
             ImportFriendsRequest { game: game.into(), friendships: friendships.collect() };
-        self.endpoint.call(proto::ADMIN_SERVICE_IMPORT_FRIENDS_SPEC, Some(&self.key), request).await
+        self.call(proto::ADMIN_SERVICE_IMPORT_FRIENDS_SPEC, request).await
+    }
+
+    pub async fn player(&self, player_id: &str) -> Result<PlayerDetails> {
+        let by = Some(get_player_request::By::PlayerId(player_id.into()));
+        self.call(
+            proto::ADMIN_SERVICE_GET_PLAYER_SPEC,
+            GetPlayerRequest { by, game: String::new() },
+        )
+        .await
+    }
+
+    /// Gives an account the ways in that it had at `as_of`, and revokes everything else.
+    pub async fn restore_player(
+        &self,
+        player_id: &str,
+        as_of: Timestamp,
+        reason: &str,
+    ) -> Result<RestorePlayerResponse> {
+        let (player_id, reason) = (player_id.into(), reason.into());
+        let request =
+            RestorePlayerRequest { player_id, as_of, reason, revoke_way_in_ids: Vec::new() };
+        self.call(proto::ADMIN_SERVICE_RESTORE_PLAYER_SPEC, request).await
+    }
+
+    /// `None` is all games, and for ever.
+    pub async fn ban(
+        &self,
+        player_id: &str,
+        game: Option<&str>,
+        until: Option<Timestamp>,
+        reason: &str,
+    ) -> Result<()> {
+        let (game, until) = (game.unwrap_or_default().into(), until.unwrap_or(0));
+        let request =
+            BanRequest { player_id: player_id.into(), game, until, reason: reason.into() };
+        self.call::<BanResponse>(proto::ADMIN_SERVICE_BAN_SPEC, request).await.map(drop)
+    }
+
+    pub async fn unban(&self, player_id: &str, game: Option<&str>) -> Result<()> {
+        let request =
+            UnbanRequest { player_id: player_id.into(), game: game.unwrap_or_default().into() };
+        self.call::<BanResponse>(proto::ADMIN_SERVICE_UNBAN_SPEC, request).await.map(drop)
+    }
+
+    /// Everything held about a player, as JSON.
+    pub async fn export_player(&self, player_id: &str) -> Result<String> {
+        join_export(|page_token| {
+            let request = ExportPlayerRequest { player_id: player_id.into(), page_token };
+            self.call(proto::ADMIN_SERVICE_EXPORT_PLAYER_SPEC, request)
+        })
+        .await
+    }
+
+    /// With `immediately`, there is no undo period.
+    pub async fn delete_player(&self, player_id: &str, immediately: bool) -> Result<Deletion> {
+        let request = DeletePlayerRequest { player_id: player_id.into(), immediately };
+        self.call(proto::ADMIN_SERVICE_DELETE_PLAYER_SPEC, request).await
+    }
+
+    fn client_id(&self) -> String {
+        self.endpoint.env().random_id()
+    }
+
+    async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
+        self.endpoint.call(spec, Some(&self.key), request).await
     }
 }

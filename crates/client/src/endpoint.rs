@@ -8,15 +8,12 @@ use connectrpc::{
     client::{CallOptions, ClientConfig, call_unary},
 };
 use guildhall_env::{Backoff, Env};
-use guildhall_model::{
-    Error, ErrorCode, RETRY_AFTER_HEADER, Result,
-    proto::{self, RefreshRequest, SignInGuestRequest},
-};
+use guildhall_model::{Error, ErrorCode, RETRY_AFTER_HEADER, Result};
 use http::{Uri, header::AUTHORIZATION};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::{Admin, GameServer, Player, channel::Channel};
+use crate::{Admin, GameServer, Verifier, channel::Channel};
 
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(30);
 /// The first attempt's time. Each one that runs out gives the next twice as long.
@@ -27,6 +24,7 @@ const ATTEMPT_DEADLINE: Duration = Duration::from_secs(10);
 pub struct Endpoint {
     pub(crate) channel: Channel,
     pub(crate) config: Arc<ClientConfig>,
+    pub(crate) device_name: Arc<str>,
     patience: Duration,
 }
 
@@ -45,7 +43,12 @@ impl Endpoint {
         let address =
             format!("{}:{}", uri.host().ok_or_else(malformed)?, uri.port_u16().unwrap_or(80));
         let config = Arc::new(ClientConfig::new(uri).with_protocol(Protocol::Grpc));
-        Ok(Self { channel: Channel::new(env, &address), config, patience: DEFAULT_PATIENCE })
+        Ok(Self {
+            channel: Channel::new(env, &address),
+            config,
+            device_name: "".into(),
+            patience: DEFAULT_PATIENCE,
+        })
     }
 
     /// Sets for how long a call that fails for a passing reason is retried. The default is 30 s.
@@ -53,29 +56,23 @@ impl Endpoint {
         Self { patience, ..self }
     }
 
+    /// Sets what a player's list of devices calls this one, such as "Pixel 9".
+    pub fn device_name(self, name: &str) -> Self {
+        Self { device_name: name.into(), ..self }
+    }
+
     /// Says at once, without retrying, whether anything is listening.
     pub async fn check_reachable(&self) -> Result<()> {
         self.channel.open_socket().await.map(drop)
     }
 
-    /// `device_secret` is a random string of 32 characters or more, made once and kept.
-    pub async fn sign_in_guest(&self, game: &str, device_secret: &str) -> Result<Player> {
-        let request = SignInGuestRequest {
-            game: game.into(),
-            device_secret: device_secret.into(),
-            client_id: self.env().random_id(),
-        };
-        let tokens = self.call(proto::ACCOUNT_SERVICE_SIGN_IN_GUEST_SPEC, None, request).await?;
-        Ok(Player::new(self.clone(), tokens))
-    }
-
-    /// Continues a sign-in: one that the game's server made, or one saved by an earlier run.
-    pub async fn resume(&self, refresh_token: &str) -> Result<Player> {
-        Ok(Player::new(self.clone(), self.refresh(refresh_token).await?))
-    }
-
     pub fn game_server(&self, server_key: &str) -> GameServer {
         GameServer::new(self.clone(), server_key)
+    }
+
+    /// For a game's server, to check its players' identity tokens.
+    pub fn verifier(&self, game: &str) -> Verifier {
+        Verifier::new(self.clone(), game)
     }
 
     /// For an endpoint that is the admin listener.
@@ -85,11 +82,6 @@ impl Endpoint {
 
     pub(crate) fn env(&self) -> &Env {
         &self.channel.env
-    }
-
-    pub(crate) async fn refresh(&self, refresh_token: &str) -> Result<proto::Tokens> {
-        let request = RefreshRequest { refresh_token: refresh_token.into() };
-        self.call(proto::ACCOUNT_SERVICE_REFRESH_SPEC, None, request).await
     }
 
     /// Sends the very same request until it is answered. Stamps and client ids make that safe.

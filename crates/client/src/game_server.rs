@@ -1,13 +1,9 @@
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use connectrpc::Spec;
 use guildhall_model::{
     Cell, Result, Timestamp,
-    proto::{
-        self, CloseRequest, CloseResponse, GetTimeRequest, GetTimeResponse, LinkRequest,
-        LinkResponse, OpenRequest, OpenResponse, PublishRequest, PublishResponse, ReadRequest,
-        ReadResponse, SignInExternalRequest, Tokens, UnlinkRequest, UnlinkResponse,
-    },
+    proto::{self, look_up_player_request::By, *},
 };
 use tokio::sync::Mutex;
 
@@ -16,6 +12,7 @@ use crate::{
     clock::Clock,
     endpoint::{Reply, Request},
     player::all_pages,
+    profile::all_cards,
 };
 
 /// Clocks drift by a few milliseconds in this time.
@@ -38,8 +35,57 @@ impl GameServer {
     /// [`Endpoint::resume`].
     pub async fn sign_in(&self, external_id: &str) -> Result<Tokens> {
         let client_id = self.endpoint.env().random_id();
-        let request = SignInExternalRequest { external_id: external_id.into(), client_id };
+        let request = SignInExternalRequest {
+            external_id: external_id.into(),
+            client_id,
+            device_name: String::new(),
+        };
         self.call(proto::ACCOUNT_SERVICE_SIGN_IN_EXTERNAL_SPEC, request).await
+    }
+
+    /// A former id leads to the account that it was merged into.
+    pub async fn player(&self, player_id: &str) -> Result<GamePlayer> {
+        self.look_up(By::PlayerId(player_id.into())).await
+    }
+
+    pub async fn player_by_external_id(&self, external_id: &str) -> Result<GamePlayer> {
+        self.look_up(By::ExternalId(external_id.into())).await
+    }
+
+    /// For the player with this id, who links it to an account as [`crate::Credential::External`].
+    pub async fn external_proof(&self, external_id: &str) -> Result<String> {
+        let request = CreateExternalProofRequest { external_id: external_id.into() };
+        Ok(self
+            .call::<ExternalProof>(proto::GAME_SERVICE_CREATE_EXTERNAL_PROOF_SPEC, request)
+            .await?
+            .proof)
+    }
+
+    /// Takes `child`, `teen` or `adult`, or an empty text to withdraw this game's.
+    pub async fn set_age_band(&self, player_id: &str, age_band: &str) -> Result<GamePlayer> {
+        let request = SetAgeBandRequest { player_id: player_id.into(), age_band: age_band.into() };
+        self.call(proto::GAME_SERVICE_SET_AGE_BAND_SPEC, request).await
+    }
+
+    /// From this game, until a time or for ever. The player is shown the reason.
+    pub async fn ban(&self, player_id: &str, until: Option<Timestamp>, reason: &str) -> Result<()> {
+        let (player_id, until, reason) = (player_id.into(), until.unwrap_or(0), reason.into());
+        let request = BanRequest { player_id, game: String::new(), until, reason };
+        self.call::<BanResponse>(proto::GAME_SERVICE_BAN_SPEC, request).await.map(drop)
+    }
+
+    pub async fn unban(&self, player_id: &str) -> Result<()> {
+        let request = UnbanRequest { player_id: player_id.into(), game: String::new() };
+        self.call::<BanResponse>(proto::GAME_SERVICE_UNBAN_SPEC, request).await.map(drop)
+    }
+
+    /// The public cards of this game's players, by the id asked for.
+    pub async fn cards(
+        &self,
+        player_ids: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<BTreeMap<String, Card>> {
+        all_cards(player_ids, |request| self.call(proto::PROFILE_SERVICE_GET_CARDS_SPEC, request))
+            .await
     }
 
     /// Stores and broadcasts cells that name their topics. Those whose timestamp is zero are stamped.
@@ -83,6 +129,11 @@ impl GameServer {
     pub async fn close(&self, topic: &str) -> Result<()> {
         let request = CloseRequest { topic: topic.into(), timestamp: self.stamp().await? };
         self.call::<CloseResponse>(proto::TOPIC_SERVICE_CLOSE_SPEC, request).await.map(drop)
+    }
+
+    async fn look_up(&self, by: By) -> Result<GamePlayer> {
+        self.call(proto::GAME_SERVICE_LOOK_UP_PLAYER_SPEC, LookUpPlayerRequest { by: Some(by) })
+            .await
     }
 
     async fn stamp(&self) -> Result<Timestamp> {

@@ -9,6 +9,7 @@
 #![doc = include_str!("../examples/friends.rs")]
 //! ```
 
+mod account;
 mod admin;
 mod channel;
 mod clock;
@@ -16,19 +17,27 @@ mod endpoint;
 mod game_server;
 mod live;
 mod player;
+mod profile;
 mod replica;
 mod session;
+mod sign_in;
 mod stream;
+mod verifier;
 
 pub use guildhall_env::Env;
-pub use guildhall_model::{Cell, CellMap, Error, ErrorCode, Result, names::Relation, proto};
+pub use guildhall_model::{
+    Cell, CellMap, Error, ErrorCode, Reason, Result, names::Relation, proto,
+};
 
 pub use self::{
+    account::Credential,
     admin::Admin,
     endpoint::Endpoint,
     game_server::GameServer,
     live::Live,
     player::Player,
     replica::{Change, Replica},
+    sign_in::OtherDevices,
     stream::Transport,
+    verifier::{Identity, Verifier},
 };

@@ -14,7 +14,7 @@ use std::{
 use futures::{SinkExt, StreamExt};
 use guildhall_env::Backoff;
 use guildhall_model::{
-    Error, ErrorCode, Result,
+    Error, ErrorCode, Reason, Result,
     proto::{ClientFrame, Event, Hello, Renew, event::Kind},
 };
 use tokio::{
@@ -72,8 +72,8 @@ impl Live {
         }
     }
 
-    /// Waits for the next change. An error is final: the player must sign in again. Cancelling
-    /// the wait loses nothing.
+    /// Waits for the next change. An error is final: the player is signed out or banned, as
+    /// [`Reason::of`] says. Cancelling the wait loses nothing.
     pub async fn next(&mut self) -> Result<Change> {
         poll_fn(|cx| self.poll_next(cx)).await
     }
@@ -146,13 +146,16 @@ struct Connector {
 }
 
 impl Connector {
-    /// Returns only when the sign-in has ended.
+    /// Returns only when the sign-in has ended or the player is banned.
     async fn stay_connected(&self) -> Error {
         let mut backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(15));
         loop {
             let error = match self.session.access_token().await {
                 Ok(token) => {
                     let Err(error) = self.connect(&token, &mut backoff).await;
+                    if matches!(Reason::of(&error), Some(Reason::Banned | Reason::SignedOut)) {
+                        return error;
+                    }
                     if error.code == ErrorCode::Unauthenticated {
                         self.session.refused(&token);
                     }
@@ -192,7 +195,11 @@ impl Connector {
                     Some(Kind::Ready(_)) => backoff.reset(),
                     Some(Kind::Error(error)) => {
                         let code = error.code.parse().unwrap_or(ErrorCode::Unknown);
-                        return Err(Error::new(code, &error.message));
+                        let (reason, error) =
+                            (Reason::parse(&error.reason), Error::new(code, &error.message));
+                        return Err(reason
+                            .into_iter()
+                            .fold(error, |error, reason| reason.explains(error)));
                     }
                     _ => {}
                 }

@@ -2,7 +2,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use connectrpc::Spec;
 use guildhall_model::{
-    Cell, ErrorCode, Result,
+    Cell, ErrorCode, Result, Timestamp,
     proto::{
         self, FriendRequest, FriendResponse, ListFriendsRequest, ListFriendsResponse, ReadRequest,
         ReadResponse, SetPresenceRequest, SetPresenceResponse, Tokens,
@@ -28,10 +28,20 @@ impl Player {
         &self.0.player_id
     }
 
-    /// Fresh tokens: the identity token for the game's own servers, and the refresh token for
-    /// [`Endpoint::resume`]. A saved refresh token stops working after two more refreshes.
+    /// Whether signing in made a new account, since the way in led to none.
+    pub fn is_new(&self) -> bool {
+        self.0.is_new
+    }
+
+    /// Fresh tokens, such as the identity token for the game's own servers.
     pub async fn tokens(&self) -> Result<Tokens> {
         self.0.tokens().await
+    }
+
+    /// Calls `save` with the refresh token, now and whenever it changes. Give [`Endpoint::resume`]
+    /// only the last one: an older one looks stolen, and ends the sign-in.
+    pub fn on_refresh_token(&self, save: impl FnMut(&str) + Send + 'static) {
+        self.0.on_refresh_token(Box::new(save));
     }
 
     /// Opens the event stream. The player is online until the result is dropped.
@@ -114,7 +124,15 @@ impl Player {
         self.call::<FriendResponse>(spec, request).await.map(drop)
     }
 
-    async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
+    pub(crate) fn endpoint(&self) -> &Endpoint {
+        &self.0.endpoint
+    }
+
+    pub(crate) async fn stamp(&self) -> Result<Timestamp> {
+        self.0.stamp().await
+    }
+
+    pub(crate) async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
         let (session, token) = (&self.0, self.0.access_token().await?);
         match session.endpoint.call(spec, Some(&token), request.clone()).await {
             Err(error) if error.code == ErrorCode::Unauthenticated => {

@@ -7,10 +7,14 @@ use parking_lot::Mutex;
 
 use crate::{Endpoint, clock::Clock};
 
+type Saver = Box<dyn FnMut(&str) + Send>;
+
 pub struct Session {
     pub endpoint: Endpoint,
     pub player_id: String,
+    pub is_new: bool,
     state: Mutex<State>,
+    saver: Mutex<Option<Saver>>,
     refreshing: tokio::sync::Mutex<()>,
 }
 
@@ -25,11 +29,30 @@ struct State {
 
 impl Session {
     pub fn new(endpoint: Endpoint, tokens: Tokens) -> Self {
-        let (env, player_id) = (endpoint.env(), tokens.player_id.clone());
+        let (env, player_id, is_new) = (endpoint.env(), tokens.player_id.clone(), tokens.created);
         let (clock, refresh_share) =
             (Clock::new(env, tokens.server_time), 0.5 + env.random_fraction() / 4.0);
         let state = Mutex::new(State { tokens, clock, refused: false, refresh_share });
-        Self { endpoint, player_id, state, refreshing: tokio::sync::Mutex::default() }
+        Self {
+            endpoint,
+            player_id,
+            is_new,
+            state,
+            saver: Mutex::default(),
+            refreshing: Default::default(),
+        }
+    }
+
+    pub fn on_refresh_token(&self, saver: Saver) {
+        *self.saver.lock() = Some(saver);
+        self.save();
+    }
+
+    fn save(&self) {
+        if let Some(save) = &mut *self.saver.lock() {
+            let refresh_token = self.state.lock().tokens.refresh_token.clone();
+            save(&refresh_token);
+        }
     }
 
     pub fn now(&self) -> Timestamp {
@@ -81,6 +104,8 @@ impl Session {
             Ok(tokens) => {
                 state.clock.correct(env, tokens.server_time);
                 (state.tokens, state.refused) = (tokens, false);
+                drop(state);
+                self.save();
                 Ok(())
             }
             Err(error) if usable && error.code != ErrorCode::Unauthenticated => Ok(()),

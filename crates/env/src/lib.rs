@@ -4,6 +4,7 @@
 //! simulation. Timers are `tokio::time`, which a paused runtime drives.
 
 mod backoff;
+mod reloading;
 mod system;
 
 use std::{io, net::IpAddr, sync::Arc};
@@ -13,6 +14,7 @@ use futures::future::BoxFuture;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 pub use backoff::Backoff;
+pub use reloading::Reloading;
 
 /// A reliable, ordered byte stream.
 pub trait Io: AsyncRead + AsyncWrite + Send + Unpin {}

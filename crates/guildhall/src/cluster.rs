@@ -59,7 +59,7 @@ enum Role {
 impl Options {
     pub async fn open_store(&self, env: &Env, url: &str) -> Result<Arc<Cql>> {
         let password = |user: &String| {
-            secrets::STORE_PASSWORD.require().map(|password| (user.clone(), password))
+            secrets::STORE_PASSWORD.require("--store-user").map(|password| (user.clone(), password))
         };
         let options = CqlOptions {
             replication_factor: self.store_replication_factor,

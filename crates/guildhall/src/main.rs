@@ -1,31 +1,28 @@
 //! The `guildhall` command: options, wiring, and the tools that call a running server.
 
+mod accounts;
 mod bench;
 mod cluster;
 mod friend_file;
 mod import;
+mod logging;
+mod mail;
 mod options;
 mod secrets;
 mod serve;
 mod signals;
 mod status;
 mod tls;
+mod web;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::Result;
-use tracing_subscriber::EnvFilter;
 
 use crate::options::{Cluster, Command, Import};
 
 fn main() -> ExitCode {
-    let filter =
-        EnvFilter::try_from_env("GUILDHALL_LOG").unwrap_or("warn,guildhall=info,scylla=off".into());
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .init();
+    logging::start();
     // Every connection is a file, and the usual soft limit is about a thousand.
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         tracing::warn!(%error, "the limit on open files could not be raised");

@@ -19,13 +19,14 @@ pub const CLUSTER_SECRET: Secret =
     Secret { variable: "GUILDHALL_CLUSTER_SECRET", file: "cluster-secret" };
 
 pub const STORE_PASSWORD: Secret = Secret { variable: "GUILDHALL_STORE_PASSWORD", file: "" };
+pub const SMTP_PASSWORD: Secret = Secret { variable: "GUILDHALL_SMTP_PASSWORD", file: "" };
 
 impl Secret {
-    /// For a cluster, whose nodes have no data folder to share it through.
-    pub fn require(&self) -> Result<String> {
+    /// From the variable alone, because of a flag.
+    pub fn require(&self, flag: &str) -> Result<String> {
         let secret = std::env::var(self.variable).ok().filter(|secret| !secret.trim().is_empty());
         Ok(secret
-            .with_context(|| format!("{} must be set for this --store", self.variable))?
+            .with_context(|| format!("{} must be set for {flag}", self.variable))?
             .trim()
             .into())
     }

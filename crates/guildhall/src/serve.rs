@@ -8,10 +8,11 @@ use guildhall_api::{Api, Audience, Settings, serve};
 use guildhall_env::Env;
 use guildhall_model::limits::FRIENDS_MAX;
 use guildhall_store::{Embedded, Store};
+use reqwest::header::HeaderName;
 use tokio::net::{TcpListener, TcpSocket};
 
 use crate::{
-    cluster,
+    accounts, cluster, mail,
     options::{DEFAULT_DATA, Switch},
     secrets::{ADMIN_KEY, CLUSTER_SECRET},
     signals::StopSignals,
@@ -34,9 +35,12 @@ pub struct Options {
     /// Turn off for load tests; size limits stay
     #[arg(long, default_value = "on")]
     rate_limits: Switch,
-    /// How long access and identity tokens last
-    #[arg(long, value_name = "TIME", default_value = "15m", value_parser = token_lifetime)]
-    token_lifetime: Duration,
+    /// Take players' addresses from the PROXY protocol, which every public connection must then use
+    #[arg(long, default_value = "off", num_args = 0..=1, default_missing_value = "on")]
+    proxy_protocol: Switch,
+    /// Take players' addresses from the last entry of this header, such as X-Forwarded-For
+    #[arg(long, value_name = "NAME")]
+    forwarded_header: Option<HeaderName>,
     /// How many friends a player may have
     #[arg(long, value_name = "N", default_value_t = FRIENDS_MAX as u16, value_parser = clap::value_parser!(u16).range(1..=20_000))]
     friends_max: u16,
@@ -44,20 +48,19 @@ pub struct Options {
     #[arg(long, value_name = "TIME", default_value = "20s", value_parser = humantime::parse_duration)]
     drain_timeout: Duration,
     #[command(flatten)]
+    accounts: accounts::Options,
+    #[command(flatten)]
+    mail: mail::Options,
+    #[command(flatten)]
     cluster: cluster::Options,
 }
 
-fn token_lifetime(text: &str) -> Result<Duration> {
-    let lifetime = humantime::parse_duration(text)?;
-    let allowed = Duration::from_secs(2)..=Duration::from_secs(24 * 3600);
-    allowed.contains(&lifetime).then_some(lifetime).context("it must be from 2s to 24h")
-}
-
 pub async fn run(options: Options) -> Result<()> {
-    let (env, data) = (Env::system(), &options.data);
+    let (env, data, mailer) = (Env::system(), &options.data, options.mail.mailer()?);
     let (store, admin_key, cluster_secret): (Arc<dyn Store>, _, _) = match &options.cluster.store {
         Some(url) => {
-            let (admin_key, cluster_secret) = (ADMIN_KEY.require()?, CLUSTER_SECRET.require()?);
+            let (admin_key, cluster_secret) =
+                (ADMIN_KEY.require("--store")?, CLUSTER_SECRET.require("--store")?);
             (options.cluster.open_store(&env, url).await?, admin_key, cluster_secret)
         }
         None => {
@@ -70,16 +73,20 @@ pub async fn run(options: Options) -> Result<()> {
     let admin = listen("--admin-listen", &options.admin_listen).await?;
     let addresses = (public.local_addr()?, admin.local_addr()?);
     let node = options.cluster.node(&cluster_secret).await?;
-    let (is_alone, settings) = (
-        node.peers.is_none(),
-        Settings {
-            admin_key,
-            cluster_secret,
-            rate_limits: options.rate_limits == Switch::On,
-            token_lifetime: options.token_lifetime,
-            friends_max: options.friends_max.into(),
-        },
-    );
+    let is_alone = node.peers.is_none();
+    if !is_alone && node.roles.api && options.accounts.public_url.is_none() {
+        tracing::warn!("without --public-url, each node gives its tokens another issuer");
+    }
+    let public_url =
+        options.accounts.public_url.clone().unwrap_or(format!("http://{}", addresses.0));
+    let settings = options.accounts.apply(Settings {
+        rate_limits: options.rate_limits == Switch::On,
+        proxy_protocol: options.proxy_protocol == Switch::On,
+        forwarded_header: options.forwarded_header,
+        friends_max: options.friends_max.into(),
+        mailer,
+        ..Settings::new(admin_key, cluster_secret, public_url)
+    })?;
     let api = Api::start(env.clone(), store, settings, node)
         .await
         .map_err(|error| anyhow!(error.message.unwrap_or_default()))?;

@@ -6,6 +6,7 @@ mod cell_map;
 pub mod limits;
 pub mod link;
 pub mod names;
+mod reason;
 mod topic;
 
 mod generated {
@@ -20,6 +21,7 @@ pub use connectrpc::{ConnectError as Error, ErrorCode};
 pub use generated::guildhall::peer;
 pub use generated::guildhall::v1 as proto;
 pub use proto::Cell;
+pub use reason::Reason;
 pub use topic::{Topic, TopicKind};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -36,6 +38,10 @@ pub const fn micros(duration: std::time::Duration) -> i64 {
 pub const WEBSOCKET_PATH: &str = "/v1/connect";
 pub const WEBSOCKET_JSON_PROTOCOL: &str = "guildhall.v1.json";
 pub const WEBSOCKET_PROTO_PROTOCOL: &str = "guildhall.v1.proto";
+
+/// Where the keys that verify tokens are published, and the document that says so.
+pub const KEYS_PATH: &str = "/.well-known/jwks.json";
+pub const DISCOVERY_PATH: &str = "/.well-known/openid-configuration";
 
 /// On an error, says in how many whole seconds the same call may succeed.
 pub const RETRY_AFTER_HEADER: &str = "retry-after";

@@ -44,6 +44,33 @@ pub const IMPORT_FRIENDSHIPS_MAX: usize = 1000;
 pub const DEVICE_SECRET_CHARS_MIN: usize = 32;
 pub const DEVICE_SECRET_BYTES_MAX: usize = 1024;
 
+/// An account is one record, which every call reads.
+pub const WAYS_IN_MAX: usize = 100;
+/// Past this, the one that has been idle longest ends.
+pub const SIGN_INS_PER_GAME_MAX: usize = 32;
+pub const MERGED_ACCOUNTS_MAX: usize = 100;
+pub const SERVER_KEYS_MAX: usize = 100;
+
+pub const DISPLAY_NAME_CHARS_MAX: usize = 64;
+pub const AVATAR_BYTES_MAX: usize = 512;
+pub const HANDLE_CHARS_MIN: usize = 2;
+pub const HANDLE_CHARS_MAX: usize = 32;
+/// For a ban or a support action.
+pub const REASON_BYTES_MAX: usize = 512;
+pub const CARDS_MAX: usize = 100;
+
+/// Wrong guesses at an emailed or transfer code, and in an hour at an account's backup codes.
+pub const CODE_ATTEMPTS_MAX: usize = 5;
+pub const EMAIL_CODE_LIFETIME: Duration = Duration::from_secs(15 * 60);
+pub const TRANSFER_CODE_LIFETIME: Duration = Duration::from_secs(10 * 60);
+/// Codes sent to one address. They also bound the guesses at it.
+pub const MAILS_PER_HOUR_MAX: usize = 6;
+pub const MAILS_PER_DAY_MAX: usize = 20;
+
+/// A sign-in that is not refreshed for this long ends.
+pub const SIGN_IN_IDLE_MAX: Duration = Duration::from_secs(90 * 24 * 3600);
+pub const TOKEN_LIFETIME_MAX: Duration = Duration::from_secs(24 * 3600);
+
 /// Each of a player's connections is a cell that all their friends receive.
 pub const CONNECTIONS_PER_PLAYER_MAX: usize = 32;
 

@@ -7,6 +7,10 @@ use crate::{
 
 /// In a home or game topic: another topic to follow.
 pub const LINK: &str = "link";
+/// In a home topic: written anew by each sign-out or ban, so that connections are authorised again.
+pub const ACCESS: &str = "access";
+/// In a player topic: the keys `displayName`, `avatar` and `handle`.
+pub const PROFILE: &str = "profile";
 /// In a player topic: one key for each connection, with its game as the value.
 pub const ONLINE: &str = "online";
 /// In a home topic: one key for each other player, with a [`Relation`] as the value.

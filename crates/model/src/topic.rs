@@ -86,9 +86,10 @@ impl Topic {
         TopicKind::of(&self.0)
     }
 
-    /// A log topic is sent as its newest window, and any other topic whole.
+    /// A log topic is sent as its newest window, and any other topic whole. The server's own logs
+    /// are under `log/`.
     pub fn is_log(&self) -> bool {
-        matches!(self.kind(), Some(TopicKind::Chat { .. }))
+        matches!(self.kind(), Some(TopicKind::Chat { .. })) || self.0.starts_with("log/")
     }
 }
 

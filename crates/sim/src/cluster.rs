@@ -12,7 +12,7 @@ use guildhall_realtime::{NodeOptions, Peers, Roles};
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use crate::{host::Process, store::Connection, world::World};
+use crate::{host::Process, network::BALANCER, store::Connection, world::World};
 
 pub const ADMIN_KEY: &str = "admin";
 /// Small, so that players compete for places.
@@ -111,11 +111,9 @@ async fn boot(Node { process, roles, api: slot }: &Node) -> guildhall_model::Res
         peers: Some(Peers { secret: SECRET.into(), tls: None, listener }),
     };
     let settings = Settings {
-        admin_key: ADMIN_KEY.into(),
-        cluster_secret: SECRET.into(),
-        rate_limits: true,
-        token_lifetime: Duration::from_secs(15 * 60),
         friends_max: FRIENDS_MAX,
+        undo_period: Duration::ZERO,
+        ..Settings::new(ADMIN_KEY.into(), SECRET.into(), format!("http://{BALANCER}"))
     };
     let store = Arc::new(Connection { world: world.clone(), machine: name.clone() });
     let api = Api::start(env.clone(), store, settings, options).await?;

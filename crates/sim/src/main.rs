@@ -1,6 +1,7 @@
 //! Runs the real routers, proxies, API and SDK on a virtual clock, network and store, under faults
 //! drawn from a seed, and checks the promises. A seed always replays the same way.
 
+mod accounts;
 mod cluster;
 mod faults;
 mod host;

@@ -2,11 +2,11 @@
 
 use std::{collections::BTreeMap, future::poll_fn, sync::Arc};
 
-use guildhall_client::{Cell, Change, Live};
+use guildhall_client::{Cell, Change, Live, Reason};
 use guildhall_model::Topic;
 use parking_lot::Mutex;
 
-use crate::{promises, store::version, world::World};
+use crate::{accounts::SPARE, promises, store::version, world::World};
 
 pub struct Observer {
     pub player: String,
@@ -26,6 +26,11 @@ impl Observer {
                     }
                 }
                 Ok(change) => world.note(format_args!("{} sees {change:?}", self.player)),
+                Err(error)
+                    if self.player == SPARE && Reason::of(&error) == Some(Reason::SignedOut) =>
+                {
+                    return;
+                }
                 Err(error) => {
                     return world.fail(format!("{} was signed out: {error}", self.player));
                 }

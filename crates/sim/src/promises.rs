@@ -220,7 +220,7 @@ fn check_converged(
     Ok(())
 }
 
-fn check_friends(database: &Database, ledger: &Ledger, player: &str) -> Result<(), String> {
+pub fn check_friends(database: &Database, ledger: &Ledger, player: &str) -> Result<(), String> {
     let list = |player: &str, relation: Relation| {
         let home = Topic::home(player);
         let cells = database
@@ -259,7 +259,7 @@ fn check_friends(database: &Database, ledger: &Ledger, player: &str) -> Result<(
     Ok(())
 }
 
-fn record(database: &Database, key: &str) -> Value {
+pub fn record(database: &Database, key: &str) -> Value {
     database
         .records
         .get(key)

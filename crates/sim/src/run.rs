@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::{
+    accounts::Accounts,
     cluster::{ADMIN_KEY, Cluster, Node},
     faults,
     host::Process,
@@ -74,6 +75,7 @@ async fn story(cluster: &Arc<Cluster>) -> Result<()> {
         players[one].request_friend(&ids[other]).await?;
         players[other].accept_friend(&ids[one]).await?;
     }
+    let accounts = Accounts::set_up(world, &endpoint(&devices[PLAYERS], BALANCER)?).await?;
 
     let until = Instant::now() + PLAY;
     let playing = join_all(players.iter().map(|player| {
@@ -88,6 +90,7 @@ async fn story(cluster: &Arc<Cluster>) -> Result<()> {
         biased;
         connecting,
         playing,
+        accounts.play(world, until),
         workload::host(world.clone(), server, ids.clone(), until),
         faults::inflict(cluster, PLAY, &machines),
     );
@@ -95,7 +98,9 @@ async fn story(cluster: &Arc<Cluster>) -> Result<()> {
     let last_landing = world.database.lock().last_landing;
     sleep_until(last_landing.unwrap_or(until) + Duration::from_millis(1)).await;
     let settling = Instant::now();
-    while let Err(unmet) = promises::check_at_rest(cluster, &observers) {
+    while let Err(unmet) =
+        promises::check_at_rest(cluster, &observers).and_then(|()| accounts.check_at_rest(world))
+    {
         if settling.elapsed() > SETTLING_MAX {
             world.fail(unmet);
             break;

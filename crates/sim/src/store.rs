@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use guildhall_model::{Address, Cell, CellMap, Timestamp, Topic};
-use guildhall_store::{Result, Row, Scan, Store, StoreError};
+use guildhall_store::{Result, Row, Scan, Store, StoreError, Stored, Visitor};
 use tokio::time::{Instant, sleep};
 
 use crate::world::World;
@@ -13,6 +13,8 @@ use crate::world::World;
 pub struct Database {
     pub topics: BTreeMap<Topic, CellMap>,
     pub records: BTreeMap<String, Row>,
+    /// No run lasts long enough to reach one.
+    purge_times: BTreeMap<String, Option<Timestamp>>,
     /// When, and by which machine, each version was first written.
     pub history: BTreeMap<Version, (Instant, Arc<str>)>,
     /// For a machine: until when its calls fail, and how likely each is to.
@@ -161,7 +163,7 @@ impl Store for Connection {
         key: &str,
         expected: Option<Timestamp>,
         row: Row,
-        _: Option<Timestamp>,
+        purge_time: Option<Timestamp>,
     ) -> Result<bool> {
         let (world, machine, key) = (self.world.clone(), self.machine.clone(), key.to_owned());
         self.write(move |database| {
@@ -174,11 +176,29 @@ impl Store for Connection {
                 ));
             }
             if matches {
+                database.purge_times.insert(key.clone(), purge_time);
                 database.records.insert(key, row);
             }
             matches
         })
         .await
+    }
+
+    async fn dump(&self, visit: Visitor<'_>) -> Result<()> {
+        let database = self.world.database.lock();
+        for (topic, cells) in &database.topics {
+            cells
+                .iter()
+                .for_each(|cell| visit(Stored::Cell { topic: topic.clone(), cell: cell.clone() }));
+        }
+        for (key, row) in &database.records {
+            visit(Stored::Record {
+                key: key.clone(),
+                row: row.clone(),
+                purge_time: database.purge_times[key],
+            });
+        }
+        Ok(())
     }
 }
 

@@ -17,7 +17,7 @@ fn key(world: &World, number: u32) -> String {
 }
 
 /// Notes the outcome. A call may fail for a passing reason only around a fault.
-async fn call(
+pub async fn call(
     world: &World,
     what: String,
     call: impl Future<Output = Result<impl Sized>>,

@@ -11,7 +11,7 @@ use guildhall_model::{
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::{Record, Records, Row, Scan, Store, StoreError, Wills, read_all, snapshot};
+use crate::{Record, Records, Row, Scan, Store, StoreError, Stored, Wills, read_all, snapshot};
 
 /// Declares every check as a test. `$open` gives a store, and whatever must outlive it.
 #[macro_export]
@@ -29,6 +29,7 @@ macro_rules! conformance_tests {
             swaps_only_from_the_expected_version
             loses_no_concurrent_update_of_a_record
             hands_on_unfinished_wills
+            keeps_a_record_for_as_long_as_its_last_write_says
         );
     };
     ($open:expr; $($check:ident)*) => {$(
@@ -237,4 +238,27 @@ pub async fn hands_on_unfinished_wills(store: Arc<dyn Store>) {
         heir.inherit(&node, last_time, execute).await.unwrap();
     }
     assert_eq!(executed.into_inner(), ["held", "dropped", "held", "dropped"]);
+}
+
+pub async fn keeps_a_record_for_as_long_as_its_last_write_says(store: Arc<dyn Store>) {
+    let (topic, cell) = (fresh("custom/game"), Cell::new("t", "k", "v", 1));
+    store.apply(&topic, std::slice::from_ref(&cell)).await.unwrap();
+    let tomorrow = Some(Env::system().now() + 86_400_000_000);
+    let row = |version| Row { version, value: vec![1] };
+    for (name, first, second) in [("kept", tomorrow, None), ("purged", None, tomorrow)] {
+        let key = format!("{topic}/{name}");
+        assert!(store.swap(&key, None, row(1), first).await.unwrap());
+        assert!(store.swap(&key, Some(1), row(2), second).await.unwrap());
+    }
+    let (mut cells, mut records) = (Vec::new(), Vec::new());
+    let mut visit = |stored| match stored {
+        Stored::Cell { topic: found, cell } if found == topic => cells.push(cell),
+        Stored::Record { key, row, purge_time } if key.starts_with(topic.as_str()) => {
+            records.push((key.ends_with("purged"), purge_time.is_some(), row.version));
+        }
+        _ => {}
+    };
+    store.dump(&mut visit).await.unwrap();
+    records.sort();
+    assert_eq!((cells, records), (vec![cell], vec![(false, false, 2), (true, true, 2)]));
 }

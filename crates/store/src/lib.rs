@@ -44,6 +44,15 @@ pub struct Row {
     pub value: Vec<u8>,
 }
 
+/// One of everything that a store holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stored {
+    Cell { topic: Topic, cell: Cell },
+    Record { key: String, row: Row, purge_time: Option<Timestamp> },
+}
+
+pub type Visitor<'a> = &'a mut (dyn FnMut(Stored) + Send);
+
 /// Cells carry no topic here. A read sees every write that succeeded before the read began.
 #[async_trait]
 pub trait Store: Send + Sync {
@@ -69,6 +78,9 @@ pub trait Store: Send + Sync {
         row: Row,
         purge_time: Option<Timestamp>,
     ) -> Result<bool>;
+
+    /// Visits every cell and record, in no particular order.
+    async fn dump(&self, visit: Visitor<'_>) -> Result<()>;
 
     /// The same store, for the few calls that must not wait behind the others, if any wait.
     fn urgent(&self) -> Option<Arc<dyn Store>> {

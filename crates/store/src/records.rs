@@ -16,8 +16,11 @@ const UNKNOWN_OUTCOMES_MAX: usize = 3;
 /// A value stored as JSON under `<KIND>/<id>`. Its fields are part of the data format.
 pub trait Record: Serialize + DeserializeOwned + Send + Sync {
     const KIND: &'static str;
-    /// How long after its last change the store may forget it.
-    const LIFETIME: Option<Duration> = None;
+
+    /// How long after it was written the store may forget this value. This is how records are deleted.
+    fn lifetime(&self) -> Option<Duration> {
+        None
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +69,7 @@ impl Records {
         next: &Versioned<T>,
     ) -> Result<bool> {
         let value = serde_json::to_vec(&next.value).expect("a record is plain data");
-        let purge_time = T::LIFETIME.map(|lifetime| next.version + micros(lifetime));
+        let purge_time = next.value.lifetime().map(|lifetime| next.version + micros(lifetime));
         let row = Row { version: next.version, value };
         Ok(self.store.swap(&key::<T>(id), expected, row, purge_time).await?)
     }
@@ -79,7 +82,7 @@ impl Records {
         id: &str,
         mut decide: impl FnMut(Option<&T>) -> Result<Option<T>> + Send,
     ) -> Result<Option<Versioned<T>>> {
-        let (mut race, mut unknowns) = (self.race(), 0);
+        let mut race = self.race();
         loop {
             let current = self.read::<T>(id).await?;
             let Some(value) = decide(current.as_ref().map(|record| &record.value))? else {
@@ -87,12 +90,9 @@ impl Records {
             };
             let expected = current.map(|record| record.version);
             let next = Versioned { version: self.next_version(expected), value };
-            match self.swap(id, expected, &next).await {
-                Ok(true) => return Ok(Some(next)),
-                Err(error) if unknowns == UNKNOWN_OUTCOMES_MAX => return Err(error),
-                outcome => unknowns += usize::from(outcome.is_err()),
+            if race.won(self.swap(id, expected, &next).await).await? {
+                return Ok(Some(next));
             }
-            race.lost().await?;
         }
     }
 
@@ -109,7 +109,7 @@ impl Records {
     /// Paces the attempts of one loop around [`Self::swap`].
     pub fn race(&self) -> Race<'_> {
         let backoff = Backoff::new(Duration::from_millis(2), Duration::from_millis(200));
-        Race { env: &self.env, backoff, losses: 0 }
+        Race { env: &self.env, backoff, losses: 0, unknowns: 0 }
     }
 }
 
@@ -117,9 +117,20 @@ pub struct Race<'a> {
     env: &'a Env,
     backoff: Backoff,
     losses: usize,
+    unknowns: usize,
 }
 
 impl Race<'_> {
+    /// Takes a swap's outcome. Unless that is a win, it waits before the next attempt.
+    pub async fn won(&mut self, outcome: Result<bool>) -> Result<bool> {
+        match outcome {
+            Ok(true) => return Ok(true),
+            Err(error) if self.unknowns == UNKNOWN_OUTCOMES_MAX => return Err(error),
+            outcome => self.unknowns += usize::from(outcome.is_err()),
+        }
+        self.lost().await.map(|()| false)
+    }
+
     /// Waits before the next attempt, or fails if there have been too many.
     pub async fn lost(&mut self) -> Result<()> {
         self.losses += 1;

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use guildhall_model::{Error, ErrorCode, Result, Timestamp};
 
 use super::{Rate, secrets};
-use crate::{Api, Audience, games};
+use crate::{Api, Audience, accounts, games};
 
 /// What a request shows of its sender.
 pub struct Credentials<'a> {
@@ -21,12 +21,18 @@ pub trait Authorised: Sized + Send + 'static {
     ) -> impl Future<Output = Result<Self>> + Send;
 }
 
-pub struct Anyone;
+pub struct Anyone {
+    pub address: IpAddr,
+}
 
-pub struct Admin;
+pub struct Admin {
+    pub address: IpAddr,
+}
 
 pub struct GameServer {
     pub game: String,
+    pub key_id: String,
+    pub address: IpAddr,
 }
 
 #[derive(Clone)]
@@ -34,7 +40,11 @@ pub struct Player {
     pub id: String,
     /// The game that the player is signed in to.
     pub game: String,
+    pub sign_in: String,
     pub expires_at: Timestamp,
+    /// The stamp of the last revocation that the sign-in is known to have outlived.
+    pub admitted_as_of: Timestamp,
+    pub address: IpAddr,
 }
 
 impl Player {
@@ -45,7 +55,7 @@ impl Player {
 
 /// Anyone with valid credentials.
 pub enum Caller {
-    Admin,
+    Admin(Admin),
     GameServer(GameServer),
     Player(Player),
 }
@@ -57,17 +67,26 @@ impl Caller {
                 "this call needs the header \"Authorization: Bearer <token or key>\"",
             )
         })?;
+        let (address, rates) = (credentials.address, &api.auth.rates);
         if credentials.listener == Audience::Admin
             && secrets::equal(bearer, &api.settings.admin_key)
         {
-            Ok(Self::Admin)
+            Ok(Self::Admin(Admin { address }))
         } else if bearer.starts_with(games::SERVER_KEY_PREFIX) {
-            let game = games::of_server_key(api, bearer).await?;
-            let game =
-                game.ok_or_else(|| Error::unauthenticated("this is not a valid server key"))?;
-            Ok(Self::GameServer(GameServer { game }))
+            let found = games::of_server_key(api, bearer).await?;
+            let (game, key_id) =
+                found.ok_or_else(|| Error::unauthenticated("this is not a valid server key"))?;
+            rates.spend(Rate::SERVER_CALLS, &key_id)?;
+            Ok(Self::GameServer(GameServer { game, key_id, address }))
         } else {
-            api.verify_access_token(bearer).map(Self::Player)
+            let player = api.verify_access_token(bearer, address).await?;
+            let admitted_as_of = accounts::admit(api, &player.id, &player.sign_in).await;
+            // A sign-in that has ended cannot use up the owner's allowance.
+            if !admitted_as_of.as_ref().is_err_and(|error| error.code == ErrorCode::Unauthenticated)
+            {
+                rates.spend(Rate::PLAYER_CALLS, &player.id)?;
+            }
+            Ok(Self::Player(Player { admitted_as_of: admitted_as_of?, ..player }))
         }
     }
 }
@@ -75,30 +94,23 @@ impl Caller {
 impl Authorised for Caller {
     async fn authorise(api: &Api, credentials: &Credentials<'_>) -> Result<Self> {
         let caller = Self::identify(api, credentials).await;
-        match &caller {
-            Ok(Self::Player(player)) => api.auth.rates.spend(Rate::PLAYER_CALLS, &player.id)?,
-            Ok(Self::GameServer(server)) => {
-                api.auth.rates.spend(Rate::SERVER_CALLS, &server.game)?
-            }
-            Err(error) if error.code == ErrorCode::Unauthenticated => {
-                api.auth.rates.spend(Rate::ADDRESS_CALLS, credentials.address)?;
-            }
-            Ok(Self::Admin) | Err(_) => {}
+        if caller.as_ref().is_err_and(|error| error.code == ErrorCode::Unauthenticated) {
+            Anyone::authorise(api, credentials).await?;
         }
         caller
     }
 }
 
 impl Authorised for Anyone {
-    async fn authorise(api: &Api, credentials: &Credentials<'_>) -> Result<Self> {
-        api.auth.rates.spend(Rate::ADDRESS_CALLS, credentials.address).map(|()| Self)
+    async fn authorise(api: &Api, &Credentials { address, .. }: &Credentials<'_>) -> Result<Self> {
+        api.auth.rates.spend_by_address(Rate::ADDRESS_CALLS, address).map(|()| Self { address })
     }
 }
 
 impl Authorised for Admin {
     async fn authorise(api: &Api, credentials: &Credentials<'_>) -> Result<Self> {
         match Caller::authorise(api, credentials).await? {
-            Caller::Admin => Ok(Self),
+            Caller::Admin(admin) => Ok(admin),
             _ => Err(Error::permission_denied("this call needs the admin key")),
         }
     }

@@ -1,7 +1,7 @@
 //! Who is calling, and how often they may.
 
 mod callers;
-mod keys;
+pub mod keys;
 mod rates;
 pub mod secrets;
 mod tokens;
@@ -12,14 +12,14 @@ use guildhall_store::Records;
 
 pub use self::{
     callers::{Admin, Anyone, Authorised, Caller, Credentials, GameServer, Player},
-    rates::Rate,
+    rates::{Rate, too_soon},
     tokens::Grant,
 };
 use crate::{Api, Settings};
 
 pub struct Auth {
     pub secret: secrets::ClusterSecret,
-    pub keys: keys::Keys,
+    keys: keys::Keys,
     pub rates: rates::Rates,
     verified: tokens::Verified,
 }

@@ -2,6 +2,7 @@
 
 use std::{
     hash::{BuildHasher, Hash, RandomState},
+    net::IpAddr,
     time::Duration,
 };
 
@@ -16,20 +17,29 @@ const SENDERS_MAX: usize = 500_000;
 #[derive(Clone, Copy)]
 pub struct Rate {
     name: &'static str,
-    per_second: u32,
+    per_minute: u32,
     burst: u32,
 }
 
 impl Rate {
     /// Generous, since a mobile carrier puts thousands of players behind one address.
     pub const ADDRESS_CALLS: Self =
-        Self { name: "calls without credentials from one address", per_second: 500, burst: 10_000 };
-    pub const PLAYER_CALLS: Self = Self { name: "calls by one player", per_second: 50, burst: 500 };
+        Self::new("calls without credentials from one address", 30_000, 10_000);
+    pub const ADDRESS_MAILS: Self = Self::new("codes asked for from one address", 120, 500);
+    pub const PLAYER_CALLS: Self = Self::new("calls by one player", 3000, 500);
+    pub const PLAYER_MAILS: Self = Self::new("codes asked for by one player", 1, 10);
+    /// Each is sent to all the player's friends.
+    pub const PROFILE_CHANGES: Self = Self::new("changes to one profile", 30, 100);
+    /// Each is audited.
+    pub const ACCOUNT_CHANGES: Self = Self::new("links, codes and exports of one account", 10, 100);
+    pub const SIGN_INS: Self = Self::new("uses of one way in or refresh token", 600, 200);
     /// Every connection leaves a marker that all the player's friends are sent.
-    pub const PLAYER_CONNECTS: Self =
-        Self { name: "connections by one player", per_second: 1, burst: 100 };
-    pub const SERVER_CALLS: Self =
-        Self { name: "calls with one game's server key", per_second: 20_000, burst: 100_000 };
+    pub const PLAYER_CONNECTS: Self = Self::new("connections by one player", 60, 100);
+    pub const SERVER_CALLS: Self = Self::new("calls with one server key", 1_200_000, 100_000);
+
+    const fn new(name: &'static str, per_minute: u32, burst: u32) -> Self {
+        Self { name, per_minute, burst }
+    }
 }
 
 pub struct Rates {
@@ -49,7 +59,7 @@ impl Rates {
             return Ok(());
         }
         let (key, now) = (self.hasher.hash_one((rate.name, sender)), Instant::now());
-        let interval = Duration::from_secs(1) / rate.per_second;
+        let interval = Duration::from_secs(60) / rate.per_minute;
         let mut whole_at = self.whole_at.lock();
         let next = whole_at.get(&key).map_or(now, |at| now.max(*at)) + interval;
         let wait = (next - now).saturating_sub(interval * rate.burst);
@@ -57,18 +67,40 @@ impl Rates {
             whole_at.insert(key, next);
             return Ok(());
         }
-        let (Rate { name, per_second, .. }, seconds) = (rate, wait.as_secs_f64().ceil() as u64);
-        let mut error = Error::resource_exhausted(format!(
-            "the limit on {name} is {per_second} a second; try again in {seconds} s"
-        ));
-        error.response_headers_mut().insert(RETRY_AFTER_HEADER, seconds.into());
-        Err(error)
+        Err(too_soon(&format!("the limit on {} is {} a minute", rate.name, rate.per_minute), wait))
     }
+
+    /// One IPv6 subscriber has a whole /64.
+    pub fn spend_by_address(&self, rate: Rate, address: IpAddr) -> Result<()> {
+        match address {
+            IpAddr::V4(address) => self.spend(rate, address),
+            IpAddr::V6(address) => self.spend(rate, address.to_bits() >> 64),
+        }
+    }
+}
+
+pub fn too_soon(why: &str, wait: Duration) -> Error {
+    let seconds = wait.as_secs_f64().ceil() as u64;
+    let mut error = Error::resource_exhausted(format!("{why}; try again in {seconds} s"));
+    error.response_headers_mut().insert(RETRY_AFTER_HEADER, seconds.into());
+    error
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn the_addresses_of_one_ipv6_network_share_an_allowance() {
+        let rates = Rates::new(true);
+        let allowed = |network| {
+            let address = |host: u32| format!("2001:db8:0:{network}::{host}").parse().unwrap();
+            (0..1000)
+                .filter(|host| rates.spend_by_address(Rate::ADDRESS_MAILS, address(*host)).is_ok())
+                .count()
+        };
+        assert_eq!([allowed(1), allowed(2)], [500, 500]);
+    }
 
     #[tokio::test(start_paused = true)]
     async fn a_burst_is_allowed_and_then_the_rate() {

@@ -6,10 +6,15 @@ use aws_lc_rs::{
 };
 use data_encoding::{BASE64URL_NOPAD, HEXLOWER};
 use guildhall_env::Env;
+use serde::{Serialize, de::DeserializeOwned};
 
 /// For secrets that are too random to guess, which need no salt and no slow hash.
 pub fn hash(secret: &str) -> String {
     BASE64URL_NOPAD.encode(digest::digest(&digest::SHA256, secret.as_bytes()).as_ref())
+}
+
+pub fn hex_hash(text: &str) -> String {
+    HEXLOWER.encode(digest::digest(&digest::SHA256, text.as_bytes()).as_ref())
 }
 
 /// Takes the same time wherever the two differ.
@@ -31,7 +36,20 @@ impl ClusterSecret {
 
     /// 128 bits in hexadecimal that only the cluster can compute. The first part names the purpose.
     pub fn derive(&self, parts: &[&str]) -> String {
-        HEXLOWER.encode(&hmac::sign(&self.deriving, parts.join("\0").as_bytes()).as_ref()[..16])
+        HEXLOWER.encode(&self.derive_bytes(parts))
+    }
+
+    pub fn derive_bytes(&self, parts: &[&str]) -> [u8; 16] {
+        let tag = hmac::sign(&self.deriving, serde_json::json!(parts).to_string().as_bytes());
+        *tag.as_ref().first_chunk().expect("it has 32 bytes")
+    }
+
+    pub fn seal_json(&self, env: &Env, value: &impl Serialize) -> String {
+        self.seal(env, serde_json::json!(value).to_string().as_bytes())
+    }
+
+    pub fn open_json<T: DeserializeOwned>(&self, sealed: &str) -> Option<T> {
+        serde_json::from_slice(&self.open(sealed)?).ok()
     }
 
     pub fn seal(&self, env: &Env, plain: &[u8]) -> String {

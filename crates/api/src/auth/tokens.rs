@@ -1,39 +1,54 @@
 //! Access tokens, for Guildhall, and identity tokens, for a game's servers. They differ in audience.
 
-use guildhall_model::{Error, Result, micros, proto::Tokens};
+use std::{net::IpAddr, sync::Arc};
+
+use guildhall_model::{Error, KEYS_PATH, Result, micros, proto::Tokens};
 use quick_cache::sync::Cache;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::{Player, secrets};
-use crate::Api;
+use crate::{Api, accounts::Method};
 
-const ISSUER: &str = "guildhall";
 /// No game's id can contain a colon.
 const ACCESS_AUDIENCE: &str = "guildhall:access";
 const MICROS_PER_SECOND: i64 = 1_000_000;
 const VERIFIED_TOKENS_MAX: usize = 200_000;
 
 /// What a pair of tokens says.
+#[derive(Serialize)]
 pub struct Grant<'a> {
+    #[serde(rename = "sub")]
     pub player: &'a str,
     pub game: &'a str,
+    #[serde(rename = "sid")]
+    pub sign_in: &'a str,
+    pub method: Method,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub external_id: Option<&'a str>,
+    pub age_band: &'a str,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Claims {
-    iss: String,
-    sub: String,
-    aud: String,
+#[derive(Serialize)]
+struct Claims<'a> {
+    iss: &'a str,
+    aud: &'a str,
     iat: i64,
     exp: i64,
-    game: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    external_id: Option<String>,
+    #[serde(flatten)]
+    grant: &'a Grant<'a>,
 }
 
-/// Tokens whose signature has been checked, by hash.
-pub struct Verified(Cache<String, Player>);
+#[derive(Deserialize)]
+struct AccessClaims {
+    sub: String,
+    game: String,
+    sid: String,
+    exp: i64,
+}
+
+/// Tokens whose signature has been checked, by hash, each with its key's id.
+pub struct Verified(Cache<String, Arc<(String, AccessClaims)>>);
 
 impl Default for Verified {
     fn default() -> Self {
@@ -42,40 +57,70 @@ impl Default for Verified {
 }
 
 impl Api {
-    pub(crate) fn issue_tokens(&self, grant: &Grant<'_>, refresh_token: String) -> Tokens {
-        let now = self.env.now();
-        let exp = (now + micros(self.settings.token_lifetime)) / MICROS_PER_SECOND;
-        let sign = |audience: &str, external_id: Option<&str>| {
-            self.auth.keys.sign(&Claims {
-                iss: ISSUER.into(),
-                sub: grant.player.into(),
-                aud: audience.into(),
-                iat: now / MICROS_PER_SECOND,
-                exp,
-                game: grant.game.into(),
-                external_id: external_id.map(String::from),
-            })
-        };
-        Tokens {
+    pub(crate) async fn issue_tokens(
+        &self,
+        grant: &Grant<'_>,
+        refresh_token: String,
+    ) -> Result<Tokens> {
+        let (key, now) = (self.signing_key().await?, self.env.now());
+        let (iat, exp) = (
+            now / MICROS_PER_SECOND,
+            (now + micros(self.settings.token_lifetime)) / MICROS_PER_SECOND,
+        );
+        let sign = |aud| key.sign(&Claims { iss: &self.settings.public_url, aud, iat, exp, grant });
+        Ok(Tokens {
             player_id: grant.player.into(),
             game: grant.game.into(),
-            access_token: sign(ACCESS_AUDIENCE, None),
-            identity_token: sign(grant.game, grant.external_id),
+            access_token: sign(ACCESS_AUDIENCE),
+            identity_token: sign(grant.game),
             refresh_token,
             expires_at: exp * MICROS_PER_SECOND,
             server_time: now,
-        }
+            created: false,
+        })
     }
 
-    pub(crate) fn verify_access_token(&self, token: &str) -> Result<Player> {
-        let player = self.auth.verified.0.get_or_insert_with(&secrets::hash(token), || {
-            let Claims { sub, game, exp, .. } = (self.auth.keys.verify(token, ACCESS_AUDIENCE))
-                .ok_or_else(|| Error::unauthenticated("this is not a valid access token or key"))?;
-            Result::<_>::Ok(Player { id: sub, game, expires_at: exp * MICROS_PER_SECOND })
-        })?;
-        if player.expires_at <= self.env.now() {
+    /// Checks the token alone. Its sign-in may have ended.
+    pub(crate) async fn verify_access_token(&self, token: &str, address: IpAddr) -> Result<Player> {
+        let invalid = || Error::unauthenticated("this is not a valid access token or key");
+        let hash = secrets::hash(token);
+        let known = self.auth.verified.0.get(&hash);
+        let key_id = match &known {
+            Some(known) => known.0.clone(),
+            None => jsonwebtoken::decode_header(token)
+                .ok()
+                .and_then(|header| header.kid)
+                .ok_or_else(invalid)?,
+        };
+        let key = self.key_named(&key_id).await?.ok_or_else(invalid)?;
+        let verified = match known {
+            Some(known) => known,
+            None => {
+                let verified =
+                    Arc::new((key_id, key.verify(token, ACCESS_AUDIENCE).ok_or_else(invalid)?));
+                self.auth.verified.0.insert(hash, verified.clone());
+                verified
+            }
+        };
+        let AccessClaims { sub, game, sid, exp } = &verified.1;
+        let expires_at = exp * MICROS_PER_SECOND;
+        if expires_at <= self.env.now() {
             return Err(Player::expired());
         }
-        Ok(player)
+        let (id, game, sign_in) = (sub.clone(), game.clone(), sid.clone());
+        Ok(Player { id, game, sign_in, expires_at, admitted_as_of: 0, address })
+    }
+
+    /// The part of OpenID Connect Discovery that a verifier of tokens needs.
+    pub(crate) fn discovery_document(&self) -> Value {
+        let issuer = &self.settings.public_url;
+        json!({
+            "issuer": issuer,
+            "jwks_uri": format!("{issuer}{KEYS_PATH}"),
+            "response_types_supported": ["id_token"],
+            "subject_types_supported": ["public"],
+            "id_token_signing_alg_values_supported": ["ES256"],
+            "claims_supported": ["iss", "sub", "aud", "iat", "exp", "game", "sid", "method", "external_id", "age_band"],
+        })
     }
 }

@@ -10,7 +10,10 @@ use super::{
     relationship::{Pair, Relationship},
     seats::{self, Rewrite, Seat},
 };
-use crate::{Api, cleanup::Cleanup, concurrently};
+use crate::{Api, cleanup::Cleanup, concurrently, index};
+
+/// The type of a relationship's entry in a player's index.
+pub const INDEXED: &str = "relationship";
 
 pub enum Outcome {
     Changed,
@@ -18,7 +21,22 @@ pub enum Outcome {
     Refused(Error),
 }
 
-type Decide<'a> = &'a (dyn Fn(Relationship) -> Result<Relationship> + Sync);
+#[derive(Clone, Copy, PartialEq)]
+pub enum By {
+    /// The one on this side.
+    Player(usize),
+    Import,
+    /// A merge or an erasure, which no limit can refuse.
+    Guildhall,
+}
+
+impl By {
+    fn caller(self) -> Option<usize> {
+        if let Self::Player(side) = self { Some(side) } else { None }
+    }
+}
+
+type Decide<'a> = &'a (dyn Fn(&Pair, Relationship) -> Result<Relationship> + Sync);
 
 struct Plan<'a> {
     pair: &'a Pair,
@@ -27,11 +45,11 @@ struct Plan<'a> {
     new: Versioned<Relationship>,
 }
 
-/// Applies `decide` to each of some distinct pairs. `caller` is the side of the player who asks.
+/// Applies `decide` to each of some distinct pairs.
 pub async fn change<'a>(
     api: &Api,
     mut pairs: Vec<&'a Pair>,
-    caller: Option<usize>,
+    by: By,
     decide: Decide<'_>,
 ) -> Result<BTreeMap<&'a Pair, Outcome>> {
     let (mut outcomes, mut race) = (BTreeMap::new(), api.records.race());
@@ -40,7 +58,8 @@ pub async fn change<'a>(
         if !plans.is_empty() {
             let pairs = plans.iter().map(|plan| plan.pair.clone()).collect();
             let will = Cleanup::Friendships(pairs).store(api).await?;
-            carry_out(api, &plans, caller, &mut outcomes).await?;
+            index(api, &plans).await?;
+            carry_out(api, &plans, by, &mut outcomes).await?;
             will.finish();
         }
         pairs.retain(|pair| !outcomes.contains_key(pair));
@@ -62,7 +81,7 @@ async fn plan<'a>(
     for (&pair, stored) in pairs.iter().zip(stored) {
         let expected = stored.as_ref().map(|stored| stored.version);
         let old = stored.map(|stored| stored.value).unwrap_or_default();
-        match decide(old) {
+        match decide(pair, old) {
             Err(error) => drop(outcomes.insert(pair, Outcome::Refused(error))),
             Ok(new) if new == old => drop(outcomes.insert(pair, Outcome::Unchanged)),
             Ok(new) => {
@@ -75,18 +94,27 @@ async fn plan<'a>(
     Ok(plans)
 }
 
+/// A relationship can exist that neither home topic shows, so each is listed before it is made.
+async fn index(api: &Api, plans: &[Plan<'_>]) -> Result<()> {
+    let new = plans.iter().filter(|plan| plan.old == Relationship::default());
+    index::add(api, INDEXED, new.flat_map(|plan| plan.pair.both_ways()).collect()).await
+}
+
 /// A plan that loses a race gets no outcome.
 async fn carry_out<'a>(
     api: &Api,
     plans: &[Plan<'a>],
-    caller: Option<usize>,
+    by: By,
     outcomes: &mut BTreeMap<&'a Pair, Outcome>,
 ) -> Result<()> {
+    let caller = by.caller();
     let needed = |plan: &Plan<'a>| {
         seats_only_in(plan.pair, &plan.new.value, &plan.old, plan.expected.unwrap_or(0))
     };
     let mut refused = Vec::new();
-    for seat in seats::take(api, plans.iter().flat_map(needed).collect()).await? {
+    for seat in
+        seats::take(api, plans.iter().flat_map(needed).collect(), by != By::Guildhall).await?
+    {
         if outcomes.insert(seat.pair, Outcome::Refused(seat.refusal(api, caller))).is_none() {
             refused.push(seat.pair.clone());
         }
@@ -172,7 +200,7 @@ fn seats_only_in<'a>(
     sides.filter_map(|side| Some(Seat { pair, side, list: this.view(side)?, version })).collect()
 }
 
-async fn read(api: &Api, pair: &Pair) -> Result<Option<Versioned<Relationship>>> {
+pub async fn read(api: &Api, pair: &Pair) -> Result<Option<Versioned<Relationship>>> {
     api.records.read(&pair.id()).await
 }
 

@@ -11,33 +11,41 @@ use guildhall_model::{
 };
 
 use super::{
-    change::{Outcome, change},
+    change::{By, Outcome, change},
     relationship::Pair,
 };
-use crate::{Api, accounts, auth::Admin, concurrently, games};
+use crate::{
+    Api, accounts,
+    audit::{self, Action},
+    auth::Admin,
+    concurrently, games,
+};
 
 pub async fn import(
     api: Arc<Api>,
-    _: Admin,
+    admin: Admin,
     ImportFriendsRequest { game, friendships }: ImportFriendsRequest,
 ) -> Result<ImportFriendsResponse> {
     check(&friendships)?;
     games::check_exists(&api, &game).await?;
 
     let ids = BTreeSet::from_iter(friendships.iter().flat_map(|row| [&row.from, &row.to]));
-    let players =
-        concurrently(ids.iter().map(|id| accounts::enter_external(&api, &game, id))).await?;
+    let players = concurrently(
+        ids.iter().map(|id| accounts::calls::sign_in::enter_external(&api, &game, id)),
+    )
+    .await?;
     let players = BTreeMap::from_iter(ids.into_iter().zip(players));
     let pairs = Vec::from_iter(
         friendships.iter().map(|row| Pair::new(&players[&row.from], &players[&row.to])),
     );
 
     let distinct = BTreeSet::from_iter(&pairs).into_iter().collect();
-    let mut outcomes = change(&api, distinct, None, &|old| Ok(old.imported())).await?;
+    let mut outcomes = change(&api, distinct, By::Import, &|_, old| Ok(old.imported())).await?;
     // A pair may have lacked a seat only because another, refused too, was holding it.
     for pair in &pairs {
         if let Some(Outcome::Refused(_)) = outcomes.get(pair) {
-            outcomes.extend(change(&api, vec![pair], None, &|old| Ok(old.imported())).await?);
+            outcomes
+                .extend(change(&api, vec![pair], By::Import, &|_, old| Ok(old.imported())).await?);
         }
     }
     let mut response = ImportFriendsResponse::default();
@@ -51,6 +59,10 @@ pub async fn import(
                     .push(RefusedFriendship { index, reason: error.message.unwrap_or_default() });
             }
         }
+    }
+    if response.created > 0 {
+        let detail = format!("{} in \"{game}\"", response.created);
+        audit::record(&api, "", &admin.did(Action::FriendsImported, detail)).await?;
     }
     Ok(response)
 }

@@ -2,6 +2,7 @@
 
 mod change;
 mod import;
+mod moving;
 mod relationship;
 mod seats;
 
@@ -14,8 +15,16 @@ use guildhall_model::{
 };
 use guildhall_store::Scan;
 
-use self::{change::Outcome, relationship::Action};
-pub use self::{change::settle, import::import, relationship::Pair};
+pub use self::{
+    change::settle,
+    import::import,
+    moving::{check_fit, erase, transfer},
+    relationship::Pair,
+};
+use self::{
+    change::{By, Outcome},
+    relationship::Action,
+};
 use crate::{Api, accounts, auth::Player, paging};
 
 pub async fn request(
@@ -52,17 +61,19 @@ async fn act(
     action: Action,
     request: FriendRequest,
 ) -> Result<FriendResponse> {
-    let (other, stamp) = (request.player_id.as_str(), request.timestamp);
+    let stamp = request.timestamp;
     Cell::check_timestamp(stamp, api.env.now())?;
+    let other = match action {
+        Action::Request | Action::Accept => accounts::open_id(api, &request.player_id).await?,
+        _ => accounts::existing_id(api, &request.player_id).await?,
+    };
     if player == other {
         return Err(Error::invalid_argument("playerId is your own"));
     }
-    accounts::check_exists(api, other).await?;
-    let pair = Pair::new(player, other);
+    let pair = Pair::new(player, &other);
     let me = pair.side_of(player);
-    let mut outcomes =
-        change::change(api, vec![&pair], Some(me), &|old| old.after_stamped(action, me, stamp))
-            .await?;
+    let decide = |_: &Pair, old: relationship::Relationship| old.after_stamped(action, me, stamp);
+    let mut outcomes = change::change(api, vec![&pair], By::Player(me), &decide).await?;
     match outcomes.remove(&pair) {
         Some(Outcome::Refused(error)) => return Err(error),
         Some(Outcome::Changed) => {}

@@ -1,7 +1,10 @@
 //! The rules between two players, and what each of them sees. No I/O.
 
+use std::time::Duration;
+
 use guildhall_model::{
     Cell, Error, Result, Timestamp, Topic,
+    limits::MARKER_HORIZON,
     link::{self, Scope},
     names::{RELATION, Relation},
 };
@@ -19,6 +22,10 @@ impl Pair {
 
     pub fn id(&self) -> String {
         self.0.join("/")
+    }
+
+    pub fn both_ways(&self) -> [(&str, &str); 2] {
+        [0, 1].map(|side| (self.player(side), self.player(1 - side)))
     }
 
     pub fn side_of(&self, player: &str) -> usize {
@@ -47,10 +54,17 @@ pub struct Relationship {
     sides: [Side; 2],
     /// One of them has ended something, which an import must not undo.
     ended: bool,
+    /// One of the accounts has been merged or erased.
+    gone: bool,
 }
 
 impl Record for Relationship {
     const KIND: &'static str = "relationship";
+
+    fn lifetime(&self) -> Option<Duration> {
+        // It outlives the markers that it projects.
+        (self.gone || *self == Self::default()).then_some(2 * MARKER_HORIZON)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +79,9 @@ pub enum Action {
 impl Relationship {
     /// Like [`Self::after`], but a call that is a repeat, or has been overtaken, changes nothing.
     pub fn after_stamped(mut self, action: Action, me: usize, stamp: Timestamp) -> Result<Self> {
+        if self.gone {
+            return Err(Error::not_found("there is no such player"));
+        }
         let acted_at = &mut self.sides[me].acted_at;
         if stamp != 0 && stamp <= *acted_at {
             return Ok(self);
@@ -108,6 +125,30 @@ impl Relationship {
             self.sides.iter_mut().for_each(|side| side.wants = true);
         }
         self
+    }
+
+    pub fn erased(mut self) -> Self {
+        self.end(0, false);
+        self.end(1, false);
+        Self { gone: true, ..self }
+    }
+
+    /// Takes in the relationship of another account of the player on side `me`, which is on side
+    /// `other_me` there. A block in either beats a friendship in the other.
+    pub fn absorb(self, me: usize, other: &Self, other_me: usize) -> Self {
+        if self.gone || other.gone {
+            return self;
+        }
+        let is_blocked = self.sides.iter().chain(&other.sides).any(|side| side.blocks);
+        let mut merged = Self { ended: self.ended || other.ended, ..self };
+        for (side, other_side) in [(me, other_me), (1 - me, 1 - other_me)] {
+            let views = [self.view(side), other.view(other_side)];
+            let blocks = views.contains(&Some(Relation::Blocked));
+            let wants = views.contains(&Some(Relation::Sent))
+                || views.contains(&Some(Relation::Friend)) && !is_blocked;
+            merged.sides[side] = Side { blocks, wants: wants && !blocks, ..self.sides[side] };
+        }
+        merged
     }
 
     /// Records whose view the change from `old` alters.
@@ -176,6 +217,31 @@ mod tests {
             assert_eq!(is_friend(0), is_friend(1), "{new:?}");
             assert_eq!(new.after(action, me).unwrap(), new);
         });
+    }
+
+    #[test]
+    fn a_merge_keeps_every_block_and_otherwise_every_friendship() {
+        let mut states = Vec::new();
+        each_step(|_, _, _, new| states.extend(Some(new).filter(|new| !states.contains(new))));
+        for (own, other) in
+            states.iter().flat_map(|own| states.iter().map(move |other| (own, other)))
+        {
+            let merged = own.absorb(0, other, 1);
+            let either =
+                |side, relation| [own.view(side), other.view(1 - side)].contains(&Some(relation));
+            for side in 0..2 {
+                assert_eq!(
+                    merged.view(side) == Some(Relation::Blocked),
+                    either(side, Relation::Blocked)
+                );
+            }
+            if either(0, Relation::Blocked) || either(1, Relation::Blocked) {
+                assert!((0..2).all(|side| merged.view(side) != Some(Relation::Friend)));
+            } else if either(0, Relation::Friend) {
+                assert_eq!(merged.view(0), Some(Relation::Friend));
+            }
+            assert_eq!(merged.absorb(0, other, 1), merged);
+        }
     }
 
     #[test]

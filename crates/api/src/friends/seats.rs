@@ -3,11 +3,14 @@
 //! A seat remembers the version of the relationship that it was taken against. A release names a
 //! version at which the seat was not needed, and leaves a seat taken at or after that one alone.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use guildhall_model::{
     Error, Result, Timestamp,
-    limits::{BLOCKS_MAX, FRIEND_REQUESTS_MAX},
+    limits::{BLOCKS_MAX, FRIEND_REQUESTS_MAX, MARKER_HORIZON},
     names::Relation,
 };
 use guildhall_store::Record;
@@ -31,19 +34,15 @@ struct Seats(BTreeMap<String, Timestamp>);
 
 impl Record for Seats {
     const KIND: &'static str = "seats";
+
+    fn lifetime(&self) -> Option<Duration> {
+        self.0.is_empty().then_some(MARKER_HORIZON)
+    }
 }
 
 impl<'a> Seat<'a> {
     fn other(&self) -> &'a str {
         self.pair.player(1 - self.side)
-    }
-
-    fn limit(&self, api: &Api) -> usize {
-        match self.list {
-            Relation::Friend => api.settings.friends_max,
-            Relation::Blocked => BLOCKS_MAX,
-            _ => FRIEND_REQUESTS_MAX,
-        }
     }
 
     /// Why the seat was refused, in words for the player on side `caller`.
@@ -53,17 +52,36 @@ impl<'a> Seat<'a> {
             Some(_) => "the other player's",
             None => "a player's",
         };
-        let list = match self.list {
-            Relation::Friend => "friend list",
-            Relation::Blocked => "list of blocked players",
-            Relation::Sent => "list of sent requests",
-            _ => "list of received requests",
-        };
-        Error::resource_exhausted(format!(
-            "{whose} {list} is full; the limit is {}",
-            self.limit(api)
-        ))
+        let (list, limit) = (name(self.list), limit(api, self.list));
+        Error::resource_exhausted(format!("{whose} {list} is full; the limit is {limit}"))
     }
+}
+
+pub fn limit(api: &Api, list: Relation) -> usize {
+    match list {
+        Relation::Friend => api.settings.friends_max,
+        Relation::Blocked => BLOCKS_MAX,
+        _ => FRIEND_REQUESTS_MAX,
+    }
+}
+
+pub fn name(list: Relation) -> &'static str {
+    match list {
+        Relation::Friend => "friend list",
+        Relation::Blocked => "list of blocked players",
+        Relation::Sent => "list of sent requests",
+        _ => "list of received requests",
+    }
+}
+
+/// The other players in one list.
+pub async fn taken(api: &Api, player: &str, list: Relation) -> Result<Vec<String>> {
+    let seats = api.records.get::<Seats>(&id(player, list)).await?;
+    Ok(seats.unwrap_or_default().0.into_keys().collect())
+}
+
+fn id(player: &str, list: Relation) -> String {
+    format!("{player}/{}", list.as_str())
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,9 +92,15 @@ pub enum Rewrite {
 }
 
 /// Returns the seats for which there was no room.
-pub async fn take<'a>(api: &Api, seats: Vec<Seat<'a>>) -> Result<BTreeSet<Seat<'a>>> {
+pub async fn take<'a>(
+    api: &Api,
+    seats: Vec<Seat<'a>>,
+    is_limited: bool,
+) -> Result<BTreeSet<Seat<'a>>> {
     edit(api, seats, Rewrite::IfChanged, |held, seat| {
-        let fits = held.0.len() < seat.limit(api) || held.0.contains_key(seat.other());
+        let fits = !is_limited
+            || held.0.len() < limit(api, seat.list)
+            || held.0.contains_key(seat.other());
         if fits {
             let version = held.0.entry(seat.other().into()).or_default();
             *version = seat.version.max(*version);
@@ -105,8 +129,7 @@ async fn edit<'a>(
 ) -> Result<BTreeSet<Seat<'a>>> {
     let mut lists = BTreeMap::<String, Vec<Seat<'a>>>::new();
     for seat in seats {
-        let id = format!("{}/{}", seat.pair.player(seat.side), seat.list.as_str());
-        lists.entry(id).or_default().push(seat);
+        lists.entry(id(seat.pair.player(seat.side), seat.list)).or_default().push(seat);
     }
     let apply = &apply;
     let edit_list = |(id, seats): (String, Vec<Seat<'a>>)| async move {

@@ -6,7 +6,7 @@ use guildhall_model::{
     Cell, CellMap, Error, Result, Timestamp, Topic, TopicKind,
     limits::LINKS_MAX,
     link::{self, Scope},
-    names::{LINK, check_name},
+    names::LINK,
     proto::{
         CloseRequest, CloseResponse, LinkRequest, LinkResponse, OpenRequest, OpenResponse,
         UnlinkRequest, UnlinkResponse,
@@ -17,7 +17,7 @@ use guildhall_store::{Scan, read_all};
 use super::stamp;
 use crate::{Api, accounts, auth::GameServer};
 
-const REASON: &str = "game";
+pub const LINK_REASON: &str = "game";
 
 /// Removed links stay in the topic for a day, and every connect reads them.
 const LINKS_AND_MARKERS_MAX: usize = 10 * LINKS_MAX;
@@ -57,8 +57,7 @@ pub async fn close(
 }
 
 async fn home(api: &Api, server: &GameServer, player: &str) -> Result<Topic> {
-    check_name("playerId", player)?;
-    accounts::check_plays(api, player, &server.game).await.map(|()| Topic::home(player))
+    Ok(Topic::home(&accounts::id_in_game(api, player, &server.game).await?))
 }
 
 async fn set(
@@ -77,7 +76,7 @@ async fn set(
         )));
     }
     let scope = Scope { game: Some(game.clone()), types: None };
-    let cell = link::cell(&topic, REASON, linked.then_some(&scope), timestamp);
+    let cell = link::cell(&topic, LINK_REASON, linked.then_some(&scope), timestamp);
 
     let _turn = api.turns.take(&root).await;
     let of_this_game = Scan::under(LINK, &format!("custom/{game}"), b'/');

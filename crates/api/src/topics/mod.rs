@@ -9,7 +9,7 @@ mod turns;
 use guildhall_model::{Cell, CellMap, Error, Timestamp};
 
 pub use self::{
-    links::{close, link, open, unlink},
+    links::{LINK_REASON, close, link, open, unlink},
     publish::publish,
     read::read,
     sizes::Sizes,

@@ -15,7 +15,7 @@ const RESERVED_GAME_TYPES: [&str; 2] = [LINK, "promotion"];
 
 pub async fn publish(
     api: Arc<Api>,
-    GameServer { game }: GameServer,
+    GameServer { game, .. }: GameServer,
     PublishRequest { cells }: PublishRequest,
 ) -> Result<PublishResponse> {
     if cells.len() > BATCH_CELLS_MAX {
@@ -33,10 +33,16 @@ pub async fn publish(
             .map_err(|error| in_field(&format!("cells[{index}]: "), error))?;
         topics.entry(topic).or_default().push(cell);
     }
+    for topic in Vec::from_iter(topics.keys().cloned()) {
+        if let Some(TopicKind::Player { player }) = topic.kind() {
+            let current = Topic::player(&accounts::id_in_game(&api, player, &game).await?);
+            let cells = topics.remove(&topic).unwrap_or_default();
+            topics.entry(current).or_default().extend(cells);
+        }
+    }
     let mut turns = Vec::new();
     for topic in topics.keys() {
-        if let Some(TopicKind::Player { player }) = topic.kind() {
-            accounts::check_plays(&api, player, &game).await?;
+        if let Some(TopicKind::Player { .. }) = topic.kind() {
             turns.push(api.turns.take(topic).await);
         }
     }

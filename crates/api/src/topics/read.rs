@@ -3,7 +3,7 @@ use std::sync::Arc;
 use guildhall_model::{
     Error, Result, Topic, TopicKind,
     link::{self, Access},
-    names::{LINK, ONLINE, presence_type},
+    names::{LINK, ONLINE, PROFILE, presence_type},
     proto::{ReadRequest, ReadResponse},
 };
 use guildhall_store::Scan;
@@ -15,11 +15,11 @@ use crate::{
 };
 
 pub async fn read(api: Arc<Api>, caller: Caller, request: ReadRequest) -> Result<ReadResponse> {
-    let topic = Topic::parse("topic", &request.topic)?;
+    let mut topic = Topic::parse("topic", &request.topic)?;
     let access = match caller {
         Caller::Player(player) => player_access(&api, &player, &topic).await?,
-        Caller::GameServer(server) => server_access(&api, &server, &topic).await?,
-        Caller::Admin => None,
+        Caller::GameServer(server) => server_access(&api, &server, &mut topic).await?,
+        Caller::Admin(_) => None,
     };
     let access = access.ok_or_else(|| Error::permission_denied("you may not read this topic"))?;
     let scan = if topic.is_log() { Scan::all().descending() } else { Scan::all() };
@@ -44,14 +44,19 @@ async fn player_access(api: &Api, player: &Player, topic: &Topic) -> Result<Opti
     Ok(links.iter().filter_map(|cell| link::access(cell, &player.game)).reduce(Access::union))
 }
 
-async fn server_access(api: &Api, server: &GameServer, topic: &Topic) -> Result<Option<Access>> {
+/// Also turns a former id's topic into the current one.
+async fn server_access(
+    api: &Api,
+    server: &GameServer,
+    topic: &mut Topic,
+) -> Result<Option<Access>> {
     Ok(match topic.kind() {
         Some(TopicKind::Custom { game, .. } | TopicKind::Game { game }) if game == server.game => {
             Some(Access::All)
         }
         Some(TopicKind::Player { player }) => {
-            accounts::check_plays(api, player, &server.game).await?;
-            Some(Access::types([ONLINE.into(), presence_type(&server.game)]))
+            *topic = Topic::player(&accounts::id_in_game(api, player, &server.game).await?);
+            Some(Access::types([ONLINE.into(), PROFILE.into(), presence_type(&server.game)]))
         }
         _ => None,
     })

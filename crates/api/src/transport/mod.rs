@@ -1,6 +1,7 @@
 //! HTTP/1.1 and HTTP/2 on one port: calls, the event stream and a few plain routes.
 
 mod calls;
+mod peer;
 mod session;
 mod streaming;
 mod websocket;
@@ -18,7 +19,7 @@ use buffa::Message;
 use connectrpc::{CodecFormat, CompressionPolicy, ConnectRpcService, Limits};
 use guildhall_env::{Listener, Socket};
 use guildhall_model::{
-    Error, Result, WEBSOCKET_PATH,
+    DISCOVERY_PATH, Error, KEYS_PATH, Result, WEBSOCKET_PATH,
     limits::{PING_INTERVAL, REQUEST_BYTES_MAX, SILENCE_MAX},
 };
 use hyper::{Request, StatusCode, body::Incoming};
@@ -32,6 +33,7 @@ use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 
 pub use self::calls::Calls;
+use self::peer::Peer;
 use crate::{Api, routes};
 
 const HEADERS_DEADLINE: Duration = Duration::from_secs(30);
@@ -47,10 +49,6 @@ pub enum Audience {
     Public,
     Admin,
 }
-
-/// Where a request came from, in its extensions.
-#[derive(Clone, Copy)]
-struct Peer(IpAddr);
 
 /// Serves connections for as long as it is polled, or until a drain closes the public listener.
 pub async fn serve(api: Arc<Api>, audience: Audience, mut listener: impl Listener) {
@@ -73,7 +71,14 @@ pub async fn serve(api: Arc<Api>, audience: Audience, mut listener: impl Listene
         match accepted {
             Ok((socket, address)) => {
                 let (http, router, closing) = (http.clone(), router.clone(), closing.clone());
-                api.env.spawn(serve_connection(http, router, socket, Peer(address), closing));
+                api.env.spawn(serve_connection(
+                    api.clone(),
+                    audience,
+                    http,
+                    router,
+                    (socket, address),
+                    closing,
+                ));
             }
             Err(error) => {
                 tracing::warn!(%error, "a connection could not be accepted");
@@ -84,13 +89,22 @@ pub async fn serve(api: Arc<Api>, audience: Audience, mut listener: impl Listene
 }
 
 async fn serve_connection(
+    api: Arc<Api>,
+    audience: Audience,
     http: Arc<auto::Builder<guildhall_env::Env>>,
     router: Router,
-    socket: Socket,
-    peer: Peer,
+    mut accepted: (Socket, IpAddr),
     closing: CancellationToken,
 ) {
+    let is_public = audience == Audience::Public;
+    if is_public && api.settings.proxy_protocol {
+        let Some(proxied) = Box::pin(peer::read_proxy_header(accepted)).await else { return };
+        accepted = proxied;
+    }
+    let (socket, address) = accepted;
     let service = router.map_request(move |mut request: Request<Incoming>| {
+        let header = api.settings.forwarded_header.as_ref().filter(|_| is_public);
+        let peer = Peer::of(address, header, request.headers());
         request.extensions_mut().insert(peer);
         request
     });
@@ -117,7 +131,7 @@ fn router(api: &Arc<Api>, audience: Audience) -> Router {
         calls = routes::admin(calls);
     }
     if audience == Audience::Public && roles.api {
-        router = router.route("/.well-known/jwks.json", get(published_keys));
+        router = router.route(KEYS_PATH, get(published_keys)).route(DISCOVERY_PATH, get(discovery));
         calls = routes::public(calls);
     }
     if audience == Audience::Public && roles.proxy {
@@ -149,8 +163,15 @@ async fn readiness(State(api): State<Arc<Api>>) -> impl IntoResponse {
     }
 }
 
-async fn published_keys(State(api): State<Arc<Api>>) -> impl IntoResponse {
-    Json(api.auth.keys.published.clone())
+async fn published_keys(State(api): State<Arc<Api>>) -> Response {
+    match api.published_keys().await {
+        Ok(keys) => Json(keys).into_response(),
+        Err(error) => (error.http_status(), Json(error)).into_response(),
+    }
+}
+
+async fn discovery(State(api): State<Arc<Api>>) -> impl IntoResponse {
+    Json(api.discovery_document())
 }
 
 /// Decodes a request or a frame. An error in JSON names the field.

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 use super::{Audience, Peer};
 use crate::{
-    Api,
+    Api, accounts,
     auth::{Authorised, Credentials, Player, Rate},
     presence::Online,
 };
@@ -25,16 +25,17 @@ pub async fn run<F: Future<Output = ()>>(
     api: &Arc<Api>,
     peer: Peer,
     mut input: impl Stream<Item = Result<ClientFrame>> + Unpin,
-    write: impl FnOnce(Connection) -> F,
+    write: impl FnOnce(Arc<Connection>) -> F,
 ) -> Result<()> {
     // Boxed, so that an open stream does not keep the memory that opening it took.
     let (player, _online) = Box::pin(greet(api, peer, &mut input)).await?;
-    let connection = api.node.connect(&player.game, &Topic::roots(&player.id, &player.game))?;
+    let connection =
+        Arc::new(api.node.connect(&player.game, &Topic::roots(&player.id, &player.game))?);
     tokio::select! {
         biased;
-        result = listen(api, peer, player, input) => result,
+        result = listen(api, peer, player, &connection, input) => result,
         reason = api.turn_to_move() => Err(reason),
-        () = write(connection) => Ok(()),
+        () = write(connection.clone()) => Ok(()),
     }
 }
 
@@ -55,17 +56,27 @@ async fn greet(
     Ok((player, online))
 }
 
-/// Takes renewals until the token expires. A client that has finished sending still receives.
+/// Takes renewals until the token expires or the sign-in ends. A client that has finished sending
+/// still receives.
 async fn listen(
     api: &Api,
     peer: Peer,
     mut player: Player,
+    connection: &Connection,
     input: impl Stream<Item = Result<ClientFrame>> + Unpin,
 ) -> Result<()> {
     let mut input = input.chain(futures::stream::pending());
     loop {
         let left = Duration::from_micros((player.expires_at - api.env.now()).max(0) as u64);
-        let frame = timeout(left, input.next()).await.ok().flatten().ok_or_else(Player::expired)?;
+        let frame = tokio::select! {
+            biased;
+            stamp = connection.access_changed(player.admitted_as_of) => {
+                let admitted_as_of = Box::pin(accounts::admit_now(api, &player.id, &player.sign_in));
+                player.admitted_as_of = admitted_as_of.await?.max(stamp);
+                continue;
+            }
+            frame = timeout(left, input.next()) => frame.ok().flatten().ok_or_else(Player::expired)?,
+        };
         let Some(Kind::Renew(renew)) = frame?.kind else {
             return Err(Error::invalid_argument("a frame after hello must be renew"));
         };

@@ -21,7 +21,7 @@ pub fn serve(
     // A task of its own, so that the session ends on time even if the reply is never read.
     api.env.clone().spawn(async move {
         let input = requests.map(move |request| decode(&request?, format));
-        let write = |connection: Connection| async move {
+        let write = |connection: Arc<Connection>| async move {
             while let Ok(slot) = sender.reserve().await {
                 tokio::select! {
                     biased;
@@ -33,6 +33,11 @@ pub fn serve(
         drop(report.send(session::run(&api, peer, input, write).await));
     });
     let frames = stream::poll_fn(move |cx| frames.poll_recv(cx));
-    let error = stream::once(ending).filter_map(async |ending| ending.ok()?.err().map(Err));
+    let error = stream::once(ending).filter_map(async |ending| {
+        // The headers have long been sent, so the error's own go in the trailers.
+        let error = ending.ok()?.err()?;
+        let headers = error.response_headers().clone();
+        Some(Err(error.with_trailers(headers)))
+    });
     Box::pin(frames.map(move |frame| Ok(frame.encode(format).into())).chain(error))
 }

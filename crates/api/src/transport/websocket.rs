@@ -18,7 +18,7 @@ use futures::{
     stream::{self, SplitSink, SplitStream},
 };
 use guildhall_model::{
-    Error, ErrorCode, Result, WEBSOCKET_JSON_PROTOCOL, WEBSOCKET_PROTO_PROTOCOL,
+    Error, ErrorCode, Reason, Result, WEBSOCKET_JSON_PROTOCOL, WEBSOCKET_PROTO_PROTOCOL,
     limits::{CLIENT_FRAME_BYTES_MAX, FRAME_BYTES_MAX, PING_INTERVAL, SILENCE_MAX},
     proto::{ClientFrame, ErrorEvent, Event, ServerFrame},
 };
@@ -90,7 +90,7 @@ async fn read(source: &mut SplitStream<WebSocket>, format: CodecFormat) -> Resul
 
 async fn write(
     sink: &mut SplitSink<WebSocket, Message>,
-    connection: Connection,
+    connection: Arc<Connection>,
     format: CodecFormat,
 ) {
     let mut pings = interval_at(Instant::now() + PING_INTERVAL, PING_INTERVAL);
@@ -116,8 +116,12 @@ async fn close(
     let Some(error) = result.err().filter(|error| error.code != ErrorCode::Canceled) else {
         return sink.close().await;
     };
-    let reason = error.code.as_str();
-    let event = ErrorEvent { code: reason.into(), message: error.message.unwrap_or_default() };
+    let (name, reason) = (error.code.as_str(), Reason::of(&error).map_or("", Reason::as_str));
+    let event = ErrorEvent {
+        code: name.into(),
+        message: error.message.unwrap_or_default(),
+        reason: reason.into(),
+    };
     let frame = ServerFrame { events: vec![Event { kind: Some(event.into()) }] };
     let bytes = match format {
         CodecFormat::Json => serde_json::json!(frame).to_string().into(),
@@ -126,7 +130,7 @@ async fn close(
     sink.send(message(bytes, format)).await?;
     let code =
         if error.code == ErrorCode::Unavailable { close_code::AGAIN } else { close_code::POLICY };
-    sink.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await?;
+    sink.send(Message::Close(Some(CloseFrame { code, reason: name.into() }))).await?;
     // Closing with input unread would reset the connection, and the reason could be lost.
     source.count().await;
     Ok(())

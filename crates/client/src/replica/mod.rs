@@ -6,8 +6,8 @@ use guildhall_model::{
     Cell, CellMap, Error, Timestamp, TopicKind,
     limits::MARKER_HORIZON,
     micros,
-    names::{LINK, ONLINE, PRESENCE_PREFIX, RELATION, Relation, presence_type},
-    proto::{SyncEvent, event::Kind},
+    names::{LINK, ONLINE, PRESENCE_PREFIX, PROFILE, RELATION, Relation, presence_type},
+    proto::{Card, SyncEvent, event::Kind},
 };
 
 /// Something that the player can see has changed. A value of `None` was deleted, has expired, or
@@ -32,6 +32,12 @@ pub enum Change {
     Presence {
         player_id: String,
         game: String,
+        key: String,
+        value: Option<String>,
+    },
+    /// The key is `displayName`, `avatar` or `handle`.
+    Profile {
+        player_id: String,
         key: String,
         value: Option<String>,
     },
@@ -101,6 +107,19 @@ impl Replica {
 
     pub fn presence(&self, player_id: &str, game: &str, key: &str) -> Option<&str> {
         self.value(&format!("player/{player_id}"), &presence_type(game), key)
+    }
+
+    /// The card of the player or of a friend.
+    pub fn card(&self, player_id: &str) -> Option<Card> {
+        let topic = format!("player/{player_id}");
+        let [display_name, avatar, handle] = ["displayName", "avatar", "handle"]
+            .map(|key| self.value(&topic, PROFILE, key).unwrap_or_default().into());
+        self.topics.contains_key(&topic).then(|| Card {
+            player_id: player_id.into(),
+            display_name,
+            avatar,
+            handle,
+        })
     }
 
     pub fn value(&self, topic: &str, r#type: &str, key: &str) -> Option<&str> {
@@ -273,6 +292,9 @@ fn difference(
     match TopicKind::of(topic)? {
         TopicKind::Home { .. } if r#type == RELATION => {
             Some(Change::Relation { player_id: key, relation: after.and_then(Relation::parse) })
+        }
+        TopicKind::Player { player } if r#type == PROFILE => {
+            Some(Change::Profile { player_id: player.into(), key, value })
         }
         TopicKind::Player { player } => {
             let game = r#type.strip_prefix(PRESENCE_PREFIX)?.into();

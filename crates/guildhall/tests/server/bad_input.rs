@@ -102,7 +102,7 @@ fn a_bad_call_names_its_field() {
             &ada.token,
             "FriendService/Request",
             json!({"playerId": "nobody"}),
-            "not_found: no player has this playerId",
+            "not_found: there is no such player",
         ),
         (
             &ada.token,

@@ -1,6 +1,9 @@
 //! The commands in the docs, run as written.
 
-use std::process::Command;
+use std::{
+    io::Write,
+    process::{Command, Stdio},
+};
 
 use crate::harness::*;
 
@@ -28,6 +31,20 @@ fn the_walkthrough_prints_what_it_says() {
         .unwrap();
     assert!(output.status.success(), "{}", text(&output));
     assert_eq!(String::from_utf8(output.stdout).unwrap(), blocks(&page, "text").concat());
+}
+
+#[test]
+fn the_accounts_example_prints_what_it_says() {
+    let (server, mail, _) = with_mail(&[]);
+    let page = page("docs/accounts.md");
+    let script = blocks(&page, "sh").concat().replace("127.0.0.1:7700", &server.address);
+    let mut bash = Command::new("bash");
+    bash.args(["-euo", "pipefail", "-c", &script]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut bash = bash.spawn().unwrap();
+    for _ in 0..2 {
+        writeln!(bash.stdin.as_mut().unwrap(), "{}", mail.code("ada@example.com")).unwrap();
+    }
+    assert_eq!(text(&bash.wait_with_output().unwrap()), blocks(&page, "text").concat());
 }
 
 mod example {

@@ -2,11 +2,13 @@
 
 mod accounts;
 mod bad_input;
+mod callers;
 mod cli;
 mod cluster;
 mod docs;
 mod friends;
 mod harness;
+mod identity;
 mod presence;
 mod sdk;
 mod stream;

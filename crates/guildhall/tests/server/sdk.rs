@@ -1,6 +1,9 @@
 use std::time::Duration;
 
-use guildhall_client::{Cell, Change, Endpoint, ErrorCode, Live, Player, Relation, Transport};
+use guildhall_client::{
+    Cell, Change, Credential, Endpoint, ErrorCode, Live, OtherDevices, Player, Reason, Relation,
+    Transport,
+};
 use tokio::time::timeout;
 
 use crate::harness::*;
@@ -9,7 +12,7 @@ const TRANSPORTS: [Transport; 2] = [Transport::WebSocket, Transport::Grpc];
 
 async fn guest(server: &Server, name: &str) -> Player {
     let endpoint = Endpoint::new(&server.url()).unwrap();
-    endpoint.sign_in_guest("arena", &format!("{name:->32}")).await.unwrap()
+    endpoint.sign_in_guest("arena", &secret(name)).await.unwrap()
 }
 
 /// The changes up to the one after which `done` holds.
@@ -107,4 +110,75 @@ async fn a_bad_address_or_token_is_a_clear_error() {
     let server = Server::start();
     let error = Endpoint::new(&server.url()).unwrap().resume("x").await.err().unwrap();
     assert_eq!(error.code, ErrorCode::Unauthenticated);
+}
+
+#[tokio::test]
+async fn an_account_is_moved_merged_exported_deleted_and_restored() {
+    let server = Server::start();
+    let (endpoint, admin) = (
+        Endpoint::new(&server.url()).unwrap(),
+        Endpoint::new(&server.admin.url()).unwrap().admin(ADMIN_KEY),
+    );
+    let game = endpoint.game_server(&admin.create_game("arena").await.unwrap());
+    let (old, second) = (guest(&server, "old").await, guest(&server, "second").await);
+    second
+        .link(Credential::External { proof: &game.external_proof("7").await.unwrap() })
+        .await
+        .unwrap();
+    second.set_handle("Ada").await.unwrap();
+    let code = old.create_transfer_code().await.unwrap().code;
+    let ada = endpoint
+        .redeem_transfer_code("arena", &code, &secret("new"), OtherDevices::SignOut)
+        .await
+        .unwrap();
+    assert_eq!(Reason::of(&old.account().await.unwrap_err()), Some(Reason::SignedOut));
+    old.sign_out().await.unwrap();
+    old.delete().await.unwrap_err();
+
+    ada.merge(&second, &[]).await.unwrap();
+    assert_eq!(game.player_by_external_id("7").await.unwrap().player_id, ada.id());
+    assert_eq!(ada.cards(vec![second.id(); 250]).await.unwrap()[second.id()].handle, "Ada");
+    let export: serde_json::Value = serde_json::from_str(&ada.export().await.unwrap()).unwrap();
+    assert_eq!(
+        (&export["account"][0]["playerId"], &export["auditEvents"][0]["action"]),
+        (&ada.id().into(), &"account_exported".into())
+    );
+
+    let before = now();
+    assert_eq!(ada.delete().await.unwrap(), ada.delete().await.unwrap());
+    admin.restore_player(ada.id(), before, "a mistake").await.unwrap();
+    assert_eq!(guest(&server, "new").await.id(), ada.id());
+}
+
+#[tokio::test]
+async fn a_ban_is_final_on_either_transport() {
+    let server = Server::start();
+    let game = Endpoint::new(&server.url()).unwrap().game_server(&server.game("arena"));
+    let ada = guest(&server, "ada").await;
+    for transport in TRANSPORTS {
+        let mut live = ada.connect(transport);
+        until(&mut live, |live| live.is_ready()).await;
+        game.ban(ada.id(), None, "cheating").await.unwrap();
+        let ended = async { while live.next().await.is_ok() {} };
+        timeout(PATIENCE, ended).await.unwrap();
+        assert_eq!(Reason::of(&live.next().await.unwrap_err()), Some(Reason::Banned));
+        assert_eq!(Reason::of(&ada.friends().await.unwrap_err()), Some(Reason::Banned));
+        game.unban(ada.id()).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn the_last_saved_refresh_token_resumes() {
+    let server = Server::with(&["--token-lifetime", "2s"]);
+    server.game("arena");
+    let (ada, (saver, mut saved)) =
+        (guest(&server, "ada").await, tokio::sync::mpsc::unbounded_channel());
+    ada.on_refresh_token(move |token| drop(saver.send(token.to_owned())));
+    let live = ada.connect(Transport::WebSocket);
+    let mut last = String::new();
+    for _ in 0..4 {
+        last = timeout(PATIENCE, saved.recv()).await.unwrap().unwrap();
+    }
+    drop(live);
+    assert_eq!(Endpoint::new(&server.url()).unwrap().resume(&last).await.unwrap().id(), ada.id());
 }

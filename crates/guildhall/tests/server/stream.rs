@@ -80,7 +80,7 @@ fn connecting_too_often_is_limited_unless_limits_are_off() {
         let over_the_rate = |_| {
             let mut socket = ada.hello();
             socket.send(json!({}));
-            socket.ending().contains("the limit on connections by one player is 1 a second")
+            socket.ending().contains("the limit on connections by one player is 60 a minute")
         };
         assert_eq!((0..300).any(over_the_rate), limited);
     }

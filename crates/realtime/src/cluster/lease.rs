@@ -39,7 +39,10 @@ pub struct Load {
 
 impl Record for Lease {
     const KIND: &'static str = "lease";
-    const LIFETIME: Option<Duration> = Some(Duration::from_secs(7 * 24 * 3600));
+
+    fn lifetime(&self) -> Option<Duration> {
+        Some(Duration::from_secs(7 * 24 * 3600))
+    }
 }
 
 /// For how long this node has seen each other node's counter stand still.

@@ -158,6 +158,14 @@ impl Node {
         view.map.dead.iter().filter(|_| view.is_heir).cloned().collect()
     }
 
+    /// True of one node with the API role, and of two or none for a moment when that changes.
+    pub fn is_first_api(&self) -> bool {
+        let view = self.view.read();
+        let apis = view.map.members.iter().filter(|(_, member)| member.roles.api);
+        let first = apis.map(|(id, _)| id).find(|id| !view.silent.contains(id));
+        view.holds_lease() && first == Some(&view.id)
+    }
+
     pub async fn close_estate(&self, node: &NodeId) -> Result<()> {
         self.change_map(|map| map.dead.retain(|dead| dead != node)).await
     }

@@ -1,10 +1,11 @@
 //! The hub's state for one connection, and for one topic that it follows.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, task::Waker};
 
 use guildhall_model::{
-    Topic,
+    Cell, Timestamp, Topic,
     link::Access,
+    names::ACCESS,
     proto::{ReadyEvent, StaleEvent},
 };
 
@@ -52,6 +53,9 @@ pub struct Client {
     waiting: BTreeSet<Topic>,
     reads: usize,
     owes_ready: bool,
+    /// The newest stamp of the `access` cell in the first root.
+    access_stamp: Timestamp,
+    access_waker: Option<Waker>,
 }
 
 impl Client {
@@ -65,11 +69,26 @@ impl Client {
             waiting: BTreeSet::new(),
             reads: 0,
             owes_ready: true,
+            access_stamp: 0,
+            access_waker: None,
         }
     }
 
     pub fn root(&self, topic: &str) -> Option<usize> {
         self.roots.iter().position(|root| root.topic.as_str() == topic)
+    }
+
+    /// Takes cells of a root, from an update or a snapshot.
+    pub fn note_access(&mut self, root: usize, cells: &[Cell]) {
+        for cell in cells.iter().filter(|cell| root == 0 && cell.r#type == ACCESS) {
+            self.access_stamp = cell.timestamp.max(self.access_stamp);
+            self.access_waker.take().into_iter().for_each(Waker::wake);
+        }
+    }
+
+    pub fn poll_access(&mut self, after: Timestamp, waker: &Waker) -> Option<Timestamp> {
+        self.access_waker = Some(waker.clone());
+        Some(self.access_stamp).filter(|stamp| *stamp > after)
     }
 
     /// What the client may see of a topic, by all its links together.

@@ -11,7 +11,11 @@ use std::{
     task::Waker,
 };
 
-use guildhall_model::{Cell, CellMap, Topic, link::Access, names::LINK};
+use guildhall_model::{
+    Cell, CellMap, Timestamp, Topic,
+    link::Access,
+    names::{ACCESS, LINK},
+};
 use indexmap::IndexMap;
 use slab::Slab;
 
@@ -100,7 +104,7 @@ impl Hub {
                 reading.held_back.merge(cell.clone());
             }
         }
-        let has_links = cells.iter().any(|cell| cell.r#type == LINK);
+        let alters_access = cells.iter().any(|cell| [LINK, ACCESS].contains(&cell.r#type.as_str()));
         let mut events = EventsByAccess::new(|access| Event::update(topic, cells, access));
         let (mut overflowed, mut relinked) = (Vec::new(), Vec::new());
         for (&id, follower) in &followed.followers {
@@ -113,7 +117,7 @@ impl Hub {
                 }
             }
             // Links take effect even while the client is not reading.
-            if has_links && follower.is_root {
+            if alters_access && follower.is_root {
                 relinked.push(id);
             }
         }
@@ -199,6 +203,16 @@ impl Hub {
         frame
     }
 
+    /// The stamp of the client's `access` cell, once that is later than `after`.
+    pub fn poll_access(
+        &mut self,
+        id: ClientId,
+        after: Timestamp,
+        waker: &Waker,
+    ) -> Option<Timestamp> {
+        self.clients[id].poll_access(after, waker)
+    }
+
     /// Whether `poll_read` may have something.
     pub fn has_reads(&self) -> bool {
         !(self.stale || self.root_reads.is_empty() && self.other_reads.is_empty())
@@ -278,6 +292,7 @@ impl Hub {
 
     fn merge_links(&mut self, id: ClientId, root: &Topic, cells: &[Cell]) {
         let Some(root) = self.clients[id].root(root.as_str()) else { return };
+        self.clients[id].note_access(root, cells);
         for cell in cells {
             let client = &mut self.clients[id];
             if let Some(topic) = client.roots[root].links.merge(cell, &client.game) {
@@ -290,6 +305,7 @@ impl Hub {
     fn replace_links(&mut self, id: ClientId, root: &Topic, cells: &[Cell]) {
         let client = &mut self.clients[id];
         let Some(root) = client.root(root.as_str()) else { return };
+        client.note_access(root, cells);
         let (root, links) = (&mut client.roots[root], Links::from_snapshot(cells, &client.game));
         let old = std::mem::replace(&mut root.links, links);
         root.current = true;

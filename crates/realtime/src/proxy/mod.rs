@@ -14,7 +14,7 @@ use std::{collections::BTreeMap, future::poll_fn, sync::Arc, task::Poll, time::D
 
 use futures::{StreamExt, stream::FuturesUnordered, task::AtomicWaker};
 use guildhall_env::Env;
-use guildhall_model::Topic;
+use guildhall_model::{Timestamp, Topic};
 use guildhall_store::{Store, snapshot};
 use parking_lot::Mutex;
 use tokio::{sync::mpsc::UnboundedSender, time::Instant};
@@ -212,6 +212,16 @@ impl Connection {
         poll_fn(|cx| {
             let frame = self.proxy.change(|state| state.hub.poll_frame(self.id, cx.waker()));
             frame.map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
+    }
+
+    /// Waits until the first root has an `access` cell stamped later than `after`, and returns its
+    /// stamp. The connection must then be authorised again, whether or not the client is reading.
+    pub async fn access_changed(&self, after: Timestamp) -> Timestamp {
+        poll_fn(|cx| {
+            let stamp = self.proxy.state.lock().hub.poll_access(self.id, after, cx.waker());
+            stamp.map_or(Poll::Pending, Poll::Ready)
         })
         .await
     }

@@ -8,6 +8,7 @@ use guildhall_model::{
     Cell, CellMap, Topic,
     limits::{FRAME_BYTES_MAX, NAME_BYTES_MAX, VALUE_BYTES_MAX},
     link::{self, Scope},
+    names::ACCESS,
     proto::{ServerFrame, event::Kind},
 };
 
@@ -329,4 +330,16 @@ fn snapshots_wait_for_a_client_that_is_not_reading() {
     let queued = rig.take(client).len();
     assert!((2..SNAPSHOT_BYTES_MAX / 24_000 + 4).contains(&queued), "{queued}");
     assert_eq!(rig.events(client).last().unwrap(), "ready");
+}
+
+#[test]
+fn a_revocation_is_noticed_from_a_snapshot_or_an_update_without_the_client_reading() {
+    let mut rig = Rig::default();
+    rig.post("home", Cell::new(ACCESS, "", "", 5));
+    let client = rig.open("home");
+    let newer_than = |rig: &mut Rig, after| rig.hub.poll_access(client, after, Waker::noop());
+    rig.settle();
+    assert_eq!([newer_than(&mut rig, 4), newer_than(&mut rig, 5)], [Some(5), None]);
+    rig.post("home", Cell::marker(ACCESS, "", 7));
+    assert_eq!(newer_than(&mut rig, 5), Some(7));
 }

@@ -34,7 +34,7 @@ use scylla::{
 use tokio::{sync::Semaphore, time::timeout};
 
 pub use self::connect::CqlOptions;
-use crate::{Result, Row, Scan, Store, StoreError};
+use crate::{Result, Row, Scan, Store, StoreError, Stored, Visitor};
 
 /// For the wait for a turn, and again for the request.
 const REQUEST_DEADLINE: Duration = Duration::from_secs(4);
@@ -104,19 +104,20 @@ impl Cql {
     }
 
     /// A page may be short or even empty without being the last.
-    async fn pages(
+    async fn each_page(
         &self,
         statement: &PreparedStatement,
         values: impl SerializeRow,
-    ) -> Result<Vec<QueryRowsResult>> {
-        let (mut pages, mut state) = (Vec::new(), PagingState::start());
+        mut take: impl FnMut(QueryRowsResult) -> Result<()>,
+    ) -> Result<()> {
+        let mut state = PagingState::start();
         loop {
             let (page, next) =
                 self.in_turn(self.session.execute_single_page(statement, &values, state)).await?;
-            pages.push(page.into_rows_result().map_err(failed)?);
+            take(page.into_rows_result().map_err(failed)?)?;
             match next.into_paging_control_flow() {
                 ControlFlow::Continue(next) => state = next,
-                ControlFlow::Break(()) => return Ok(pages),
+                ControlFlow::Break(()) => return Ok(()),
             }
         }
     }
@@ -127,12 +128,14 @@ impl Cql {
         values: impl SerializeRow,
     ) -> Result<Vec<Cell>> {
         let mut cells = Vec::new();
-        for page in self.pages(statement, values).await? {
+        self.each_page(statement, values, |page| {
             for row in page.rows::<(&str, &str, &[u8], i64)>().map_err(failed)? {
                 let (r#type, key, bytes, timestamp) = row.map_err(failed)?;
                 cells.push(payload::decode(r#type, key, bytes, timestamp)?);
             }
-        }
+            Ok(())
+        })
+        .await?;
         Ok(cells)
     }
 
@@ -170,11 +173,13 @@ impl Cql {
         }
         let range = (topic.as_str(), bucket(topic, from_type), bucket(topic, until_type));
         let mut buckets = Vec::new();
-        for page in self.pages(&self.statements.list_buckets, range).await? {
+        self.each_page(&self.statements.list_buckets, range, |page| {
             for row in page.rows::<(String,)>().map_err(failed)? {
                 buckets.push(row.map_err(failed)?.0);
             }
-        }
+            Ok(())
+        })
+        .await?;
         Ok(buckets)
     }
 
@@ -299,6 +304,31 @@ impl Store for Cql {
         // row, the write may have been replaced already, or may land yet.
         let stored = self.read_record(&self.statements.get_record_serially, key).await?;
         if stored == Some(row) { Ok(true) } else { Err(unknown) }
+    }
+
+    async fn dump(&self, visit: Visitor<'_>) -> Result<()> {
+        self.each_page(&self.statements.all_cells, (), |page| {
+            for row in page.rows::<(&str, &str, &str, &[u8], i64)>().map_err(failed)? {
+                let (topic, r#type, key, bytes, timestamp) = row.map_err(failed)?;
+                let cell = payload::decode(r#type, key, bytes, timestamp)?;
+                visit(Stored::Cell { topic: Topic::trusted(topic), cell });
+            }
+            Ok(())
+        })
+        .await?;
+        self.each_page(&self.statements.all_records, (), |page| {
+            for row in page
+                .rows::<(String, Option<i64>, Option<Vec<u8>>, Option<i32>)>()
+                .map_err(failed)?
+            {
+                let (key, Some(version), value, ttl) = row.map_err(failed)? else { continue };
+                let purge_time = ttl.map(|ttl| self.env.now() + i64::from(ttl) * 1_000_000);
+                let row = Row { version, value: value.unwrap_or_default() };
+                visit(Stored::Record { key, row, purge_time });
+            }
+            Ok(())
+        })
+        .await
     }
 
     fn urgent(&self) -> Option<Arc<dyn Store>> {

@@ -110,6 +110,8 @@ pub struct Statements {
     pub get_record_serially: PreparedStatement,
     pub create_record: PreparedStatement,
     pub swap_record: PreparedStatement,
+    pub all_cells: PreparedStatement,
+    pub all_records: PreparedStatement,
 }
 
 impl Statements {
@@ -143,6 +145,8 @@ impl Statements {
             list_buckets: prepare("SELECT bucket FROM $buckets WHERE topic = ? AND bucket >= ? AND bucket <= ?").await?,
             create_record: prepare("INSERT INTO $records (key, version, value) VALUES (?, ?, ?) IF NOT EXISTS USING TTL ?").await?,
             swap_record: prepare("UPDATE $records USING TTL ? SET version = ?, value = ? WHERE key = ? IF version = ?").await?,
+            all_cells: prepare("SELECT topic, type, key, payload, WRITETIME(payload) FROM $cells").await?,
+            all_records: prepare("SELECT key, version, value, TTL(version) FROM $records").await?,
             get_record,
             get_record_serially,
         })

@@ -30,6 +30,10 @@ pub fn topic_end(topic: &Topic) -> Vec<u8> {
     [topic.as_str().as_bytes(), &[1]].concat()
 }
 
+pub fn cell_topic(key: &[u8]) -> Result<Topic> {
+    Ok(Topic::trusted(text(key)?.split_once('\0').ok_or_else(damaged)?.0))
+}
+
 pub fn cell_address(key: &[u8]) -> Result<Address<'_>> {
     let (_topic, address) = text(key)?.split_once('\0').ok_or_else(damaged)?;
     address.split_once('\0').ok_or_else(damaged)
@@ -85,7 +89,7 @@ fn take_time(bytes: &[u8]) -> Result<(Timestamp, &[u8])> {
     Ok((i64::from_be_bytes(*time), rest))
 }
 
-fn text(bytes: &[u8]) -> Result<&str> {
+pub fn text(bytes: &[u8]) -> Result<&str> {
     str::from_utf8(bytes).map_err(|_| damaged())
 }
 

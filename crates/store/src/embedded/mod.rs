@@ -22,7 +22,7 @@ use guildhall_model::{Address, Cell, Timestamp, Topic};
 use tokio::{sync::mpsc, task::coop::consume_budget};
 
 use self::format::Table;
-use crate::{Result, Row, Scan, Store, StoreError};
+use crate::{Result, Row, Scan, Store, StoreError, Stored, Visitor};
 
 /// Writers wait when this many are queued.
 const QUEUED_WRITES_MAX: usize = 8192;
@@ -196,6 +196,20 @@ impl Store for Embedded {
     ) -> Result<bool> {
         let key = key.to_owned();
         self.write(move |group| group.swap(key, expected, &row, purge_time)).await
+    }
+
+    async fn dump(&self, visit: Visitor<'_>) -> Result<()> {
+        for row in self.tables.cells.iter() {
+            let (key, value) = row.into_inner()?;
+            let cell = format::decode_cell(format::cell_address(&key)?, &value)?;
+            visit(Stored::Cell { topic: format::cell_topic(&key)?, cell });
+        }
+        for row in self.tables.records.iter() {
+            let (key, value) = row.into_inner()?;
+            let (row, purge_time) = (format::decode_row(&value)?, format::purge_time(&value)?);
+            visit(Stored::Record { key: format::text(&key)?.into(), row, purge_time });
+        }
+        Ok(())
     }
 
     fn is_broken(&self) -> bool {

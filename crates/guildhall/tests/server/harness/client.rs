@@ -40,6 +40,10 @@ impl Http {
         )
     }
 
+    pub fn get(&self, path: &str) -> Value {
+        self.agent.get(self.url() + path).call().unwrap().body_mut().read_json().unwrap()
+    }
+
     pub fn post(
         &self,
         bearer: &str,
@@ -102,7 +106,7 @@ impl Http {
     }
 
     pub fn guest(&self, game: &str, name: &str) -> User {
-        let request = json!({"game": game, "deviceSecret": format!("{name:->32}")});
+        let request = json!({"game": game, "deviceSecret": super::secret(name)});
         self.user(self.ok("", "AccountService/SignInGuest", request))
     }
 

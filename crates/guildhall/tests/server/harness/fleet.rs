@@ -30,6 +30,7 @@ impl Server {
 
     pub fn use_store(&mut self, store: &str) {
         self.command.args(["--store", store]).env("GUILDHALL_CLUSTER_SECRET", "a secret for tests");
+        self.store = Some(store.into());
     }
 
     pub fn cluster_status(&self) -> Value {

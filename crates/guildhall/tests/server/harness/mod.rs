@@ -1,13 +1,17 @@
+mod account;
 mod client;
 mod fleet;
+mod mail;
 mod process;
+mod provider;
+mod verifiers;
 
 use std::{
     thread::sleep,
     time::{Duration, Instant},
 };
 
-pub use self::{client::*, fleet::*, process::*};
+pub use self::{account::*, client::*, fleet::*, mail::*, process::*, provider::*, verifiers::*};
 
 /// Only a broken test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);

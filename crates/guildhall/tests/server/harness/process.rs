@@ -66,6 +66,7 @@ pub struct Server {
     pub public: Http,
     pub admin: Http,
     pub folder: TempDir,
+    pub store: Option<String>,
 }
 
 impl Server {
@@ -73,13 +74,18 @@ impl Server {
         Self::with(&[])
     }
 
-    /// On the embedded store, or on CQL when `scripts/test` runs the features a second time.
     pub fn with(flags: &[&str]) -> Self {
+        let mut server = Self::prepared(flags);
+        server.run();
+        server
+    }
+
+    /// For the embedded store, or for CQL when `scripts/test` runs the features a second time.
+    pub fn prepared(flags: &[&str]) -> Self {
         let mut server = Self::stopped(flags);
         if std::env::var_os("GUILDHALL_TEST_FEATURES_ON_CQL").is_some() {
             server.use_store(&fresh_store());
         }
-        server.run();
         server
     }
 
@@ -88,7 +94,24 @@ impl Server {
         let mut command = guildhall();
         command.current_dir(folder.path()).stdout(Stdio::null());
         command.args(["serve", "--listen", &public, "--admin-listen", &admin]).args(flags);
-        Self { process: None, command, public: Http::new(public), admin: Http::new(admin), folder }
+        Self {
+            process: None,
+            command,
+            public: Http::new(public),
+            admin: Http::new(admin),
+            folder,
+            store: None,
+        }
+    }
+
+    /// Sends both its outputs to a file.
+    pub fn keep_log(&mut self, filter: &str) {
+        let file = std::fs::File::create(self.folder.path().join("log")).unwrap();
+        self.command.env("GUILDHALL_LOG", filter).stdout(file.try_clone().unwrap()).stderr(file);
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.folder.path().join("log")).unwrap()
     }
 
     pub fn run(&mut self) {

@@ -1,0 +1,180 @@
+//! OpenID Connect providers: finding their keys, and verifying their ID tokens.
+
+use std::{str::FromStr, time::Duration};
+
+use guildhall_env::Reloading;
+use guildhall_model::{DISCOVERY_PATH, Error, Result, Timestamp, names::too_long};
+use jsonwebtoken::{
+    DecodingKey, Validation,
+    jwk::{AlgorithmParameters, Jwk, PublicKeyUse},
+};
+use serde::{Deserialize, de::DeserializeOwned};
+
+use super::{
+    claims,
+    rules::{Way, WayIn},
+};
+use crate::{Api, auth::secrets};
+
+const TOKEN_BYTES_MAX: usize = 16 * 1024;
+/// OpenID Connect's own limit.
+const SUBJECT_BYTES_MAX: usize = 255;
+/// A key that the provider has withdrawn is accepted for at most this long.
+const KEYS_AGE_MAX: Duration = Duration::from_secs(600);
+/// Tokens that name unknown keys make no more requests to the provider than this allows.
+const FETCH_PAUSE: Duration = Duration::from_secs(2);
+const CLOCK_LEEWAY_SECONDS: f64 = 60.0;
+
+/// An issuer, and the audiences that the studio's apps have there.
+#[derive(Clone, Debug)]
+pub struct Provider {
+    issuer: String,
+    audiences: Vec<String>,
+}
+
+impl FromStr for Provider {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let mut words = text.split_whitespace().map(String::from);
+        let (issuer, audiences) = (words.next().unwrap_or_default(), Vec::from_iter(words));
+        if !is_safe_to_fetch(&issuer) {
+            return Err("the issuer must be an https:// URL");
+        }
+        if audiences.is_empty() {
+            return Err("give the issuer and then its audiences, with spaces between them");
+        }
+        Ok(Self { issuer, audiences })
+    }
+}
+
+/// Plain HTTP is for a provider on the same machine, in development.
+fn is_safe_to_fetch(url: &str) -> bool {
+    let Ok(uri) = url.parse::<http::Uri>() else { return false };
+    let is_local = matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]"));
+    uri.scheme_str() == Some("https") || uri.scheme_str() == Some("http") && is_local
+}
+
+type Keys = Vec<(Option<String>, DecodingKey)>;
+
+pub struct Providers(Vec<(Provider, Reloading<Keys, Error>)>);
+
+impl Providers {
+    pub fn new(providers: &[Provider]) -> Self {
+        let mut merged = Vec::<(Provider, _)>::new();
+        for provider in providers {
+            match merged.iter_mut().find(|(known, _)| known.issuer == provider.issuer) {
+                Some((known, _)) => known.audiences.extend_from_slice(&provider.audiences),
+                None => merged.push((provider.clone(), Reloading::new(FETCH_PAUSE))),
+            }
+        }
+        Self(merged)
+    }
+}
+
+#[derive(Deserialize)]
+struct IdToken {
+    iss: String,
+    sub: String,
+    iat: f64,
+    exp: f64,
+    nbf: Option<f64>,
+    nonce: Option<String>,
+}
+
+/// Gives the way in, and when the provider issued the token.
+pub async fn verify(api: &Api, token: &str, nonce: &str) -> Result<(WayIn, Timestamp)> {
+    if token.len() > TOKEN_BYTES_MAX {
+        return Err(too_long("idToken", token.len(), TOKEN_BYTES_MAX));
+    }
+    if api.providers.0.is_empty() {
+        return Err(Error::failed_precondition(
+            "no provider is set up; the operator gives them with --oidc",
+        ));
+    }
+    let refused = |why: &str| Error::unauthenticated(format!("idToken {why}"));
+    let malformed = |_| refused("is not a signed OpenID Connect ID token");
+    let header = jsonwebtoken::decode_header(token).map_err(malformed)?;
+    let IdToken { iss, .. } =
+        jsonwebtoken::dangerous::insecure_decode_claims(token).map_err(malformed)?;
+    // Google leaves the scheme out of some of its tokens.
+    let is_issuer = |known: &str| known == iss || known.strip_prefix("https://") == Some(&iss);
+    let (provider, keys) =
+        (api.providers.0.iter().find(|(provider, _)| is_issuer(&provider.issuer)))
+            .ok_or_else(|| refused("is from an issuer that is not set up here"))?;
+
+    let named = |keys: &Keys| {
+        let is_named =
+            |id: &Option<String>| *id == header.kid || header.kid.is_none() && keys.len() == 1;
+        keys.iter().find(|(id, _)| is_named(id)).map(|(_, key)| key.clone())
+    };
+    let key = keys.find(KEYS_AGE_MAX, fetch_keys(api, &provider.issuer), named).await?;
+    let key =
+        key.ok_or_else(|| refused("is signed with a key that its issuer does not publish"))?;
+    let mut validation = Validation::new(header.alg);
+    validation.validate_exp = false;
+    validation.set_audience(&provider.audiences);
+    validation.set_required_spec_claims(&["aud"]);
+    let claims: IdToken = (jsonwebtoken::decode(token, &key, &validation))
+        .map_err(|_| refused("has a wrong signature, or an audience that is not set up here"))?
+        .claims;
+
+    let now = api.env.now();
+    let seconds = now as f64 / 1e6;
+    if seconds > claims.exp + CLOCK_LEEWAY_SECONDS
+        || Some(seconds + CLOCK_LEEWAY_SECONDS) < claims.nbf
+    {
+        return Err(refused("has expired, or is not valid yet"));
+    }
+    // Apple's libraries put the nonce's hash in the token.
+    let expected = claims.nonce.unwrap_or_default();
+    if expected != nonce && expected != secrets::hex_hash(nonce) {
+        return Err(refused("does not go with this nonce"));
+    }
+    if !(1..=SUBJECT_BYTES_MAX).contains(&claims.sub.len()) {
+        return Err(refused("has no usable subject"));
+    }
+    let id = claims::name(api, "provider", &[&provider.issuer, &claims.sub]);
+    let way = Way::Provider { issuer: provider.issuer.clone(), subject: claims.sub };
+    Ok((WayIn::new(id, way), now.min((claims.iat * 1e6) as Timestamp)))
+}
+
+async fn fetch_keys(api: &Api, issuer: &str) -> Result<Keys> {
+    #[derive(Deserialize)]
+    struct Discovery {
+        issuer: String,
+        jwks_uri: String,
+    }
+    #[derive(Deserialize)]
+    struct KeySet {
+        keys: Vec<serde_json::Value>,
+    }
+    let fetch = async {
+        let found: Discovery =
+            get(api, &format!("{}{DISCOVERY_PATH}", issuer.trim_end_matches('/'))).await?;
+        if found.issuer != issuer || !is_safe_to_fetch(&found.jwks_uri) {
+            return Err(format!(
+                "it calls itself {:?}, with keys at {:?}",
+                found.issuer, found.jwks_uri
+            ));
+        }
+        get::<KeySet>(api, &found.jwks_uri).await
+    };
+    let set = fetch.await.map_err(|cause| {
+        tracing::warn!(issuer, cause, "a provider's keys could not be fetched");
+        Error::unavailable("the provider's keys cannot be fetched; try again")
+    })?;
+    // A set may hold kinds of key that are not for signatures. A symmetric one would be no secret.
+    let usable = |key| {
+        let jwk: Jwk = serde_json::from_value(key).ok()?;
+        let signs = !matches!(jwk.algorithm, AlgorithmParameters::OctetKey(_))
+            && jwk.common.public_key_use != Some(PublicKeyUse::Encryption);
+        Some((jwk.common.key_id.clone(), DecodingKey::from_jwk(&jwk).ok().filter(|_| signs)?))
+    };
+    Ok(set.keys.into_iter().filter_map(usable).collect())
+}
+
+async fn get<T: DeserializeOwned>(api: &Api, url: &str) -> Result<T, String> {
+    let web = api.settings.web.as_ref().ok_or("this server makes no web requests")?;
+    serde_json::from_slice(&web.get(url).await?).map_err(|error| format!("{url}: {error}"))
+}

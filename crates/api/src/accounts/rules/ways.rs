@@ -1,0 +1,167 @@
+use guildhall_model::{Error, Result, Timestamp, limits::WAYS_IN_MAX};
+use serde::{Deserialize, Serialize};
+
+use super::{Account, CodeKind};
+
+const REMOVED_WAYS_MAX: usize = 2 * WAYS_IN_MAX;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Way {
+    Device { name: String },
+    Email { address: String, language: String },
+    Provider { issuer: String, subject: String },
+    External { game: String, id: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WayIn {
+    /// The name of its claim.
+    pub id: String,
+    pub way: Way,
+    pub added_at: Timestamp,
+    pub removed_at: Timestamp,
+    /// The account that it was added to, if that has since been merged into this one.
+    pub origin: Option<String>,
+}
+
+impl Way {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Device { .. } => "device",
+            Self::Email { .. } => "email",
+            Self::Provider { .. } => "provider",
+            Self::External { .. } => "external",
+        }
+    }
+
+    pub fn issuer_and_label(&self) -> (&str, &str) {
+        match self {
+            Self::Device { name: label } | Self::Email { address: label, .. } => ("", label),
+            Self::Provider { issuer, subject: label }
+            | Self::External { game: issuer, id: label } => (issuer, label),
+        }
+    }
+
+    /// The game whose own id it is.
+    pub fn game(&self) -> Option<&str> {
+        matches!(self, Self::External { .. }).then(|| self.issuer_and_label().0)
+    }
+
+    pub fn is_device(&self) -> bool {
+        matches!(self, Self::Device { .. })
+    }
+}
+
+impl WayIn {
+    pub fn new(id: String, way: Way) -> Self {
+        Self { id, way, added_at: 0, removed_at: 0, origin: None }
+    }
+
+    /// For the audit log.
+    pub fn describe(&self) -> String {
+        let (issuer, label) = self.way.issuer_and_label();
+        Vec::from_iter([self.way.kind(), issuer, label].into_iter().filter(|part| !part.is_empty()))
+            .join(" ")
+    }
+}
+
+impl Account {
+    pub fn way_in(&self, id: &str) -> Option<&WayIn> {
+        self.ways_in.iter().find(|way_in| way_in.id == id)
+    }
+
+    pub fn external_id(&self, game: &str) -> Option<&str> {
+        let way_in = self.ways_in.iter().find(|way_in| way_in.way.game() == Some(game))?;
+        Some(way_in.way.issuer_and_label().1)
+    }
+
+    pub fn link(&mut self, way_in: WayIn, now: Timestamp) -> Result<()> {
+        if self.way_in(&way_in.id).is_some() {
+            return Ok(());
+        }
+        if let Some(game) = way_in.way.game() {
+            if self.external_id(game).is_some() {
+                return Err(Error::failed_precondition(format!(
+                    "the account already has an id in the game \"{game}\"; name it in replaces"
+                )));
+            }
+            self.games.entry(game.into()).or_default();
+        }
+        self.ways_in.push(WayIn { added_at: now, ..way_in });
+        self.void_transfer_code();
+        self.check_ways_fit()
+    }
+
+    /// Also ends the sign-ins that came through it, but for `spared`. Gives what it removed.
+    pub fn unlink(&mut self, id: &str, spared: &str, now: Timestamp) -> Result<Option<WayIn>> {
+        let Some(way_in) = self.way_in(id).cloned() else { return Ok(None) };
+        self.check_may_drop(&way_in, now)?;
+        self.remove_ways(now, |way_in| way_in.id == id);
+        self.end_sign_ins(now, |sign_in| sign_in.id != spared && sign_in.came_through(id));
+        Ok(Some(way_in))
+    }
+
+    /// An id that left the account would start a new one, with no ban.
+    pub(super) fn check_may_drop(&self, way_in: &WayIn, now: Timestamp) -> Result<()> {
+        match way_in.way.game().filter(|game| self.bans_in(game, now).next().is_some()) {
+            Some(game) => Err(Error::failed_precondition(format!(
+                "the id in the game \"{game}\" stays while the account is banned there"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails if the player could not get in again, or could never give proof.
+    pub fn check_reachable(&self) -> Result<()> {
+        if self.ways_in.is_empty() {
+            return Err(Error::failed_precondition(
+                "this is the account's last way in; link another first",
+            ));
+        }
+        if self.games.len() > 1 && self.ways_in.iter().all(|way_in| way_in.way.game().is_some()) {
+            return Err(Error::failed_precondition(
+                "an account in several games needs a device, an email or a provider among its ways \
+                 in; link one first",
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_ways_fit(&self) -> Result<()> {
+        if self.ways_in.len() > WAYS_IN_MAX {
+            return Err(Error::resource_exhausted(format!(
+                "an account is limited to {WAYS_IN_MAX} ways in; sign an old device out first"
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn remove_ways(&mut self, now: Timestamp, is_removed: impl Fn(&WayIn) -> bool) {
+        let removed = Vec::from_iter(self.ways_in.extract_if(.., |way_in| is_removed(way_in)));
+        if !removed.is_empty() {
+            self.void_transfer_code();
+        }
+        self.remember_removed(
+            removed.into_iter().map(|way_in| WayIn { removed_at: now, ..way_in }),
+        );
+    }
+
+    /// The oldest stay, so that a thief cannot push the owner's out by adding and removing others,
+    /// nor by merging in an account of their own.
+    pub(super) fn remember_removed(&mut self, ways_in: impl IntoIterator<Item = WayIn>) {
+        self.removed_ways_in.extend(ways_in);
+        self.removed_ways_in.sort_by_key(|way_in| way_in.added_at);
+        let mut counts = std::collections::BTreeMap::new();
+        self.removed_ways_in.retain(|way_in| {
+            let count = counts.entry(way_in.origin.clone()).or_insert(0);
+            *count += 1;
+            *count <= REMOVED_WAYS_MAX
+        });
+    }
+
+    /// A code made while the account needed no proof must not outlast that.
+    fn void_transfer_code(&mut self) {
+        self.codes.remove(&CodeKind::Transfer);
+    }
+}

@@ -1,0 +1,130 @@
+//! Work for a later time, done at least once by one API node. A job is a cell in a log, ordered by
+//! the time at which it is due.
+
+use std::{sync::Arc, time::Duration};
+
+use guildhall_model::{Cell, Error, Result, Timestamp, Topic, micros};
+use guildhall_store::{Record, Scan};
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep};
+
+use crate::{
+    Api,
+    accounts::{self, calls},
+    concurrently,
+};
+
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// A poll looks back this far. A job that lands further behind waits for a sweep.
+const POLL_REACH: Duration = Duration::from_secs(5);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
+/// No job is put further in the past than this, which is half of how far a sweep looks back.
+const LATENESS_MAX: Duration = Duration::from_secs(30 * 60);
+const JOBS_AT_ONCE: usize = 8;
+const RETRY_PAUSE_MAX: Duration = Duration::from_secs(3600);
+/// About three days of trying.
+const NOTICE_FAILURES_MAX: u32 = 80;
+
+/// Longer than a call that began before an account was merged or erased can go on writing.
+pub const SECOND_PASS_AFTER: Duration = Duration::from_secs(120);
+
+/// Part of the data format.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Job {
+    Erase { player: String },
+    FinishMerge { from: String },
+    Notice { sealed: String },
+}
+
+/// Everything due before this has been done.
+#[derive(Serialize, Deserialize)]
+struct Floor(Timestamp);
+
+impl Record for Floor {
+    const KIND: &'static str = "jobs-floor";
+}
+
+fn topic() -> Topic {
+    Topic::trusted("log/jobs")
+}
+
+/// Scheduling the same job for the same time adds nothing.
+pub async fn schedule(api: &Api, due: Timestamp, job: &Job) -> Result<()> {
+    put(api, due, job, 0).await
+}
+
+async fn put(api: &Api, due: Timestamp, job: &Job, failures: u32) -> Result<()> {
+    let (now, value) = (api.env.now(), serde_json::json!((job, failures)).to_string());
+    let due = due.max(now - micros(LATENESS_MAX));
+    let key = api.auth.secret.derive(&["job", &value]);
+    // ScyllaDB refuses a stamp that is days ahead.
+    let cell = Cell::new(format!("{due:016x}"), key, value, due.min(now));
+    Ok(api.store.apply(&topic(), &[cell]).await.map(drop)?)
+}
+
+pub async fn run(api: Arc<Api>) {
+    let mut swept_at = None::<Instant>;
+    loop {
+        sleep(POLL_INTERVAL).await;
+        let outcome = if !api.node.is_first_api() {
+            swept_at = None;
+            continue;
+        } else if swept_at.is_none_or(|time| time.elapsed() > SWEEP_INTERVAL) {
+            let started = Instant::now();
+            sweep(&api).await.inspect(|()| swept_at = Some(started))
+        } else {
+            do_those_due(&api, api.env.now() - micros(POLL_REACH)).await
+        };
+        if let Err(error) = outcome {
+            swept_at = None;
+            tracing::debug!(%error, "the jobs that are due could not be done");
+        }
+    }
+}
+
+async fn sweep(api: &Api) -> Result<()> {
+    let floor = api.records.get::<Floor>("").await?.map_or(0, |floor| floor.0);
+    let next = api.env.now() - 2 * micros(LATENESS_MAX);
+    do_those_due(api, floor).await?;
+    if next > floor + micros(LATENESS_MAX) {
+        api.records.update("", |_| Ok(Some(Floor(next)))).await?;
+    }
+    Ok(())
+}
+
+async fn do_those_due(api: &Api, from: Timestamp) -> Result<()> {
+    let bound = |time: Timestamp| (format!("{time:016x}"), String::new());
+    let mut scan = Scan { from: bound(from), until: Some(bound(api.env.now())), ..Scan::all() };
+    loop {
+        let cells = api.store.scan(&topic(), &scan).await?;
+        for jobs in Vec::from_iter(cells.iter().filter(|cell| !cell.deleted)).chunks(JOBS_AT_ONCE) {
+            concurrently(jobs.iter().map(|cell| do_one(api, cell))).await?;
+        }
+        let Some(last) = cells.last().filter(|_| cells.len() == scan.limit) else { return Ok(()) };
+        scan = scan.after(&last.r#type, &last.key);
+    }
+}
+
+async fn do_one(api: &Api, cell: &Cell) -> Result<()> {
+    let unknown = |_| Error::data_loss("a stored job cannot be decoded");
+    let (job, failures): (Job, u32) = serde_json::from_str(&cell.value).map_err(unknown)?;
+    let outcome = match &job {
+        Job::Erase { player } => Box::pin(calls::deletion::erase(api, player)).await,
+        Job::FinishMerge { from } => Box::pin(calls::merge::transfer_holdings(api, from)).await,
+        Job::Notice { sealed } => accounts::send_notice(api, sealed).await,
+    };
+    match outcome {
+        Ok(()) => {}
+        Err(error) if matches!(job, Job::Notice { .. }) && failures == NOTICE_FAILURES_MAX => {
+            tracing::warn!(%error, "a notice to a player is given up");
+        }
+        Err(error) => {
+            tracing::debug!(%error, "a job will be tried again");
+            let pause = RETRY_PAUSE_MAX.min(Duration::from_secs(1 << failures.min(16)));
+            put(api, api.env.now() + micros(pause), &job, failures + 1).await?;
+        }
+    }
+    let done = Cell::marker(&cell.r#type, &cell.key, api.env.now().max(cell.timestamp));
+    Ok(api.store.apply(&topic(), &[done]).await.map(drop)?)
+}

@@ -1,0 +1,51 @@
+use std::{sync::Arc, time::Duration};
+
+use guildhall_model::limits::FRIENDS_MAX;
+use http::HeaderName;
+
+use crate::{AgeBand, Mailer, Provider, Web};
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
+
+/// What the operator chooses. `guildhall help serve` explains each.
+pub struct Settings {
+    pub admin_key: String,
+    pub cluster_secret: String,
+    /// The issuer of tokens, with no slash at its end.
+    pub public_url: String,
+    pub rate_limits: bool,
+    pub proxy_protocol: bool,
+    pub forwarded_header: Option<HeaderName>,
+    pub token_lifetime: Duration,
+    pub proof_lifetime: Duration,
+    pub undo_period: Duration,
+    pub audit_retention: Duration,
+    pub unknown_age: AgeBand,
+    pub friends_max: usize,
+    pub providers: Vec<Provider>,
+    pub mailer: Option<Arc<dyn Mailer>>,
+    pub web: Option<Arc<dyn Web>>,
+}
+
+impl Settings {
+    /// For a node that reaches nothing outside its cluster.
+    pub fn new(admin_key: String, cluster_secret: String, public_url: String) -> Self {
+        Self {
+            admin_key,
+            cluster_secret,
+            public_url,
+            rate_limits: true,
+            proxy_protocol: false,
+            forwarded_header: None,
+            token_lifetime: Duration::from_secs(15 * 60),
+            proof_lifetime: Duration::from_secs(10 * 60),
+            undo_period: 30 * DAY,
+            audit_retention: 365 * DAY,
+            unknown_age: AgeBand::Adult,
+            friends_max: FRIENDS_MAX,
+            providers: Vec::new(),
+            mailer: None,
+            web: None,
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The options of `guildhall serve` for accounts and tokens.
+
+use std::{ops::RangeInclusive, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use guildhall_api::{AgeBand, Provider, Settings};
+
+use crate::web::Https;
+
+#[derive(Args)]
+#[command(next_help_heading = "Accounts")]
+#[group(id = "accounts")]
+pub struct Options {
+    /// Where game servers reach Guildhall, and the issuer of its tokens [default: http://<listen>]
+    #[arg(long, value_name = "URL", value_parser = public_url)]
+    pub public_url: Option<String>,
+    /// An OpenID Connect provider: its issuer and then its audiences, with spaces between them
+    #[arg(long, value_name = "\"ISSUER AUDIENCE…\"", value_delimiter = ',')]
+    oidc: Vec<Provider>,
+    /// How long access and identity tokens last
+    #[arg(long, value_name = "TIME", default_value = "15m", value_parser = time("2s"..="24h"))]
+    token_lifetime: Duration,
+    /// For how long after signing in a player may change their ways in
+    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = time("1s"..="24h"))]
+    proof_lifetime: Duration,
+    /// For how long support can undo a deletion, or the removal of a way in
+    #[arg(long, value_name = "TIME", default_value = "30d", value_parser = time("0s"..="365d"))]
+    undo_period: Duration,
+    /// How long the audit log keeps an event
+    #[arg(long, value_name = "TIME", default_value = "365d", value_parser = time("1d"..="3650d"))]
+    audit_retention: Duration,
+    /// The age band of a player whom no game has given one: child, teen or adult
+    #[arg(long, value_name = "BAND", default_value = "adult", value_parser = age_band)]
+    unknown_age: AgeBand,
+}
+
+impl Options {
+    pub fn apply(&self, settings: Settings) -> Result<Settings> {
+        let web = (!self.oidc.is_empty()).then(Https::new).transpose().context("--oidc")?;
+        Ok(Settings {
+            providers: self.oidc.clone(),
+            web: web.map(|web| Arc::new(web) as _),
+            token_lifetime: self.token_lifetime,
+            proof_lifetime: self.proof_lifetime,
+            undo_period: self.undo_period,
+            audit_retention: self.audit_retention,
+            unknown_age: self.unknown_age,
+            ..settings
+        })
+    }
+}
+
+fn time(allowed: RangeInclusive<&'static str>) -> impl Fn(&str) -> Result<Duration> + Clone {
+    let (least, most) = allowed.into_inner();
+    move |text| {
+        let [time, low, high] = [text, least, most].map(humantime::parse_duration);
+        let time = time?;
+        ensure!((low?..=high?).contains(&time), "it must be from {least} to {most}");
+        Ok(time)
+    }
+}
+
+fn age_band(text: &str) -> Result<AgeBand> {
+    text.parse().ok().context("it must be child, teen or adult")
+}
+
+fn public_url(text: &str) -> Result<String> {
+    let url = reqwest::Url::parse(text).ok().filter(|url| {
+        ["http", "https"].contains(&url.scheme()) && url.query().or(url.fragment()).is_none()
+    });
+    Ok(url.context("it must be like https://id.example.com")?.as_str().trim_end_matches('/').into())
+}

@@ -1,0 +1,214 @@
+//! Every call, made by every kind of caller.
+
+use std::{collections::BTreeSet, fs};
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+/// The owner plays `arena` alone, as does the stranger. A request is about the owner if it can be.
+const CALLERS: [&str; 6] =
+    ["nobody", "stranger", "owner", "arena's server", "farm's server", "admin"];
+
+/// A call, its outcome for each caller, and its request. `+` is success; `U`, `D`, `N` and `F` are
+/// `unauthenticated`, `permission_denied`, `not_found` and `failed_precondition`.
+type Row = (&'static str, &'static str, fn(&Scene) -> Value);
+
+const ANYONE: &str = "++++++";
+const PLAYERS: &str = "U++DDU";
+const SERVERS: &str = "UDD++U";
+const OWN_GAME: &str = "UDD+DU";
+const ADMIN: &str = "UDDDD+";
+
+#[rustfmt::skip]
+const ROWS: &[Row] = &[
+    ("AccountService/SignInGuest", ANYONE, |s| json!({"game": "arena", "deviceSecret": secret(&s.name)})),
+    ("AccountService/SignInExternal", SERVERS, |s| json!({"externalId": s.name})),
+    ("AccountService/SendSignInCode", ANYONE, |s| json!({"email": s.email()})),
+    ("AccountService/SignInEmail", ANYONE, |s| s.mail.sign_in_request(s.server, &s.email())),
+    ("AccountService/SignInProvider", ANYONE, |s| json!({"game": "arena", "idToken": s.provider.token(&s.name, json!({}))})),
+    ("AccountService/RedeemTransferCode", ANYONE, |s| redemption(&s.owner.transfer_code(), &s.email())),
+    ("AccountService/RedeemBackupCode", ANYONE, |s| redemption(&s.owner.backup_codes()[0], &s.email())),
+    ("AccountService/Refresh", ANYONE, |s| json!({"refreshToken": s.owner.tokens["refreshToken"]})),
+    ("AccountService/SignOut", PLAYERS, nothing),
+    ("AccountService/Get", PLAYERS, nothing),
+    ("AccountService/SendLinkCode", PLAYERS, |s| json!({"email": s.email()})),
+    ("AccountService/LinkWayIn", "UD+DDU", |s| s.mail.link_request(&s.owner, &s.email())),
+    ("AccountService/UnlinkWayIn", "UN+DDU", |s| { s.owner.add_device(&s.email()); json!({"id": s.owner.way_in("device")}) }),
+    ("AccountService/CreateTransferCode", PLAYERS, nothing),
+    ("AccountService/CreateBackupCodes", PLAYERS, nothing),
+    ("AccountService/ListDevices", PLAYERS, nothing),
+    ("AccountService/SignOutDevice", PLAYERS, |s| { s.owner.add_device(&s.email()); json!({"id": s.owner.way_in("device")}) }),
+    ("AccountService/SignOutOtherDevices", PLAYERS, nothing),
+    ("AccountService/Merge", PLAYERS, |s| json!({"otherAccessToken": s.third().token})),
+    ("AccountService/Export", PLAYERS, nothing),
+    ("AccountService/Delete", PLAYERS, nothing),
+    ("AccountService/GetDeletion", ANYONE, owner),
+    ("ProfileService/Update", PLAYERS, |_| json!({"displayName": "x"})),
+    ("ProfileService/GetCards", "U++++U", |s| json!({"playerIds": [s.owner.id]})),
+    ("ProfileService/Find", "U+++NU", |s| json!({"friendCode": s.owner.account()["friendCode"]})),
+    ("GameService/LookUpPlayer", OWN_GAME, owner),
+    ("GameService/CreateExternalProof", SERVERS, |s| json!({"externalId": s.name})),
+    ("GameService/SetAgeBand", OWN_GAME, |s| json!({"playerId": s.owner.id, "ageBand": "teen"})),
+    ("GameService/Ban", OWN_GAME, owner),
+    ("GameService/Unban", OWN_GAME, owner),
+    ("ClockService/GetTime", ANYONE, nothing),
+    ("FriendService/Request", PLAYERS, |s| json!({"playerId": s.third().id})),
+    ("FriendService/Accept", "UF+DDU", |s| { let third = s.third(); third.act("Request", &s.owner).unwrap(); json!({"playerId": third.id}) }),
+    ("FriendService/Remove", PLAYERS, friend),
+    ("FriendService/Block", PLAYERS, friend),
+    ("FriendService/Unblock", PLAYERS, |s| { let third = s.third(); s.owner.act("Block", &third).unwrap(); json!({"playerId": third.id}) }),
+    ("FriendService/List", PLAYERS, nothing),
+    ("PresenceService/Set", PLAYERS, |_| json!({"values": {"k": "v"}})),
+    ("TopicService/Publish", OWN_GAME, |s| json!({"cells": [{"topic": s.owner.topic(), "type": "presence:arena", "key": "k"}]})),
+    ("TopicService/Read", "UD++DU", |s| json!({"topic": s.owner.topic()})),
+    ("TopicService/Read", "UD+DDU", |s| json!({"topic": s.owner.home()})),
+    ("TopicService/Link", OWN_GAME, custom_topic),
+    ("TopicService/Unlink", OWN_GAME, custom_topic),
+    ("TopicService/Open", OWN_GAME, custom_topic),
+    ("TopicService/Close", OWN_GAME, custom_topic),
+    ("StreamService/Connect", PLAYERS, nothing),
+    ("AdminService/CreateGame", ADMIN, |s| json!({"id": s.name})),
+    ("AdminService/CreateServerKey", ADMIN, arena),
+    ("AdminService/ListServerKeys", ADMIN, arena),
+    ("AdminService/RevokeServerKey", ADMIN, |s| json!({"game": "arena", "id": s.server.administer("CreateServerKey", arena(s))["id"]})),
+    ("AdminService/RotateSigningKey", ADMIN, nothing),
+    ("AdminService/ImportFriends", ADMIN, arena),
+    ("AdminService/GetClusterStatus", ADMIN, nothing),
+    ("AdminService/GetPlayer", ADMIN, owner),
+    ("AdminService/RestorePlayer", ADMIN, |s| json!({"playerId": s.owner.id, "asOf": now()})),
+    ("AdminService/Ban", ADMIN, owner),
+    ("AdminService/Unban", ADMIN, owner),
+    ("AdminService/ExportPlayer", ADMIN, owner),
+    ("AdminService/DeletePlayer", ADMIN, owner),
+    ("AdminService/ListAuditEvents", ADMIN, owner),
+];
+
+/// Made anew for each call.
+struct Scene<'a> {
+    server: &'a Server,
+    mail: &'a Mailpit,
+    provider: &'a Provider,
+    name: String,
+    owner: User,
+}
+
+impl Scene<'_> {
+    fn email(&self) -> String {
+        format!("{}@example.com", self.name)
+    }
+
+    fn third(&self) -> User {
+        self.server.guest("arena", &format!("third {}", self.name))
+    }
+
+    /// All that is held about the owner, but for the audit log, to which looking adds.
+    fn held(&self) -> Value {
+        let mut export = self.server.export(&self.owner.id);
+        export["auditEvents"].take();
+        export
+    }
+}
+
+fn nothing(_: &Scene) -> Value {
+    json!({})
+}
+
+fn arena(_: &Scene) -> Value {
+    json!({"game": "arena"})
+}
+
+fn owner(scene: &Scene) -> Value {
+    json!({"playerId": scene.owner.id})
+}
+
+fn friend(scene: &Scene) -> Value {
+    let third = scene.third();
+    scene.owner.befriend(&third);
+    json!({"playerId": third.id})
+}
+
+fn custom_topic(scene: &Scene) -> Value {
+    json!({"playerId": scene.owner.id, "topic": "custom/arena/x"})
+}
+
+fn outcome(server: &Server, bearer: &str, method: &str, request: Value) -> (char, String) {
+    let listener = if method.starts_with("Admin") { &server.admin } else { &server.public };
+    let reply = if method == "StreamService/Connect" {
+        let mut socket = server.socket();
+        socket.send(json!({"hello": {"accessToken": bearer}}));
+        let last = socket
+            .until(|event| event.get("ready").or(event.get("error")).is_some())
+            .pop()
+            .unwrap();
+        last.get("error").map(describe_error).map_or(Ok(last), Err)
+    } else {
+        listener.call(bearer, method, request)
+    };
+    let letter = match reply.as_ref().map_err(|error| error.split(':').next().unwrap()) {
+        Ok(_) => '+',
+        Err("unauthenticated") => 'U',
+        Err("permission_denied") => 'D',
+        Err("not_found") => 'N',
+        Err("failed_precondition") => 'F',
+        Err(_) => '?',
+    };
+    (letter, format!("{reply:?}"))
+}
+
+#[test]
+fn every_call_has_a_row() {
+    let (mut declared, mut service) = (BTreeSet::new(), String::new());
+    for file in fs::read_dir(format!("{ROOT}/proto/guildhall/v1")).unwrap() {
+        for line in fs::read_to_string(file.unwrap().path()).unwrap().lines() {
+            match Vec::from_iter(line.trim().split([' ', '(']))[..] {
+                ["service", name, ..] => service = name.into(),
+                ["rpc", name, ..] => drop(declared.insert(format!("{service}/{name}"))),
+                _ => {}
+            }
+        }
+    }
+    let listed = BTreeSet::from_iter(ROWS.iter().map(|row| row.0.to_owned()));
+    assert_eq!(Vec::from_iter(declared.symmetric_difference(&listed)), [""; 0]);
+}
+
+#[test]
+fn every_call_answers_only_those_whom_it_is_for() {
+    let provider = Provider::start();
+    let (server, mail, arena) = with_mail(&[&provider.flag(), "--rate-limits", "off"]);
+    let (farm, mut faults) = (server.game("farm"), Vec::new());
+    for (row, (method, outcomes, request)) in ROWS.iter().enumerate() {
+        let other_listener =
+            if method.starts_with("Admin") { &server.public } else { &server.admin };
+        other_listener.refuses(ADMIN_KEY, method, json!({}), "unimplemented");
+        for (index, (caller, expected)) in CALLERS.into_iter().zip(outcomes.chars()).enumerate() {
+            let name = format!("p{row}-{index}");
+            let scene = Scene {
+                server: &server,
+                mail: &mail,
+                provider: &provider,
+                owner: server.guest("arena", &name),
+                name,
+            };
+            let bearer = match caller {
+                "nobody" => String::new(),
+                "stranger" => server.guest("arena", &format!("stranger {row}")).token,
+                "owner" => scene.owner.token.clone(),
+                "arena's server" => arena.clone(),
+                "farm's server" => farm.clone(),
+                _ => ADMIN_KEY.into(),
+            };
+            let (request, before) = (request(&scene), scene.held());
+            let (letter, reply) = outcome(&server, &bearer, method, request);
+            if letter != expected {
+                faults.push(format!("{method} as {caller} should give {expected}: {reply}"));
+            }
+            let is_outsider =
+                ["stranger", "farm's server"].contains(&caller) && *outcomes != ANYONE;
+            if (letter != '+' || is_outsider) && scene.held() != before {
+                faults.push(format!("{method} as {caller} changed the owner's account"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
