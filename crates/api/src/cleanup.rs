@@ -4,13 +4,13 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures::{StreamExt, future::join_all, stream};
 use guildhall_env::Backoff;
-use guildhall_model::{Error, Result, Timestamp};
+use guildhall_model::{Error, Result};
 use guildhall_realtime::NodeId;
 use guildhall_store::Will;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use crate::{Api, accounts, friends, presence};
+use crate::{Api, accounts, friends, presence, promotions::campaigns, rosters};
 
 const EMPTYING_INTERVAL: Duration = Duration::from_secs(1);
 const INHERITING_INTERVAL: Duration = Duration::from_millis(500);
@@ -26,7 +26,9 @@ pub enum Cleanup {
     Account(accounts::Attempt),
     Merge(accounts::calls::merge::Attempt),
     Friendships(Vec<friends::Pair>),
-    Online { player: String, key: String, timestamp: Timestamp },
+    Online(presence::Key),
+    Roster(rosters::Attempt),
+    Campaign(String),
 }
 
 impl Cleanup {
@@ -47,9 +49,9 @@ async fn execute(api: &Api, text: &str) -> Result<()> {
             Box::pin(accounts::calls::merge::settle(api, &attempt)).await.map(drop)
         }
         Cleanup::Friendships(pairs) => friends::settle(api, &pairs).await,
-        Cleanup::Online { player, key, timestamp } => {
-            presence::end_online(api, &player, &key, timestamp).await
-        }
+        Cleanup::Online(key) => presence::end_online(api, &key).await,
+        Cleanup::Roster(attempt) => Box::pin(rosters::settle(api, &attempt)).await,
+        Cleanup::Campaign(id) => Box::pin(campaigns::settle(api, &id)).await,
     }
 }
 

@@ -12,6 +12,8 @@ use crate::{
     Api,
     accounts::{self, calls},
     concurrently,
+    promotions::campaigns,
+    teams,
 };
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -35,6 +37,8 @@ pub enum Job {
     Erase { player: String },
     FinishMerge { from: String },
     Notice { sealed: String },
+    FreeSeat { team: String, player: String },
+    StartCampaign { id: String },
 }
 
 /// Everything due before this has been done.
@@ -112,6 +116,8 @@ async fn do_one(api: &Api, cell: &Cell) -> Result<()> {
     let outcome = match &job {
         Job::Erase { player } => Box::pin(calls::deletion::erase(api, player)).await,
         Job::FinishMerge { from } => Box::pin(calls::merge::transfer_holdings(api, from)).await,
+        Job::FreeSeat { team, player } => Box::pin(teams::free_seat(api, team, player)).await,
+        Job::StartCampaign { id } => Box::pin(campaigns::settle(api, id)).await,
         Job::Notice { sealed } => accounts::send_notice(api, sealed).await,
     };
     match outcome {

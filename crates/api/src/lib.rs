@@ -4,29 +4,37 @@
 mod accounts;
 mod audit;
 mod auth;
+mod cells;
+mod chat;
 mod cleanup;
 mod drain;
+mod entry_ids;
 mod friends;
+mod game_settings;
 mod games;
+mod inbox;
 mod index;
 mod jobs;
 mod outside;
 mod paging;
 mod presence;
+mod promotions;
+mod reports;
+mod rosters;
 mod routes;
 mod settings;
+mod teams;
 mod topics;
 mod transport;
 
 use std::{
-    collections::BTreeMap,
     sync::Arc,
     time::{Duration, UNIX_EPOCH},
 };
 
 use futures::{StreamExt, TryStreamExt, stream};
 use guildhall_env::Env;
-use guildhall_model::{Cell, Result, Timestamp, Topic, limits::BATCH_CELLS_MAX};
+use guildhall_model::{Result, Timestamp};
 use guildhall_realtime::{Node, NodeOptions};
 use guildhall_store::{Records, Store, Wills};
 
@@ -52,6 +60,8 @@ pub struct Api {
     auth: auth::Auth,
     standings: accounts::Standings,
     providers: accounts::Providers,
+    game_settings: game_settings::Copies,
+    counts: promotions::Counts,
     topic_sizes: topics::Sizes,
     turns: topics::Turns,
     connections: presence::Connections,
@@ -74,6 +84,8 @@ impl Api {
             drain: drain::Drain::default(),
             standings: accounts::Standings::default(),
             providers: accounts::Providers::new(&settings.providers),
+            game_settings: game_settings::Copies::default(),
+            counts: promotions::Counts::new(&env),
             topic_sizes: topics::Sizes::default(),
             turns: topics::Turns::default(),
             connections: presence::Connections::default(),
@@ -94,22 +106,6 @@ impl Api {
             return Err("a write to disk failed; the server must be restarted");
         }
         self.node.readiness()
-    }
-
-    /// Stores and broadcasts cells with distinct addresses.
-    async fn post(&self, topic: Topic, cells: Vec<Cell>) -> Result<()> {
-        self.node.post(topic, cells).await
-    }
-
-    async fn post_all(&self, topics: BTreeMap<Topic, Vec<Cell>>) -> Result<()> {
-        let mut posts = Vec::new();
-        for (topic, mut cells) in topics {
-            while !cells.is_empty() {
-                let rest = cells.split_off(cells.len().min(BATCH_CELLS_MAX));
-                posts.push(self.post(topic.clone(), std::mem::replace(&mut cells, rest)));
-            }
-        }
-        concurrently(posts).await.map(drop)
     }
 }
 

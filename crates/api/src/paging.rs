@@ -9,6 +9,8 @@ use crate::Api;
 /// Well within the 4 MiB that gRPC clients take by default.
 const PAGE_BYTES_MAX: usize = 512 * 1024;
 const TOKEN_BYTES_MAX: usize = 1024;
+/// Past this, a page is short rather than slow.
+const SCANS_MAX: usize = 16;
 
 /// The live cells of one page of `scan`, and the token for the next.
 pub async fn page(
@@ -30,11 +32,39 @@ pub async fn page(
     let has_more = fitting < cells.len() || cells.len() == scan.limit;
     cells.truncate(fitting);
 
-    let next =
-        cells.last().filter(|_| has_more).map(|last| format!("{}\0{}", last.r#type, last.key));
+    let next = cells.last().filter(|_| has_more).map(token_after).unwrap_or_default();
     let now = api.env.now();
     cells.retain(|cell| cell.is_live(now));
-    Ok((cells, BASE64URL_NOPAD.encode(next.unwrap_or_default().as_bytes())))
+    Ok((cells, next))
+}
+
+/// The same for up to `count` cells that are wanted, which may lie far apart.
+pub async fn filled_page(
+    api: &Api,
+    topic: &Topic,
+    scan: Scan,
+    token: &str,
+    count: usize,
+    is_wanted: impl Fn(&Cell) -> bool + Sync,
+) -> Result<(Vec<Cell>, String)> {
+    let (mut wanted, mut next) = (Vec::new(), token.to_owned());
+    for _ in 0..SCANS_MAX {
+        let cells;
+        (cells, next) = page(api, topic, scan.clone(), &next).await?;
+        wanted.extend(cells.into_iter().filter(&is_wanted));
+        if wanted.len() > count {
+            wanted.truncate(count);
+            next = token_after(&wanted[count - 1]);
+        }
+        if next.is_empty() || wanted.len() == count {
+            break;
+        }
+    }
+    Ok((wanted, next))
+}
+
+fn token_after(cell: &Cell) -> String {
+    BASE64URL_NOPAD.encode(format!("{}\0{}", cell.r#type, cell.key).as_bytes())
 }
 
 fn resume(scan: Scan, token: &str) -> Option<Scan> {

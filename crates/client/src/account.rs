@@ -151,10 +151,6 @@ impl Player {
             answer => answer,
         }
     }
-
-    fn client_id(&self) -> String {
-        self.endpoint().env().random_id()
-    }
 }
 
 pub(crate) async fn join_export<F>(fetch: impl Fn(String) -> F) -> Result<String>

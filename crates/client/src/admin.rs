@@ -101,8 +101,7 @@ impl Admin {
         reason: &str,
     ) -> Result<RestorePlayerResponse> {
         let (player_id, reason) = (player_id.into(), reason.into());
-        let request =
-            RestorePlayerRequest { player_id, as_of, reason, revoke_way_in_ids: Vec::new() };
+        let request = RestorePlayerRequest { player_id, as_of, reason, ..Default::default() };
         self.call(proto::ADMIN_SERVICE_RESTORE_PLAYER_SPEC, request).await
     }
 
@@ -114,16 +113,53 @@ impl Admin {
         until: Option<Timestamp>,
         reason: &str,
     ) -> Result<()> {
-        let (game, until) = (game.unwrap_or_default().into(), until.unwrap_or(0));
-        let request =
-            BanRequest { player_id: player_id.into(), game, until, reason: reason.into() };
-        self.call::<BanResponse>(proto::ADMIN_SERVICE_BAN_SPEC, request).await.map(drop)
+        self.call::<BanResponse>(
+            proto::ADMIN_SERVICE_BAN_SPEC,
+            sanction(player_id, game, until, reason),
+        )
+        .await
+        .map(drop)
     }
 
     pub async fn unban(&self, player_id: &str, game: Option<&str>) -> Result<()> {
-        let request =
-            UnbanRequest { player_id: player_id.into(), game: game.unwrap_or_default().into() };
-        self.call::<BanResponse>(proto::ADMIN_SERVICE_UNBAN_SPEC, request).await.map(drop)
+        self.call::<BanResponse>(proto::ADMIN_SERVICE_UNBAN_SPEC, pardon(player_id, game))
+            .await
+            .map(drop)
+    }
+
+    /// Like [`Self::ban`], but it stops only what the player says.
+    pub async fn mute(
+        &self,
+        player_id: &str,
+        game: Option<&str>,
+        until: Option<Timestamp>,
+        reason: &str,
+    ) -> Result<()> {
+        self.call::<BanResponse>(
+            proto::ADMIN_SERVICE_MUTE_SPEC,
+            sanction(player_id, game, until, reason),
+        )
+        .await
+        .map(drop)
+    }
+
+    pub async fn unmute(&self, player_id: &str, game: Option<&str>) -> Result<()> {
+        self.call::<BanResponse>(proto::ADMIN_SERVICE_UNMUTE_SPEC, pardon(player_id, game))
+            .await
+            .map(drop)
+    }
+
+    pub async fn game_settings(&self, game: &str) -> Result<GameSettings> {
+        self.call(
+            proto::ADMIN_SERVICE_GET_GAME_SETTINGS_SPEC,
+            GetGameSettingsRequest { game: game.into() },
+        )
+        .await
+    }
+
+    /// Replaces them all.
+    pub async fn put_game_settings(&self, settings: GameSettings) -> Result<GameSettings> {
+        self.call(proto::ADMIN_SERVICE_PUT_GAME_SETTINGS_SPEC, settings).await
     }
 
     /// Everything held about a player, as JSON.
@@ -145,7 +181,21 @@ impl Admin {
         self.endpoint.env().random_id()
     }
 
-    async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
+    pub(crate) async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
         self.endpoint.call(spec, Some(&self.key), request).await
     }
+}
+
+pub(crate) fn sanction(
+    player_id: &str,
+    game: Option<&str>,
+    until: Option<Timestamp>,
+    reason: &str,
+) -> BanRequest {
+    let UnbanRequest { player_id, game } = pardon(player_id, game);
+    BanRequest { player_id, game, until: until.unwrap_or(0), reason: reason.into() }
+}
+
+pub(crate) fn pardon(player_id: &str, game: Option<&str>) -> UnbanRequest {
+    UnbanRequest { player_id: player_id.into(), game: game.unwrap_or_default().into() }
 }

@@ -9,6 +9,7 @@ use tokio::sync::Mutex;
 
 use crate::{
     Endpoint,
+    admin::{pardon, sanction},
     clock::Clock,
     endpoint::{Reply, Request},
     player::all_pages,
@@ -34,7 +35,7 @@ impl GameServer {
     /// Signs in the player with the game's own id. The game's client passes the refresh token to
     /// [`Endpoint::resume`].
     pub async fn sign_in(&self, external_id: &str) -> Result<Tokens> {
-        let client_id = self.endpoint.env().random_id();
+        let client_id = self.client_id();
         let request = SignInExternalRequest {
             external_id: external_id.into(),
             client_id,
@@ -69,14 +70,48 @@ impl GameServer {
 
     /// From this game, until a time or for ever. The player is shown the reason.
     pub async fn ban(&self, player_id: &str, until: Option<Timestamp>, reason: &str) -> Result<()> {
-        let (player_id, until, reason) = (player_id.into(), until.unwrap_or(0), reason.into());
-        let request = BanRequest { player_id, game: String::new(), until, reason };
-        self.call::<BanResponse>(proto::GAME_SERVICE_BAN_SPEC, request).await.map(drop)
+        self.call::<BanResponse>(
+            proto::GAME_SERVICE_BAN_SPEC,
+            sanction(player_id, None, until, reason),
+        )
+        .await
+        .map(drop)
     }
 
     pub async fn unban(&self, player_id: &str) -> Result<()> {
-        let request = UnbanRequest { player_id: player_id.into(), game: String::new() };
-        self.call::<BanResponse>(proto::GAME_SERVICE_UNBAN_SPEC, request).await.map(drop)
+        self.call::<BanResponse>(proto::GAME_SERVICE_UNBAN_SPEC, pardon(player_id, None))
+            .await
+            .map(drop)
+    }
+
+    /// Like [`Self::ban`], but it stops only what the player says.
+    pub async fn mute(
+        &self,
+        player_id: &str,
+        until: Option<Timestamp>,
+        reason: &str,
+    ) -> Result<()> {
+        self.call::<BanResponse>(
+            proto::GAME_SERVICE_MUTE_SPEC,
+            sanction(player_id, None, until, reason),
+        )
+        .await
+        .map(drop)
+    }
+
+    pub async fn unmute(&self, player_id: &str) -> Result<()> {
+        self.call::<BanResponse>(proto::GAME_SERVICE_UNMUTE_SPEC, pardon(player_id, None))
+            .await
+            .map(drop)
+    }
+
+    /// For up to 100 players' lists of whom they have recently played with.
+    pub async fn record_match(&self, player_ids: &[&str]) -> Result<()> {
+        let request =
+            RecordMatchRequest { player_ids: player_ids.iter().map(|&id| id.into()).collect() };
+        self.call::<RecordMatchResponse>(proto::GAME_SERVICE_RECORD_MATCH_SPEC, request)
+            .await
+            .map(drop)
     }
 
     /// The public cards of this game's players, by the id asked for.
@@ -136,7 +171,11 @@ impl GameServer {
             .await
     }
 
-    async fn stamp(&self) -> Result<Timestamp> {
+    pub(crate) fn client_id(&self) -> String {
+        self.endpoint.env().random_id()
+    }
+
+    pub(crate) async fn stamp(&self) -> Result<Timestamp> {
         let (mut slot, env) = (self.clock.lock().await, self.endpoint.env());
         if let Some(clock) = slot.as_mut().filter(|c| c.age() < CLOCK_AGE_MAX && !c.has_jumped(env))
         {
@@ -149,7 +188,7 @@ impl GameServer {
         Ok(clock.stamp())
     }
 
-    async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
+    pub(crate) async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
         self.endpoint.call(spec, Some(&self.key), request).await
     }
 }

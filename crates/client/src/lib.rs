@@ -10,19 +10,26 @@
 //! ```
 
 mod account;
+mod actor;
 mod admin;
 mod channel;
+mod chat;
 mod clock;
 mod endpoint;
+mod friends;
 mod game_server;
+mod inbox;
 mod live;
 mod player;
 mod profile;
+mod promotions;
 mod replica;
 mod session;
 mod sign_in;
 mod stream;
+mod teams;
 mod verifier;
+mod views;
 
 pub use guildhall_env::Env;
 pub use guildhall_model::{
@@ -32,6 +39,7 @@ pub use guildhall_model::{
 pub use self::{
     account::Credential,
     admin::Admin,
+    chat::RoomRef,
     endpoint::Endpoint,
     game_server::GameServer,
     live::Live,
@@ -39,5 +47,6 @@ pub use self::{
     replica::{Change, Replica},
     sign_in::OtherDevices,
     stream::Transport,
-    verifier::{Identity, Verifier},
+    teams::TeamRef,
+    verifier::{Identity, Roster, RosterMember, Verifier},
 };

@@ -43,7 +43,7 @@ enum Signal {
 /// A player's connection, and their copy of the topics it follows. It dereferences to that
 /// [`Replica`], which changes only while the next change is being asked for.
 pub struct Live {
-    session: Arc<Session>,
+    pub(crate) session: Arc<Session>,
     signals: mpsc::Receiver<Signal>,
     replica: Replica,
     changes: VecDeque<Change>,

@@ -3,10 +3,7 @@ use std::{collections::HashMap, sync::Arc};
 use connectrpc::Spec;
 use guildhall_model::{
     Cell, ErrorCode, Result, Timestamp,
-    proto::{
-        self, FriendRequest, FriendResponse, ListFriendsRequest, ListFriendsResponse, ReadRequest,
-        ReadResponse, SetPresenceRequest, SetPresenceResponse, Tokens,
-    },
+    proto::{self, ReadRequest, ReadResponse, SetPresenceRequest, SetPresenceResponse, Tokens},
 };
 
 use crate::{
@@ -65,39 +62,6 @@ impl Player {
         self.change_presence(HashMap::default(), keys.into_iter().map(Into::into).collect()).await
     }
 
-    pub async fn request_friend(&self, player_id: &str) -> Result<()> {
-        self.relate(proto::FRIEND_SERVICE_REQUEST_SPEC, player_id).await
-    }
-
-    pub async fn accept_friend(&self, player_id: &str) -> Result<()> {
-        self.relate(proto::FRIEND_SERVICE_ACCEPT_SPEC, player_id).await
-    }
-
-    /// Ends a friendship, declines a request or withdraws one.
-    pub async fn remove_friend(&self, player_id: &str) -> Result<()> {
-        self.relate(proto::FRIEND_SERVICE_REMOVE_SPEC, player_id).await
-    }
-
-    pub async fn block(&self, player_id: &str) -> Result<()> {
-        self.relate(proto::FRIEND_SERVICE_BLOCK_SPEC, player_id).await
-    }
-
-    pub async fn unblock(&self, player_id: &str) -> Result<()> {
-        self.relate(proto::FRIEND_SERVICE_UNBLOCK_SPEC, player_id).await
-    }
-
-    /// The ids of all the player's friends. A [`Live`] knows them without a call.
-    pub async fn friends(&self) -> Result<Vec<String>> {
-        all_pages(|page_token| async {
-            let request = ListFriendsRequest { page_token };
-            let page: ListFriendsResponse =
-                self.call(proto::FRIEND_SERVICE_LIST_SPEC, request).await?;
-            let ids = page.friends.into_iter().map(|friend| friend.player_id);
-            Ok((ids.collect(), page.next_page_token))
-        })
-        .await
-    }
-
     /// All the live cells of a topic that the player follows.
     pub async fn read(&self, topic: &str) -> Result<Vec<Cell>> {
         all_pages(|page_token| async {
@@ -118,10 +82,8 @@ impl Player {
         self.call::<SetPresenceResponse>(proto::PRESENCE_SERVICE_SET_SPEC, request).await.map(drop)
     }
 
-    async fn relate(&self, spec: Spec, player_id: &str) -> Result<()> {
-        let request =
-            FriendRequest { player_id: player_id.into(), timestamp: self.0.stamp().await? };
-        self.call::<FriendResponse>(spec, request).await.map(drop)
+    pub(crate) fn client_id(&self) -> String {
+        self.endpoint().env().random_id()
     }
 
     pub(crate) fn endpoint(&self) -> &Endpoint {

@@ -12,6 +12,7 @@ type Saver = Box<dyn FnMut(&str) + Send>;
 pub struct Session {
     pub endpoint: Endpoint,
     pub player_id: String,
+    pub game: String,
     pub is_new: bool,
     state: Mutex<State>,
     saver: Mutex<Option<Saver>>,
@@ -29,13 +30,15 @@ struct State {
 
 impl Session {
     pub fn new(endpoint: Endpoint, tokens: Tokens) -> Self {
-        let (env, player_id, is_new) = (endpoint.env(), tokens.player_id.clone(), tokens.created);
+        let (env, player_id, game, is_new) =
+            (endpoint.env(), tokens.player_id.clone(), tokens.game.clone(), tokens.created);
         let (clock, refresh_share) =
             (Clock::new(env, tokens.server_time), 0.5 + env.random_fraction() / 4.0);
         let state = Mutex::new(State { tokens, clock, refused: false, refresh_share });
         Self {
             endpoint,
             player_id,
+            game,
             is_new,
             state,
             saver: Mutex::default(),
@@ -57,6 +60,12 @@ impl Session {
 
     pub fn now(&self) -> Timestamp {
         self.state.lock().clock.now()
+    }
+
+    /// The age band, and whether the player chats only with friends.
+    pub fn age(&self) -> (String, bool) {
+        let tokens = &self.state.lock().tokens;
+        (tokens.age_band.clone(), tokens.chats_only_with_friends)
     }
 
     pub async fn stamp(&self) -> Result<Timestamp> {

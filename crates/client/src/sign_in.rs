@@ -100,6 +100,26 @@ impl Endpoint {
         self.sign_in(proto::ACCOUNT_SERVICE_REDEEM_BACKUP_CODE_SPEC, request).await
     }
 
+    /// Takes a hand-off from [`Player::click_promotion`], and a new device secret, which then leads
+    /// into this game alone.
+    pub async fn redeem_hand_off(
+        &self,
+        game: &str,
+        hand_off: &str,
+        device_secret: &str,
+    ) -> Result<Player> {
+        let RedeemCodeRequest { game, code, device_secret, device_name, client_id, .. } =
+            self.redemption(game, hand_off, device_secret, OtherDevices::Keep);
+        let request = proto::RedeemHandOffRequest {
+            game,
+            hand_off: code,
+            device_secret,
+            device_name,
+            client_id,
+        };
+        self.sign_in(proto::ACCOUNT_SERVICE_REDEEM_HAND_OFF_SPEC, request).await
+    }
+
     /// Continues a sign-in: one that the game's server made, or one saved by an earlier run.
     pub async fn resume(&self, refresh_token: &str) -> Result<Player> {
         Ok(Player::new(self.clone(), self.refresh(refresh_token).await?))

@@ -1,4 +1,4 @@
-//! Verifying identity tokens on a game's server, against the published keys.
+//! Verifying identity tokens and rosters on a game's server, against the published keys.
 
 use std::{sync::Arc, time::Duration};
 
@@ -7,7 +7,7 @@ use guildhall_env::Reloading;
 use guildhall_model::{Error, KEYS_PATH, Result, Timestamp, micros};
 use http_body_util::{BodyExt, Limited};
 use jsonwebtoken::{Algorithm, DecodingKey, Validation, jwk::JwkSet};
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use tokio::time::timeout;
 
 use crate::Endpoint;
@@ -35,6 +35,23 @@ pub struct Identity {
     exp: i64,
 }
 
+/// What a verified roster says: these players were one team, and all of them ready.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct Roster {
+    pub team_id: String,
+    pub kind: String,
+    pub leader_id: String,
+    pub members: Vec<RosterMember>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct RosterMember {
+    pub player_id: String,
+    pub external_id: Option<String>,
+}
+
 impl Identity {
     /// In microseconds since 1970.
     pub fn expires_at(&self) -> Timestamp {
@@ -47,19 +64,15 @@ impl Identity {
 #[derive(Clone)]
 pub struct Verifier {
     endpoint: Endpoint,
-    validation: Arc<Validation>,
+    game: Arc<str>,
     leeway: Duration,
     keys: Arc<Reloading<JwkSet, Error>>,
 }
 
 impl Verifier {
     pub(crate) fn new(endpoint: Endpoint, game: &str) -> Self {
-        let mut validation = Validation::new(Algorithm::ES256);
-        validation.validate_exp = false;
-        validation.set_audience(&[game]);
-        validation.set_required_spec_claims(&["aud"]);
         let keys = Arc::new(Reloading::new(FETCH_PAUSE));
-        Self { endpoint, validation: validation.into(), leeway: DEFAULT_LEEWAY, keys }
+        Self { endpoint, game: game.into(), leeway: DEFAULT_LEEWAY, keys }
     }
 
     /// Sets how far this machine's clock may be ahead of Guildhall's. The default is 60 s.
@@ -70,18 +83,42 @@ impl Verifier {
     /// Fails with `Unauthenticated` for a bad token, and with `Unavailable` if its key is unknown
     /// and cannot be fetched. A token stays good until it expires, even after a sign-out or a ban.
     pub async fn verify(&self, identity_token: &str) -> Result<Identity> {
-        let invalid = || Error::unauthenticated("this is not a valid identity token for this game");
-        let header = jsonwebtoken::decode_header(identity_token).map_err(|_| invalid())?;
-        let key_id = header.kid.ok_or_else(invalid)?;
+        self.check("identity token", identity_token, &self.game).await
+    }
+
+    /// The same for a token from [`crate::TeamRef::sign_roster`], which lasts for five minutes.
+    pub async fn verify_roster(&self, token: &str) -> Result<Roster> {
+        self.check("roster", token, &format!("{}:roster", self.game)).await
+    }
+
+    async fn check<T: DeserializeOwned>(
+        &self,
+        what: &str,
+        token: &str,
+        audience: &str,
+    ) -> Result<T> {
+        let invalid =
+            || Error::unauthenticated(format!("this is not a valid {what} for this game"));
+        let key_id = jsonwebtoken::decode_header(token)
+            .ok()
+            .and_then(|header| header.kid)
+            .ok_or_else(invalid)?;
         let named = |keys: &JwkSet| DecodingKey::from_jwk(keys.find(&key_id)?).ok();
         let key =
             self.keys.find(KEYS_AGE_MAX, self.fetch_keys(), named).await?.ok_or_else(invalid)?;
-        let decoded = jsonwebtoken::decode::<Identity>(identity_token, &key, &self.validation);
-        let identity = decoded.map_err(|_| invalid())?.claims;
-        if identity.expires_at() + micros(self.leeway) <= self.endpoint.env().now() {
-            return Err(Error::unauthenticated("the identity token has expired"));
+        let mut validation = Validation::new(Algorithm::ES256);
+        validation.validate_exp = false;
+        validation.set_audience(&[audience]);
+        validation.set_required_spec_claims(&["aud"]);
+        let claims = jsonwebtoken::decode::<serde_json::Value>(token, &key, &validation)
+            .map_err(|_| invalid())?
+            .claims;
+        if claims["exp"].as_i64().unwrap_or(0) * 1_000_000 + micros(self.leeway)
+            <= self.endpoint.env().now()
+        {
+            return Err(Error::unauthenticated(format!("the {what} has expired")));
         }
-        Ok(identity)
+        serde_json::from_value(claims).map_err(|_| invalid())
     }
 
     async fn fetch_keys(&self) -> Result<JwkSet> {

@@ -1,4 +1,4 @@
-//! The options of `guildhall serve` for accounts and tokens.
+//! The options of `guildhall serve` for accounts, tokens and chat.
 
 use std::{ops::RangeInclusive, sync::Arc, time::Duration};
 
@@ -9,7 +9,7 @@ use guildhall_api::{AgeBand, Provider, Settings};
 use crate::web::Https;
 
 #[derive(Args)]
-#[command(next_help_heading = "Accounts")]
+#[command(next_help_heading = "Players")]
 #[group(id = "accounts")]
 pub struct Options {
     /// Where game servers reach Guildhall, and the issuer of its tokens [default: http://<listen>]
@@ -33,6 +33,15 @@ pub struct Options {
     /// The age band of a player whom no game has given one: child, teen or adult
     #[arg(long, value_name = "BAND", default_value = "adult", value_parser = age_band)]
     unknown_age: AgeBand,
+    /// Whom a child's account may chat with
+    #[arg(long, value_name = "WHOM", default_value = "friends", value_parser = ["friends", "anyone"])]
+    child_chat: String,
+    /// How long after its last message a direct room is still sent at every connect
+    #[arg(long, value_name = "TIME", default_value = "7d", value_parser = time("1s"..="365d"))]
+    chat_idle: Duration,
+    /// How long a report and its copy of the messages are kept
+    #[arg(long, value_name = "TIME", default_value = "90d", value_parser = time("1s"..="3650d"))]
+    report_retention: Duration,
 }
 
 impl Options {
@@ -46,6 +55,9 @@ impl Options {
             undo_period: self.undo_period,
             audit_retention: self.audit_retention,
             unknown_age: self.unknown_age,
+            children_chat_with_anyone: self.child_chat == "anyone",
+            chat_idle: self.chat_idle,
+            report_retention: self.report_retention,
             ..settings
         })
     }

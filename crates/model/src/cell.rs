@@ -7,7 +7,7 @@ use crate::{
         VALUE_BYTES_MAX,
     },
     micros,
-    names::{ONLINE, check_name, check_optional_name, too_long},
+    names::{ONLINE, TYPING, check_name, check_optional_name, too_long},
 };
 
 /// A cell's type and key. Within a topic, cells are ordered by it.
@@ -32,6 +32,15 @@ impl Cell {
     /// Names the cell's topic, as `Publish` needs.
     pub fn in_topic(self, topic: impl Into<String>) -> Self {
         Self { topic: topic.into(), ..self }
+    }
+
+    pub fn expiring(self, expires_at: Timestamp) -> Self {
+        Self { expires_at, ..self }
+    }
+
+    /// The value, where that is a message as JSON and the cell is live.
+    pub fn parse<T: serde::de::DeserializeOwned>(&self, now: Timestamp) -> Option<T> {
+        self.is_live(now).then(|| serde_json::from_str(&self.value).ok())?
     }
 
     pub fn address(&self) -> Address<'_> {
@@ -61,7 +70,11 @@ impl Cell {
     /// still gets a whole horizon.
     pub fn purge_time(&self, now: Timestamp) -> Option<Timestamp> {
         let dead_from = if self.deleted { self.timestamp } else { self.expiry()? };
-        let horizon = if self.r#type == ONLINE { ONLINE_MARKER_HORIZON } else { MARKER_HORIZON };
+        let horizon = if [ONLINE, TYPING].contains(&self.r#type.as_str()) {
+            ONLINE_MARKER_HORIZON
+        } else {
+            MARKER_HORIZON
+        };
         Some(dead_from.max(now) + micros(horizon))
     }
 

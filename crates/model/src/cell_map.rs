@@ -21,6 +21,14 @@ impl CellMap {
         self.0.get(&ByAddress::probe(r#type, key)).map(|entry| &*entry.0)
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Cell> {
         self.0.iter().map(|entry| &*entry.0)
     }

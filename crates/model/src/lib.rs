@@ -8,6 +8,7 @@ pub mod link;
 pub mod names;
 mod reason;
 mod topic;
+pub mod views;
 
 mod generated {
     #![allow(clippy::all)]

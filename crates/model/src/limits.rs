@@ -59,6 +59,33 @@ pub const HANDLE_CHARS_MAX: usize = 32;
 pub const REASON_BYTES_MAX: usize = 512;
 pub const CARDS_MAX: usize = 100;
 
+pub const TEXT_BYTES_MAX: usize = 4000;
+pub const METADATA_BYTES_MAX: usize = 2000;
+pub const EMOJI_BYTES_MAX: usize = 64;
+/// Counting those removed lately. A message and its reactions always fit in a log's window.
+pub const REACTIONS_MAX: usize = 150;
+pub const REACTIONS_PER_PLAYER_MAX: usize = 10;
+pub const UNREAD_MAX: usize = 100;
+pub const TYPING_LIFETIME: Duration = Duration::from_secs(6);
+
+/// Groups, teams and games' rooms, each of which is sent at every connect.
+pub const ROOMS_PER_PLAYER_MAX: usize = 200;
+pub const OPEN_ROOMS_PER_GAME_MAX: usize = 20;
+/// Direct rooms with players who are not friends, and that are not idle.
+pub const STRANGER_CHATS_MAX: usize = 50;
+/// A group is one record.
+pub const GROUP_MEMBERS_MAX: usize = 500;
+/// Each member follows every other.
+pub const TEAM_MEMBERS_MAX: usize = 100;
+/// Counted apart for a team's or group's invitations, its requests to join, and a player's invitations.
+pub const PENDING_MAX: usize = 100;
+pub const INVITATION_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
+
+pub const NOTIFICATIONS_PER_GAME_MAX: usize = 100;
+pub const NOTIFICATION_LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
+/// Those of one game that have not ended.
+pub const CAMPAIGNS_MAX: usize = 50;
+
 /// Wrong guesses at an emailed or transfer code, and in an hour at an account's backup codes.
 pub const CODE_ATTEMPTS_MAX: usize = 5;
 pub const EMAIL_CODE_LIFETIME: Duration = Duration::from_secs(15 * 60);
@@ -83,7 +110,7 @@ pub const EXPIRY_AHEAD_MAX: Duration = Duration::from_secs(10 * 365 * 24 * 3600)
 /// How long a deletion marker is kept, so that a delayed write cannot bring the value back.
 pub const MARKER_HORIZON: Duration = Duration::from_secs(24 * 3600);
 
-/// The horizon of `online` cells, of which every connection leaves one.
+/// The horizon of `online` and `typing` cells, of which many are left.
 pub const ONLINE_MARKER_HORIZON: Duration = Duration::from_secs(5 * 60);
 
 /// How many of a log topic's newest cells a sync sends.

@@ -17,6 +17,13 @@ pub enum Reason {
     WrongCode,
     /// A merge needs `keepExternalIds`.
     ChoiceNeeded,
+    Muted,
+    /// The text has a word that the game does not allow.
+    Filtered,
+    /// The team or group has no free seat.
+    Full,
+    /// The player must first leave their team of this kind.
+    InTeam,
 }
 
 impl Reason {
@@ -26,6 +33,10 @@ impl Reason {
         (Self::ProofNeeded, "proof_needed"),
         (Self::WrongCode, "wrong_code"),
         (Self::ChoiceNeeded, "choice_needed"),
+        (Self::Muted, "muted"),
+        (Self::Filtered, "filtered"),
+        (Self::Full, "full"),
+        (Self::InTeam, "in_team"),
     ];
 
     pub fn as_str(self) -> &'static str {

@@ -26,6 +26,10 @@ pub enum TopicKind<'a> {
         game: &'a str,
         name: &'a str,
     },
+    /// A room or a team.
+    Room {
+        room: &'a str,
+    },
     /// A log: each type is one entry, and starts with its time as 16 hexadecimal digits.
     Chat {
         room: &'a str,
@@ -44,6 +48,7 @@ impl Topic {
             Some(
                 TopicKind::Home { player: id }
                 | TopicKind::Player { player: id }
+                | TopicKind::Room { room: id }
                 | TopicKind::Chat { room: id },
             ) => check_name(&format!("the id in {field}"), id)?,
             Some(TopicKind::Game { game }) => check_game_id(&format!("the game in {field}"), game)?,
@@ -53,7 +58,7 @@ impl Topic {
             }
             None => {
                 return Err(Error::invalid_argument(format!(
-                    "{field} must be custom/<game>/<name>, game/<game>, player/<id> or home/<id>"
+                    "{field} must be custom/<game>/<name>, game/<game>, player/<id>, home/<id>, room/<id> or chat/<id>"
                 )));
             }
         }
@@ -70,6 +75,14 @@ impl Topic {
 
     pub fn game(game: &str) -> Self {
         Self::trusted(format!("game/{game}"))
+    }
+
+    pub fn room(room: &str) -> Self {
+        Self::trusted(format!("room/{room}"))
+    }
+
+    pub fn chat(room: &str) -> Self {
+        Self::trusted(format!("chat/{room}"))
     }
 
     /// The topics that every connection follows, and whose links it follows too.
@@ -99,6 +112,7 @@ impl<'a> TopicKind<'a> {
             ("home", player) => Self::Home { player },
             ("player", player) => Self::Player { player },
             ("game", game) => Self::Game { game },
+            ("room", room) => Self::Room { room },
             ("chat", room) => Self::Chat { room },
             ("custom", rest) => {
                 let (game, name) = rest.split_once('/')?;

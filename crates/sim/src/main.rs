@@ -10,6 +10,7 @@ mod observer;
 mod promises;
 mod run;
 mod store;
+mod teams;
 mod workload;
 mod world;
 

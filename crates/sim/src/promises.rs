@@ -7,8 +7,11 @@ use std::{
 };
 
 use guildhall_model::{
-    Cell, Topic, link,
-    names::{ONLINE, RELATION, Relation},
+    Cell, Topic,
+    limits::VALUE_BYTES_MAX,
+    link,
+    link::Access,
+    names::{ONLINE, RELATION, Relation, SEEN},
 };
 use guildhall_realtime::LEASE_PERIOD;
 use serde_json::Value;
@@ -34,6 +37,8 @@ pub struct Ledger {
     pub has_drained: bool,
     /// The greatest acknowledged number of each topic, type and key.
     acknowledged: BTreeMap<(Topic, String, String), u32>,
+    /// The ids of the acknowledged messages of each chat topic.
+    pub messages: BTreeMap<Topic, BTreeSet<String>>,
     /// Who revoked whose access to what, and when. It holds until that same party may grant it.
     revocations: BTreeMap<(String, String, Topic), Instant>,
     /// Each block ever tried, and whether it certainly stands.
@@ -180,6 +185,22 @@ pub fn check_at_rest(cluster: &Cluster, observers: &[Arc<Observer>]) -> Result<(
     if members != nodes.len() || map["dead"] != serde_json::json!([]) || !map["change"].is_null() {
         return Err(format!("promise 7: the map has not settled: {map}"));
     }
+    check_bounded(&database, &map)
+}
+
+/// Nothing over a limit was stored, and no live node keeps a will but for its connections.
+fn check_bounded(database: &Database, map: &Value) -> Result<(), String> {
+    for (topic, cells) in &database.topics {
+        let owner = topic.as_str().strip_prefix("will/").and_then(|rest| rest.split('/').next());
+        let has_wills = owner.is_some_and(|node| map["members"].get(node).is_some());
+        for cell in cells.iter() {
+            let is_left_over =
+                has_wills && !cell.value.is_empty() && !cell.value.starts_with(r#"{"online""#);
+            if is_left_over || topic.kind().is_some() && cell.value.len() > VALUE_BYTES_MAX {
+                return Err(format!("promise 7: {topic} keeps {cell:?}"));
+            }
+        }
+    }
     Ok(())
 }
 
@@ -200,17 +221,27 @@ fn check_converged(
         ));
     }
     for topic in expected.into_iter().map(Topic::trusted) {
-        for stored in database.cells(&topic) {
+        let grants = database
+            .cells(&roots[0])
+            .filter(|cell| link::target(cell).is_some_and(|(target, _)| target == topic.as_str()));
+        let access = grants
+            .filter_map(|cell| link::access(cell, GAME))
+            .reduce(Access::union)
+            .unwrap_or(Access::All);
+        for stored in database.cells(&topic).filter(|cell| access.allows(cell)) {
             let held = live
                 .versions(topic.as_str())
                 .and_then(|cells| cells.get(&stored.r#type, &stored.key));
-            // A numbered write whose call failed may have landed unseen. Everything else is
-            // repeated by a will or by the workload until it has been acknowledged.
+            // A numbered write or a message whose call failed may have landed unseen, as may a
+            // time last seen. Everything else is repeated until it has been acknowledged.
             let address = (topic.clone(), stored.r#type.clone(), stored.key.clone());
             let is_numbered = stored.r#type != ONLINE && number(Some(stored)) > 0;
             let is_enough = is_numbered
                 && number(held) >= ledger.acknowledged.get(&address).copied().unwrap_or(0);
-            if held != Some(stored) && !is_enough {
+            let is_unacknowledged = stored.r#type == SEEN
+                || topic.is_log()
+                    && !ledger.messages.get(&topic).is_some_and(|ids| ids.contains(&stored.r#type));
+            if held != Some(stored) && !is_enough && !is_unacknowledged {
                 return Err(format!(
                     "promise 2: {player} holds {held:?} of {topic}, and the store {stored:?}"
                 ));

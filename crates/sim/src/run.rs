@@ -15,6 +15,7 @@ use crate::{
     network::BALANCER,
     observer::Observer,
     promises,
+    teams::Teams,
     workload::{self, GAME},
     world::World,
 };
@@ -60,7 +61,8 @@ async fn story(cluster: &Arc<Cluster>) -> Result<()> {
         Endpoint::with_env(&format!("http://{address}"), device.env())
             .map(|endpoint| endpoint.patience(patience))
     };
-    let key = endpoint(&devices[PLAYERS], "edge0:81")?.admin(ADMIN_KEY).create_game(GAME).await?;
+    let admin = endpoint(&devices[PLAYERS], "edge0:81")?.admin(ADMIN_KEY);
+    let key = admin.create_game(GAME).await?;
     let server = endpoint(&devices[PLAYERS], BALANCER)?.game_server(&key);
     let mut players = Vec::new();
     for device in &devices[..PLAYERS] {
@@ -75,7 +77,9 @@ async fn story(cluster: &Arc<Cluster>) -> Result<()> {
         players[one].request_friend(&ids[other]).await?;
         players[other].accept_friend(&ids[one]).await?;
     }
-    let accounts = Accounts::set_up(world, &endpoint(&devices[PLAYERS], BALANCER)?).await?;
+    let shared = endpoint(&devices[PLAYERS], BALANCER)?;
+    let accounts = Accounts::set_up(world, &shared).await?;
+    let teams = Teams::set_up(world, &shared, &admin, server.clone()).await?;
 
     let until = Instant::now() + PLAY;
     let playing = join_all(players.iter().map(|player| {
@@ -83,23 +87,29 @@ async fn story(cluster: &Arc<Cluster>) -> Result<()> {
         workload::play(world.clone(), player.clone(), others, until)
     }));
     let connecting = join_all(
-        players.iter().chain(&players[..1]).map(|player| come_and_go(world, player, until)),
+        players
+            .iter()
+            .chain(&players[..1])
+            .chain(&teams.players)
+            .map(|player| come_and_go(world, player, until)),
     );
     let machines = Vec::from_iter(devices.iter().map(|device| device.name.clone()));
     let (observers, ..) = tokio::join!(
-        biased;
-        connecting,
-        playing,
-        accounts.play(world, until),
-        workload::host(world.clone(), server, ids.clone(), until),
-        faults::inflict(cluster, PLAY, &machines),
-    );
+            biased;
+            connecting,
+            playing,
+            accounts.play(world, until),
+    teams.play(world, until),
+            workload::host(world.clone(), server, ids.clone(), until),
+            faults::inflict(cluster, PLAY, &machines),
+        );
 
     let last_landing = world.database.lock().last_landing;
     sleep_until(last_landing.unwrap_or(until) + Duration::from_millis(1)).await;
     let settling = Instant::now();
-    while let Err(unmet) =
-        promises::check_at_rest(cluster, &observers).and_then(|()| accounts.check_at_rest(world))
+    while let Err(unmet) = promises::check_at_rest(cluster, &observers)
+        .and_then(|()| accounts.check_at_rest(world))
+        .and_then(|()| teams.check_at_rest(world))
     {
         if settling.elapsed() > SETTLING_MAX {
             world.fail(unmet);

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use guildhall_client::{Cell, ErrorCode, GameServer, Player, Result};
-use guildhall_model::{Topic, names::presence_type};
+use guildhall_model::{Topic, limits::VALUE_BYTES_MAX, names::presence_type};
 use tokio::time::{Instant, sleep};
 
 use crate::{promises, world::World};
@@ -44,6 +44,12 @@ pub async fn play(world: Arc<World>, player: Player, others: Vec<String>, until:
         let (theirs, action) = (Topic::player(other), world.below(20));
         let named = |action: &str| format!("{me} {action} {other}");
         match action {
+            0 if world.chance(0.3) => {
+                let oversized = "x".repeat(VALUE_BYTES_MAX + 1);
+                if player.set_presence([("oversized", oversized)]).await.is_ok() {
+                    world.fail("promise 7: a value over the limit was taken".into());
+                }
+            }
             0..=9 => {
                 let key = key(&world, number);
                 let set = player.set_presence([(&key, number.to_string())]);

@@ -16,6 +16,7 @@ use crate::{
     cleanup::Cleanup,
     concurrently,
     jobs::{self, Job},
+    presence, rosters,
 };
 
 const RECENT_CHANGES_MAX: usize = 16;
@@ -128,6 +129,9 @@ pub async fn commit(
     if new.value.shown() != old.value.shown() {
         new.value.profile.shown_at = new.version;
     }
+    if new.value.own_cells(0) != old.value.own_cells(0) {
+        new.value.settings.changed_at = new.version;
+    }
     let (mut cells, projected) = (new.value.project(player), old.value.project(player));
     cells.retain(|topic, cells| projected.get(topic) != Some(cells));
     let lost = old.value.claims().into_iter().filter(|claim| !new.value.holds(claim));
@@ -196,6 +200,10 @@ async fn follow_up(api: &Api, attempt: &Attempt, account: &Account) -> Result<()
     let Attempt { id, player, time, event, notices, .. } = attempt;
     if let State::Deleting { erase_at } = account.state {
         jobs::schedule(api, erase_at, &Job::Erase { player: player.clone() }).await?;
+        Box::pin(rosters::make_way(api, player)).await?;
+    }
+    if account.settings.revealed_at >= *time && !account.settings.is_invisible() {
+        presence::reveal(api, player).await?;
     }
     if !account.recent_changes.contains(id) {
         return Ok(());

@@ -11,10 +11,10 @@ mod notices;
 mod providers;
 mod rules;
 mod standing;
-mod typed;
+pub mod typed;
 mod views;
 
-use guildhall_model::{Error, Result, names::check_name};
+use guildhall_model::{Error, Result, names::check_name, proto::Card};
 
 use self::rules::{Account, State, no_such_player};
 pub use self::{
@@ -22,7 +22,8 @@ pub use self::{
     notices::send as send_notice,
     providers::{Provider, Providers},
     rules::{AgeBand, Method},
-    standing::{Standings, admit, admit_now},
+    standing::{Standings, admit, admit_now, current, recent},
+    views::{age_band, chats_only_with_friends},
 };
 use crate::Api;
 
@@ -31,6 +32,17 @@ async fn find(api: &Api, player: &str) -> Result<(String, Account)> {
     check_name("playerId", player)?;
     let (id, account) = change::resolve(api, player).await?;
     if account.value.state == State::Void { Err(no_such_player()) } else { Ok((id, account.value)) }
+}
+
+/// Whatever has become of the account.
+pub async fn current_id(api: &Api, player: &str) -> Result<String> {
+    Ok(find(api, player).await?.0)
+}
+
+/// `None` unless the account is open.
+pub async fn card(api: &Api, player: &str) -> Result<Option<Card>> {
+    let (id, account) = change::resolve(api, player).await?;
+    Ok(account.value.is_open().then(|| views::card(&id, &account.value)))
 }
 
 /// The current id of a player whose account is open.

@@ -2,14 +2,14 @@
 
 use std::{sync::Arc, time::Duration};
 
-use guildhall_model::{Result, Timestamp};
+use guildhall_model::Result;
 use guildhall_store::Versioned;
 use parking_lot::Mutex;
 use quick_cache::unsync::Cache;
 use tokio::time::Instant;
 
 use super::{change, rules::Account};
-use crate::Api;
+use crate::{Api, auth::Player};
 
 /// Half of the second within which access must end.
 const TRUSTED: Duration = Duration::from_millis(500);
@@ -42,22 +42,42 @@ impl Standings {
     }
 }
 
-/// Gives the stamp of the last revocation that the sign-in is known to have outlived.
-pub async fn admit(api: &Api, player: &str, sign_in: &str) -> Result<Timestamp> {
+/// An account as it was at most half a second ago. It follows no alias.
+pub async fn recent(api: &Api, player: &str) -> Result<Arc<Versioned<Account>>> {
     let cached = api.standings.0.lock().get(player).cloned();
-    // A refusal may only mean that the sign-in is newer than the copy.
-    if let Some((Some(read_at), account)) = cached
-        && read_at.elapsed() < TRUSTED
-        && account.value.admit(sign_in, api.env.now()).is_ok()
-    {
-        return Ok(account.value.revoked_at);
+    match cached {
+        Some((Some(read_at), account)) if read_at.elapsed() < TRUSTED => Ok(account),
+        _ => current(api, player).await,
     }
-    admit_now(api, player, sign_in).await
 }
 
-pub async fn admit_now(api: &Api, player: &str, sign_in: &str) -> Result<Timestamp> {
+pub async fn current(api: &Api, player: &str) -> Result<Arc<Versioned<Account>>> {
     let read_at = Instant::now();
     let account = Arc::new(change::read(api, player).await?);
     api.standings.keep(player, Some(read_at), account.clone());
-    account.value.admit(sign_in, api.env.now()).map(|_| account.value.revoked_at)
+    Ok(account)
+}
+
+/// Checks that a token's sign-in holds, and adds what the account says.
+pub async fn admit(api: &Api, player: Player) -> Result<Player> {
+    let account = recent(api, &player.id).await?;
+    // A refusal may only mean that the sign-in is newer than the copy.
+    if account.value.admit(&player.sign_in, api.env.now()).is_err() {
+        return admit_now(api, player).await;
+    }
+    Ok(admitted(player, &account.value))
+}
+
+pub async fn admit_now(api: &Api, player: Player) -> Result<Player> {
+    let account = current(api, &player.id).await?;
+    account.value.admit(&player.sign_in, api.env.now())?;
+    Ok(admitted(player, &account.value))
+}
+
+fn admitted(player: Player, account: &Account) -> Player {
+    Player {
+        admitted_as_of: account.revoked_at,
+        is_invisible: account.settings.is_invisible(),
+        ..player
+    }
 }

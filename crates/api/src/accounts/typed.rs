@@ -19,8 +19,11 @@ fn visible(field: &str, typed: &str) -> Result<String> {
     if typed.len() > TYPED_BYTES_MAX {
         return Err(too_long(field, typed.len(), TYPED_BYTES_MAX));
     }
-    let is_mark = |c: char| matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
-    Ok(typed.nfkc().filter(|c| !c.is_whitespace() && !is_mark(*c)).collect())
+    Ok(typed.nfkc().filter(|c| !c.is_whitespace() && !is_invisible(*c)).collect())
+}
+
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
 /// The one spelling of an address, to which mail is also sent.
@@ -49,7 +52,7 @@ pub fn code(field: &str, typed: &str, chars: usize) -> Result<String> {
     let code = String::from_iter(visible(field, typed)?.chars().filter(is_kept).map(read));
     if code.len() != chars || !code.is_ascii() {
         return Err(Error::invalid_argument(format!(
-            "{field} must have {chars} characters from 0 to 9 and A to Z, apart from spaces and dashes"
+            "{field} must have {chars} characters, apart from spaces and dashes"
         )));
     }
     Ok(code)
@@ -81,7 +84,9 @@ pub fn handle(typed: &str) -> Result<Handle> {
         )));
     }
     // Unicode's profile for identifiers, which keeps a Cyrillic "а" out of a Latin name.
-    if !shown.as_str().check_restriction_level(RestrictionLevel::HighlyRestrictive) {
+    if !shown.as_str().check_restriction_level(RestrictionLevel::HighlyRestrictive)
+        || shown.contains(|c: char| c.is_ascii_punctuation() && !"_-.".contains(c))
+    {
         return Err(Error::invalid_argument(
             "handle may have only letters of one script, digits, \"_\", \"-\" and \".\"",
         ));
@@ -137,7 +142,7 @@ mod tests {
         }
         assert_ne!(folded("zoe"), folded("zoë"));
         assert_eq!(handle("さくら_Ace9").unwrap().shown, "さくら_Ace9");
-        for typed in ["a", "\u{430}da", "a b", "<b>", "🙂🙂", &"a".repeat(33)] {
+        for typed in ["a", "\u{430}da", "a b", "<b>", "a'b:c", "🙂🙂", &"a".repeat(33)] {
             assert!(handle(typed).is_err(), "{typed}");
         }
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use guildhall_model::{Timestamp, proto};
 
-use super::rules::{Account, Ban, Method, SignIn, State, WayIn};
+use super::rules::{Account, AgeBand, Ban, Sanction, SignIn, State, WayIn};
 use crate::Api;
 
 pub fn card(id: &str, account: &Account) -> proto::Card {
@@ -16,10 +16,15 @@ pub fn age_band(api: &Api, account: &Account) -> String {
     account.age_band().unwrap_or(api.settings.unknown_age).as_str().into()
 }
 
+pub fn chats_only_with_friends(api: &Api, account: &Account) -> bool {
+    !api.settings.children_chat_with_anyone
+        && account.age_band().unwrap_or(api.settings.unknown_age) == AgeBand::Child
+}
+
 /// The one game that a sign-in may learn about, if a game's server could have made it.
 fn confined_to<'a>(account: &'a Account, viewer: Option<&str>) -> Option<&'a str> {
     let sign_in = account.sign_ins.iter().find(|sign_in| Some(sign_in.id.as_str()) == viewer)?;
-    (sign_in.method == Method::External).then_some(&sign_in.game)
+    (!sign_in.method.can_prove()).then_some(&sign_in.game)
 }
 
 /// For a sign-in, or with none for support and exports.
@@ -48,15 +53,14 @@ pub fn account(api: &Api, id: &str, account: &Account, viewer: Option<&str>) -> 
         games: account.games.keys().cloned().collect(),
         ways_in: account.ways_in.iter().map(masked).collect(),
         backup_codes_left: backup_codes.map_or(0, |codes| codes.hashes.len() as u32),
-        bans: match only {
-            Some(game) => bans_in(account, game, now),
-            None => account.bans.iter().filter(|own| own.is_in_force(now)).map(ban).collect(),
-        },
+        bans: sanctions(account, Sanction::Ban, only, now),
+        mutes: sanctions(account, Sanction::Mute, only, now),
+        settings: account.settings.shown().into(),
         former_player_ids: account.aliases.keys().cloned().collect(),
     }
 }
 
-pub fn way_in(WayIn { id, way, added_at, removed_at, .. }: &WayIn) -> proto::WayIn {
+pub fn way_in(WayIn { id, way, added_at, removed_at, origin }: &WayIn) -> proto::WayIn {
     let (issuer, label) = way.issuer_and_label();
     proto::WayIn {
         id: id.clone(),
@@ -65,15 +69,25 @@ pub fn way_in(WayIn { id, way, added_at, removed_at, .. }: &WayIn) -> proto::Way
         label: label.into(),
         added_at: *added_at,
         removed_at: *removed_at,
+        former_player_id: origin.clone().unwrap_or_default(),
     }
 }
 
-pub fn bans_in(account: &Account, game: &str, now: Timestamp) -> Vec<proto::Ban> {
-    account.bans_in(game, now).map(ban).collect()
+/// Those in force in one game, or in any.
+pub fn sanctions(
+    account: &Account,
+    kind: Sanction,
+    game: Option<&str>,
+    now: Timestamp,
+) -> Vec<proto::Ban> {
+    let applies = |own: &&Ban| {
+        own.kind == kind && own.is_in_force(now) && game.is_none_or(|game| own.holds_in(game))
+    };
+    account.bans.iter().filter(applies).map(ban).collect()
 }
 
 fn ban(ban: &Ban) -> proto::Ban {
-    let Ban { game, until, reason, by_admin } = ban.clone();
+    let Ban { game, until, reason, by_admin, .. } = ban.clone();
     proto::Ban { game: game.unwrap_or_default(), until: until.unwrap_or(0), reason, by_admin }
 }
 

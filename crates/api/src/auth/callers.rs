@@ -44,6 +44,8 @@ pub struct Player {
     pub expires_at: Timestamp,
     /// The stamp of the last revocation that the sign-in is known to have outlived.
     pub admitted_as_of: Timestamp,
+    /// As of that same stamp.
+    pub is_invisible: bool,
     pub address: IpAddr,
 }
 
@@ -53,8 +55,26 @@ impl Player {
     }
 }
 
+/// A player, or a game's server.
+pub enum Actor {
+    Player(Player),
+    Game(GameServer),
+}
+
+impl Actor {
+    pub fn player(&self) -> Option<&str> {
+        if let Self::Player(player) = self { Some(&player.id) } else { None }
+    }
+
+    pub fn game(&self) -> &str {
+        match self {
+            Self::Player(Player { game, .. }) | Self::Game(GameServer { game, .. }) => game,
+        }
+    }
+}
+
 /// Anyone with valid credentials.
-pub enum Caller {
+enum Caller {
     Admin(Admin),
     GameServer(GameServer),
     Player(Player),
@@ -80,13 +100,12 @@ impl Caller {
             Ok(Self::GameServer(GameServer { game, key_id, address }))
         } else {
             let player = api.verify_access_token(bearer, address).await?;
-            let admitted_as_of = accounts::admit(api, &player.id, &player.sign_in).await;
+            let (id, admitted) = (player.id.clone(), accounts::admit(api, player).await);
             // A sign-in that has ended cannot use up the owner's allowance.
-            if !admitted_as_of.as_ref().is_err_and(|error| error.code == ErrorCode::Unauthenticated)
-            {
-                rates.spend(Rate::PLAYER_CALLS, &player.id)?;
+            if !admitted.as_ref().is_err_and(|error| error.code == ErrorCode::Unauthenticated) {
+                rates.spend(Rate::PLAYER_CALLS, &id)?;
             }
-            Ok(Self::Player(Player { admitted_as_of: admitted_as_of?, ..player }))
+            admitted.map(Self::Player)
         }
     }
 }
@@ -98,6 +117,16 @@ impl Authorised for Caller {
             Anyone::authorise(api, credentials).await?;
         }
         caller
+    }
+}
+
+impl Authorised for Actor {
+    async fn authorise(api: &Api, credentials: &Credentials<'_>) -> Result<Self> {
+        match Caller::authorise(api, credentials).await? {
+            Caller::Player(player) => Ok(Self::Player(player)),
+            Caller::GameServer(server) => Ok(Self::Game(server)),
+            Caller::Admin(_) => Err(Error::permission_denied("this call is not for the admin")),
+        }
     }
 }
 

@@ -143,7 +143,7 @@ impl Api {
         self.auth.keys.0.find(age, load, look).await
     }
 
-    pub(super) async fn signing_key(&self) -> Result<Arc<Key>> {
+    pub(crate) async fn signing_key(&self) -> Result<Arc<Key>> {
         Ok(self
             .find_in_keys(AGE_MAX, |keys| keys.first().cloned())
             .await?

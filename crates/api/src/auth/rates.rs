@@ -32,6 +32,12 @@ impl Rate {
     pub const PROFILE_CHANGES: Self = Self::new("changes to one profile", 30, 100);
     /// Each is audited.
     pub const ACCOUNT_CHANGES: Self = Self::new("links, codes and exports of one account", 10, 100);
+    pub const MESSAGES: Self = Self::new("messages, edits and reactions by one player", 300, 300);
+    pub const INVITATIONS: Self =
+        Self::new("invitations and requests to join by one player", 60, 200);
+    pub const NEW_ROOMS: Self = Self::new("rooms and teams opened by one player", 60, 200);
+    pub const TEAM_CODES: Self = Self::new("team codes made or tried by one player", 30, 100);
+    pub const REPORTS: Self = Self::new("reports by one player", 2, 20);
     pub const SIGN_INS: Self = Self::new("uses of one way in or refresh token", 600, 200);
     /// Every connection leaves a marker that all the player's friends are sent.
     pub const PLAYER_CONNECTS: Self = Self::new("connections by one player", 60, 100);

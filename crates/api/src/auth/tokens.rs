@@ -76,7 +76,8 @@ impl Api {
             refresh_token,
             expires_at: exp * MICROS_PER_SECOND,
             server_time: now,
-            created: false,
+            age_band: grant.age_band.into(),
+            ..Tokens::default()
         })
     }
 
@@ -108,7 +109,15 @@ impl Api {
             return Err(Player::expired());
         }
         let (id, game, sign_in) = (sub.clone(), game.clone(), sid.clone());
-        Ok(Player { id, game, sign_in, expires_at, admitted_as_of: 0, address })
+        Ok(Player {
+            id,
+            game,
+            sign_in,
+            expires_at,
+            admitted_as_of: 0,
+            is_invisible: false,
+            address,
+        })
     }
 
     /// The part of OpenID Connect Discovery that a verifier of tokens needs.

@@ -10,7 +10,7 @@ use super::{
     relationship::{Pair, Relationship},
     seats::{self, Rewrite, Seat},
 };
-use crate::{Api, cleanup::Cleanup, concurrently, index};
+use crate::{Api, cleanup::Cleanup, concurrently, index, rosters};
 
 /// The type of a relationship's entry in a player's index.
 pub const INDEXED: &str = "relationship";
@@ -143,6 +143,10 @@ async fn carry_out<'a>(
         }
     }
     project(api, standing, caller).await?;
+    let alters_block = |plan: &&Plan<'a>| {
+        plan.old.has_block() != plan.new.value.has_block() && !plan.new.value.is_gone()
+    };
+    refresh_rosters(api, plans.iter().filter(alters_block).map(|plan| plan.pair).collect()).await?;
     seats::release(api, unneeded, Rewrite::IfChanged).await
 }
 
@@ -162,8 +166,23 @@ async fn repair(api: &Api, pairs: &[Pair], lists: Rewrite) -> Result<()> {
             unneeded.extend(unused.map(|&list| Seat { pair, side, list, version }));
         }
     }
+    let strained = standing
+        .iter()
+        .filter(|(_, value)| value.is_or_was_strained())
+        .map(|(pair, _)| *pair)
+        .collect();
     project(api, standing, None).await?;
+    refresh_rosters(api, strained).await?;
     seats::release(api, unneeded, lists).await
+}
+
+/// A block also hides invitations, and teammates' presence.
+async fn refresh_rosters(api: &Api, pairs: Vec<&Pair>) -> Result<()> {
+    concurrently(
+        pairs.into_iter().map(|pair| rosters::refresh(api, [pair.player(0), pair.player(1)])),
+    )
+    .await
+    .map(drop)
 }
 
 /// Sends a relationship as it stands again, for a retry whose first attempt may have got no further.

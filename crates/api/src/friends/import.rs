@@ -6,7 +6,7 @@ use std::{
 use guildhall_model::{
     Error, Result,
     limits::IMPORT_FRIENDSHIPS_MAX,
-    names::check_name,
+    names::{check_count, check_name},
     proto::{ExternalFriendship, ImportFriendsRequest, ImportFriendsResponse, RefusedFriendship},
 };
 
@@ -68,12 +68,7 @@ pub async fn import(
 }
 
 fn check(friendships: &[ExternalFriendship]) -> Result<()> {
-    if friendships.len() > IMPORT_FRIENDSHIPS_MAX {
-        return Err(Error::invalid_argument(format!(
-            "friendships has {} entries; the limit is {IMPORT_FRIENDSHIPS_MAX}",
-            friendships.len()
-        )));
-    }
+    check_count("friendships", friendships.len(), IMPORT_FRIENDSHIPS_MAX)?;
     for (index, ExternalFriendship { from, to }) in friendships.iter().enumerate() {
         check_name(&format!("friendships[{index}].from"), from)?;
         check_name(&format!("friendships[{index}].to"), to)?;

@@ -1,23 +1,27 @@
 //! Friends: one record for each pair of players, projected into both home topics.
 
 mod change;
+mod contact;
 mod import;
+mod lists;
 mod moving;
+pub mod recent;
 mod relationship;
 mod seats;
 
 use std::sync::Arc;
 
 use guildhall_model::{
-    Cell, Error, Result, Topic,
-    names::{RELATION, Relation},
-    proto::{Friend, FriendRequest, FriendResponse, ListFriendsRequest, ListFriendsResponse},
+    Cell, Error, Result,
+    names::Relation,
+    proto::{FriendRequest, FriendResponse},
 };
-use guildhall_store::Scan;
 
 pub use self::{
     change::settle,
+    contact::{contact, either_blocks, friends_among, relations, unreachable},
     import::import,
+    lists::{list, list_mutual},
     moving::{check_fit, erase, transfer},
     relationship::Pair,
 };
@@ -25,34 +29,23 @@ use self::{
     change::{By, Outcome},
     relationship::Action,
 };
-use crate::{Api, accounts, auth::Player, paging};
+use crate::{
+    Api,
+    accounts::{self, calls::profiles},
+    auth::Player,
+};
 
-pub async fn request(
-    api: Arc<Api>,
-    player: Player,
-    other: FriendRequest,
-) -> Result<FriendResponse> {
-    act(&api, &player.id, Action::Request, other).await
+macro_rules! calls {
+    ($($name:ident => $action:ident),*) => {$(
+        pub async fn $name(api: Arc<Api>, player: Player, other: FriendRequest) -> Result<FriendResponse> {
+            act(&api, &player.id, Action::$action, other).await
+        }
+    )*};
 }
 
-pub async fn accept(api: Arc<Api>, player: Player, other: FriendRequest) -> Result<FriendResponse> {
-    act(&api, &player.id, Action::Accept, other).await
-}
-
-pub async fn remove(api: Arc<Api>, player: Player, other: FriendRequest) -> Result<FriendResponse> {
-    act(&api, &player.id, Action::Remove, other).await
-}
-
-pub async fn block(api: Arc<Api>, player: Player, other: FriendRequest) -> Result<FriendResponse> {
-    act(&api, &player.id, Action::Block, other).await
-}
-
-pub async fn unblock(
-    api: Arc<Api>,
-    player: Player,
-    other: FriendRequest,
-) -> Result<FriendResponse> {
-    act(&api, &player.id, Action::Unblock, other).await
+calls! {
+    request => Request, accept => Accept, decline => Decline, cancel => Cancel,
+    remove => Remove, block => Block, unblock => Unblock
 }
 
 async fn act(
@@ -61,14 +54,26 @@ async fn act(
     action: Action,
     request: FriendRequest,
 ) -> Result<FriendResponse> {
-    let stamp = request.timestamp;
+    let FriendRequest { player_id, timestamp: stamp, handle, friend_code } = request;
     Cell::check_timestamp(stamp, api.env.now())?;
-    let other = match action {
-        Action::Request | Action::Accept => accounts::open_id(api, &request.player_id).await?,
-        _ => accounts::existing_id(api, &request.player_id).await?,
+    let other = match ([&player_id, &handle, &friend_code].map(|name| !name.is_empty()), action) {
+        ([_, false, false], Action::Request | Action::Accept) => {
+            accounts::open_id(api, &player_id).await?
+        }
+        ([_, false, false], _) => accounts::existing_id(api, &player_id).await?,
+        ([false, true, false], _) => profiles::with_handle(api, &handle).await?.0,
+        ([false, false, true], _) => profiles::with_friend_code(api, &friend_code).await?.0,
+        _ => {
+            return Err(Error::invalid_argument(
+                "give only one of playerId, handle and friendCode",
+            ));
+        }
     };
     if player == other {
         return Err(Error::invalid_argument("playerId is your own"));
+    }
+    if let Action::Request = action {
+        check_takes_requests(api, player, &other).await?;
     }
     let pair = Pair::new(player, &other);
     let me = pair.side_of(player);
@@ -79,18 +84,23 @@ async fn act(
         Some(Outcome::Changed) => {}
         Some(Outcome::Unchanged) | None => change::project_again(api, &pair, me).await?,
     }
-    Ok(FriendResponse {})
+    Ok(FriendResponse { player_id: other })
 }
 
-pub async fn list(
-    api: Arc<Api>,
-    player: Player,
-    request: ListFriendsRequest,
-) -> Result<ListFriendsResponse> {
-    let (home, relations) = (Topic::home(&player.id), Scan::of_type(RELATION));
-    let (cells, next_page_token) =
-        paging::page(&api, &home, relations, &request.page_token).await?;
-    let friends = cells.into_iter().filter(|cell| cell.value == Relation::Friend.as_str());
-    let friends = friends.map(|cell| Friend { player_id: cell.key }).collect();
-    Ok(ListFriendsResponse { friends, next_page_token })
+/// A block plays no part, so that the answer says nothing of one.
+async fn check_takes_requests(api: &Api, from: &str, to: &str) -> Result<()> {
+    let takes = match accounts::recent(api, to).await?.value.settings.friend_requests.value.as_str()
+    {
+        "nobody" => false,
+        "friends_of_friends" => {
+            !lists::all_friends(api, from).await?.is_disjoint(&lists::all_friends(api, to).await?)
+        }
+        _ => true,
+    };
+    if takes
+        || contact::views(api, from, to).await?[0].is_some_and(|view| view != Relation::Blocked)
+    {
+        return Ok(());
+    }
+    Err(Error::permission_denied("this player does not take friend requests from you"))
 }

@@ -4,12 +4,16 @@ use std::time::Duration;
 
 use guildhall_model::{
     Cell, Error, Result, Timestamp, Topic,
-    limits::MARKER_HORIZON,
+    limits::{MARKER_HORIZON, NOTIFICATION_LIFETIME},
     link::{self, Scope},
-    names::{RELATION, Relation},
+    micros,
+    names::{INBOX, RELATION, Relation},
+    proto::Notification,
 };
 use guildhall_store::Record;
 use serde::{Deserialize, Serialize};
+
+use crate::inbox;
 
 /// Two players, in order of id.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -47,6 +51,8 @@ struct Side {
     changed_at: Timestamp,
     /// The stamp of this player's newest stamped call.
     acted_at: Timestamp,
+    /// This player has been asked before, so their inbox may hold a request.
+    was_asked: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -71,6 +77,8 @@ impl Record for Relationship {
 pub enum Action {
     Request,
     Accept,
+    Decline,
+    Cancel,
     Remove,
     Block,
     Unblock,
@@ -105,9 +113,11 @@ impl Relationship {
                 ));
             }
             Action::Request | Action::Accept => self.sides[me].wants = true,
+            Action::Decline if self.view(me) != Some(Relation::Received) => {}
+            Action::Cancel if self.view(me) != Some(Relation::Sent) => {}
             Action::Remove if !mine.wants && !theirs.wants => {}
             Action::Unblock if !mine.blocks => {}
-            Action::Remove => self.end(me, mine.blocks),
+            Action::Remove | Action::Decline | Action::Cancel => self.end(me, mine.blocks),
             Action::Block => self.end(me, true),
             Action::Unblock => self.end(me, false),
         }
@@ -156,6 +166,7 @@ impl Relationship {
         for side in 0..2 {
             if self.view(side) != old.view(side) {
                 self.sides[side].changed_at = version;
+                self.sides[side].was_asked |= self.view(side) == Some(Relation::Received);
             }
         }
         self
@@ -171,6 +182,19 @@ impl Relationship {
         }
     }
 
+    pub fn is_gone(&self) -> bool {
+        self.gone
+    }
+
+    pub fn has_block(&self) -> bool {
+        self.sides.iter().any(|side| side.blocks)
+    }
+
+    /// Whether there is a block, or has perhaps been one.
+    pub fn is_or_was_strained(&self) -> bool {
+        (self.ended || self.has_block()) && !self.gone
+    }
+
     /// The cells for one player's home topic.
     pub fn project(&self, pair: &Pair, side: usize) -> Vec<Cell> {
         let (other, stamp, view) =
@@ -183,7 +207,22 @@ impl Relationship {
             Some(relation) => Cell::new(RELATION, other, relation.as_str(), stamp),
             None => Cell::marker(RELATION, other, stamp),
         };
-        vec![link::cell(&Topic::player(other), "friend", scope.as_ref(), stamp), relation]
+        let request = Notification {
+            id: format!("friend/{other}"),
+            kind: "friend_request".into(),
+            player_id: other.into(),
+            created_at: stamp,
+            expires_at: stamp + micros(NOTIFICATION_LIFETIME),
+            ..Notification::default()
+        };
+        let request = self.sides[side].was_asked.then(|| match view {
+            Some(Relation::Received) => inbox::cell(&request, stamp),
+            _ => Cell::marker(INBOX, request.id, stamp),
+        });
+        [link::cell(&Topic::player(other), "friend", scope.as_ref(), stamp), relation]
+            .into_iter()
+            .chain(request)
+            .collect()
     }
 }
 
@@ -196,7 +235,7 @@ mod tests {
         let mut states = vec![Relationship::default(), Relationship::default().imported()];
         for _ in 0..6 {
             for old in states.clone() {
-                for (action, me) in [Request, Accept, Remove, Block, Unblock]
+                for (action, me) in [Request, Accept, Decline, Cancel, Remove, Block, Unblock]
                     .into_iter()
                     .flat_map(|a| [(a, 0), (a, 1)])
                 {

@@ -1,19 +1,22 @@
 //! Presence: each game's own keys, and whether the player is online, in the player's topic.
 
+mod invisible;
+pub mod keys;
 mod online;
 
 use std::sync::Arc;
 
 use guildhall_model::{
-    Cell, CellMap, Error, Result, Topic,
-    limits::{PRESENCE_BYTES_MAX, PRESENCE_KEYS_MAX},
-    names::presence_type,
+    Cell, Error, Result, Topic,
+    names::{HIDDEN_PREFIX, presence_type},
     proto::{SetPresenceRequest, SetPresenceResponse},
 };
-use guildhall_store::{Scan, read_all};
 
-pub use self::online::{Connections, LINGER, Online, end_online, restore_online};
-use crate::{Api, auth::Player, topics};
+pub use self::{
+    invisible::{hidden, reveal, show},
+    online::{Connections, Key, LINGER, Online, away_since, end_online, restore_online},
+};
+use crate::{Api, accounts, auth::Player, game_settings};
 
 pub async fn set(
     api: Arc<Api>,
@@ -21,58 +24,29 @@ pub async fn set(
     request: SetPresenceRequest,
 ) -> Result<SetPresenceResponse> {
     let SetPresenceRequest { values, timestamp, remove } = request;
-    let (now, r#type) = (api.env.now(), presence_type(&player.game));
-    Cell::check_timestamp(timestamp, now)?;
-    if values.len() + remove.len() > PRESENCE_KEYS_MAX {
-        return Err(too_many_keys());
-    }
-    if remove.iter().any(|key| values.contains_key(key)) {
-        return Err(Error::invalid_argument("a key is in both values and remove"));
-    }
-    let values = values.into_iter().map(|(key, value)| Cell::new(&r#type, key, value, timestamp));
-    let cells = Vec::from_iter(
-        values.chain(remove.iter().map(|key| Cell::marker(&r#type, key, timestamp))),
-    );
-    for cell in &cells {
-        let field = if cell.deleted { "remove: a " } else { "values: a " };
-        cell.check(now).map_err(|error| topics::in_field(field, error))?;
-    }
-    if !cells.is_empty() {
-        let topic = Topic::player(&player.id);
-        let _turn = api.turns.take(&topic).await;
-        let cells = prepare(&api, &topic, &r#type, cells).await?;
-        api.post(topic, cells).await?;
-    }
-    Ok(SetPresenceResponse {})
-}
-
-/// Stamps changes to one game's keys, and checks that they stay within the limits. The caller
-/// holds the topic's turn.
-pub async fn prepare(
-    api: &Api,
-    topic: &Topic,
-    r#type: &str,
-    cells: Vec<Cell>,
-) -> Result<Vec<Cell>> {
-    let mut keys = CellMap::from_iter(read_all(&*api.store, topic, Scan::of_type(r#type)).await?);
-    let size = |keys: &CellMap| (keys.iter().count(), keys.iter().map(Cell::weight).sum::<usize>());
-    let (count_before, bytes_before) = size(&keys);
-    let cells = topics::stamp(cells, &mut keys, api.env.now());
-    let (count, bytes) = size(&keys);
-    if count > PRESENCE_KEYS_MAX.max(count_before) {
-        return Err(too_many_keys());
-    }
-    if bytes > PRESENCE_BYTES_MAX.max(bytes_before) {
-        return Err(Error::resource_exhausted(format!(
-            "a player's presence in one game is limited to {PRESENCE_BYTES_MAX} bytes"
+    let cells = keys::changes(&api, &presence_type(&player.game), values, &remove, timestamp)?;
+    let rules = game_settings::of(&api, &player.game).await?;
+    if let Some(cell) = cells.iter().find(|cell| rules.is_reserved(&cell.key)) {
+        return Err(Error::permission_denied(format!(
+            "only the game's server may set the key {:?}",
+            cell.key
         )));
     }
-    Ok(cells)
+    let topic = Topic::player(&player.id);
+    let _turn = api.turns.take(&topic).await;
+    let cells = prepare(&api, &player.id, &player.game, cells).await?;
+    show(&api, topic, cells).await.map(|()| SetPresenceResponse {})
 }
 
-fn too_many_keys() -> Error {
-    Error::resource_exhausted(format!(
-        "a player's presence in one game is limited to {PRESENCE_KEYS_MAX} keys, counting those \
-         removed in the last 24 hours"
-    ))
+/// Stamps changes to one game's keys, and checks that they stay within the limits. The caller holds
+/// the turn of the player's topic.
+pub async fn prepare(api: &Api, player: &str, game: &str, cells: Vec<Cell>) -> Result<Vec<Cell>> {
+    let (r#type, what) = (presence_type(game), "a player's presence in one game");
+    let mut known = keys::read(api, &Topic::player(player), &r#type).await?;
+    if accounts::recent(api, player).await?.value.settings.is_invisible() {
+        for cell in hidden(api, player, &format!("{HIDDEN_PREFIX}{type}")).await? {
+            known.merge(cell);
+        }
+    }
+    keys::stamp_within_limits(api, known, what, cells)
 }

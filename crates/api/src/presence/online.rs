@@ -9,14 +9,17 @@ use std::{
 
 use futures::{StreamExt, stream};
 use guildhall_model::{
-    Cell, Error, Result, Timestamp, Topic, limits::CONNECTIONS_PER_PLAYER_MAX, names::ONLINE,
+    Cell, Error, Result, Timestamp, Topic,
+    limits::CONNECTIONS_PER_PLAYER_MAX,
+    names::{ONLINE, SEEN},
 };
 use guildhall_realtime::NodeId;
 use guildhall_store::Will;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
-use crate::{Api, CONCURRENCY, auth::Player, cleanup::Cleanup};
+use crate::{Api, CONCURRENCY, auth::Player, cleanup::Cleanup, teams};
 
 /// A key outlives its connection by this much, so that a quick reconnect does not blink offline.
 pub const LINGER: Duration = Duration::from_secs(3);
@@ -49,8 +52,25 @@ struct Open {
     player: Arc<str>,
     game: Arc<str>,
     place: usize,
+    is_invisible: bool,
     /// The will of its `online` key, and the id that the node had when it made it.
     key: Option<(Will, NodeId)>,
+}
+
+/// An `online` key, as its will names it. Part of the data format.
+#[derive(Serialize, Deserialize)]
+pub struct Key {
+    player: String,
+    game: String,
+    key: String,
+    timestamp: Timestamp,
+    is_invisible: bool,
+}
+
+impl Key {
+    fn topic(&self) -> Topic {
+        if self.is_invisible { Topic::home(&self.player) } else { Topic::player(&self.player) }
+    }
 }
 
 impl Connections {
@@ -71,7 +91,18 @@ impl Online {
         write_key(api, online.number).await.map(|()| online)
     }
 
-    fn register(api: &Arc<Api>, Player { id, game, .. }: &Player) -> Result<Self> {
+    /// Moves the key between the player's topic and their home topic, which only they follow.
+    pub async fn set_invisible(&self, is_invisible: bool) -> Result<()> {
+        let replace = |open: &mut Open| std::mem::replace(&mut open.is_invisible, is_invisible);
+        let was = self.api.connections.0.lock().open.get_mut(&self.number).map(replace);
+        if was == Some(is_invisible) {
+            Ok(())
+        } else {
+            Box::pin(write_key(&self.api, self.number)).await
+        }
+    }
+
+    fn register(api: &Arc<Api>, Player { id, game, is_invisible, .. }: &Player) -> Result<Self> {
         let (player, mut registry) = (Arc::<str>::from(id.as_str()), api.connections.0.lock());
         let places = registry.per_player.entry(player.clone()).or_default();
         if places.connections == CONNECTIONS_PER_PLAYER_MAX {
@@ -85,7 +116,16 @@ impl Online {
         places.connections += 1;
         registry.opened += 1;
         let number = registry.opened;
-        registry.open.insert(number, Open { player, game: game.as_str().into(), place, key: None });
+        registry.open.insert(
+            number,
+            Open {
+                player,
+                game: game.as_str().into(),
+                place,
+                is_invisible: *is_invisible,
+                key: None,
+            },
+        );
         Ok(Self { api: api.clone(), number })
     }
 }
@@ -115,23 +155,21 @@ impl Drop for Online {
 /// Gives a connection a new key. Dropping the will of the old one deletes that.
 async fn write_key(api: &Api, number: u64) -> Result<()> {
     let node = api.node.id();
-    let (player, game, key, timestamp) = {
+    let key = {
         let mut registry = api.connections.0.lock();
         // Above the stamp of the place's last use, whose marker must lose.
         registry.last_stamp = api.env.now().max(registry.last_stamp + 1);
-        let Some(Open { player, game, place, .. }) = registry.open.get(&number) else {
+        let Some(Open { player, place, game, is_invisible, .. }) = registry.open.get(&number)
+        else {
             return Ok(());
         };
-        (
-            player.clone(),
-            game.clone(),
-            format!("{}-{place}", &node[..NODE_CHARS]),
-            registry.last_stamp,
-        )
+        let (player, game, key) =
+            (player.to_string(), game.to_string(), format!("{}-{place}", &node[..NODE_CHARS]));
+        Key { player, game, key, timestamp: registry.last_stamp, is_invisible: *is_invisible }
     };
-    let cell = Cell::new(ONLINE, &key, &*game, timestamp);
-    let will = Cleanup::Online { player: player.to_string(), key, timestamp }.store(api).await?;
-    api.post(Topic::player(&player), vec![cell]).await?;
+    let (topic, cell) = (key.topic(), Cell::new(ONLINE, &key.key, &key.game, key.timestamp));
+    let will = Cleanup::Online(key).store(api).await?;
+    api.post(topic, vec![cell]).await?;
     if let Some(open) = api.connections.0.lock().open.get_mut(&number) {
         open.key = Some((will, node));
     }
@@ -168,6 +206,25 @@ pub async fn restore_online(api: Arc<Api>) {
 }
 
 /// The will. At the key's own timestamp the marker wins, even if the key is stored after it.
-pub async fn end_online(api: &Api, player: &str, key: &str, timestamp: Timestamp) -> Result<()> {
-    api.post(Topic::player(player), vec![Cell::marker(ONLINE, key, timestamp)]).await
+pub async fn end_online(api: &Api, key: &Key) -> Result<()> {
+    let (topic, mut cells) = (key.topic(), vec![Cell::marker(ONLINE, &key.key, key.timestamp)]);
+    let stored = api.store.get(&topic, &[(ONLINE, &key.key), (SEEN, &key.game)]).await?;
+    if stored[0].as_ref().is_some_and(|cell| !cell.deleted && cell.timestamp == key.timestamp) {
+        let now = api.env.now().max(stored[1].as_ref().map_or(0, |seen| seen.timestamp + 1));
+        Box::pin(teams::note_disconnection(api, &key.player, &key.game, now)).await?;
+        cells.push(Cell::new(SEEN, &key.game, now.to_string(), now));
+    }
+    api.post(topic, cells).await
+}
+
+/// `None` while the player is connected to the game, visibly or not, and zero if they never were.
+pub async fn away_since(api: &Api, player: &str, game: &str) -> Result<Option<Timestamp>> {
+    let mut since = 0;
+    for topic in [Topic::player(player), Topic::home(player)] {
+        if super::keys::read(api, &topic, ONLINE).await?.iter().any(|cell| cell.value == game) {
+            return Ok(None);
+        }
+        since = since.max(api.cell(&topic, SEEN, game).await?.map_or(0, |seen| seen.timestamp));
+    }
+    Ok(Some(since))
 }

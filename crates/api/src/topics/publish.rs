@@ -3,7 +3,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use guildhall_model::{
     Cell, CellMap, Error, Result, Topic, TopicKind,
     limits::BATCH_CELLS_MAX,
-    names::{LINK, presence_type},
+    names::{LINK, PROMOTION, ROOM, check_count, presence_type},
     proto::{PublishRequest, PublishResponse},
 };
 
@@ -11,19 +11,14 @@ use super::{in_field, stamp};
 use crate::{Api, accounts, auth::GameServer, concurrently, presence};
 
 /// The types in a game's topic that are Guildhall's own to write.
-const RESERVED_GAME_TYPES: [&str; 2] = [LINK, "promotion"];
+const RESERVED_GAME_TYPES: [&str; 3] = [LINK, PROMOTION, ROOM];
 
 pub async fn publish(
     api: Arc<Api>,
     GameServer { game, .. }: GameServer,
     PublishRequest { cells }: PublishRequest,
 ) -> Result<PublishResponse> {
-    if cells.len() > BATCH_CELLS_MAX {
-        return Err(Error::invalid_argument(format!(
-            "cells has {} entries; the limit is {BATCH_CELLS_MAX}",
-            cells.len()
-        )));
-    }
+    check_count("cells", cells.len(), BATCH_CELLS_MAX)?;
     let (mut topics, now) = (BTreeMap::<Topic, Vec<Cell>>::new(), api.env.now());
     for (index, mut cell) in cells.into_iter().enumerate() {
         let topic = Topic::parse("topic", &std::mem::take(&mut cell.topic))
@@ -50,7 +45,14 @@ pub async fn publish(
     let prepare = |(topic, cells)| prepare(&api, &game, topic, cells);
     let (cells, freed): (Vec<_>, Vec<_>) =
         concurrently(topics.into_iter().map(prepare)).await?.into_iter().unzip();
-    api.post_all(names.iter().cloned().zip(cells).collect()).await?;
+    let (players, others): (BTreeMap<_, _>, _) = names
+        .iter()
+        .cloned()
+        .zip(cells)
+        .partition(|(topic, _)| matches!(topic.kind(), Some(TopicKind::Player { .. })));
+    let shown =
+        concurrently(players.into_iter().map(|(topic, cells)| presence::show(&api, topic, cells)));
+    futures::try_join!(api.post_all(others), shown)?;
     for (topic, bytes) in names.iter().zip(freed).filter(|(_, bytes)| *bytes > 0) {
         api.topic_sizes.shrink(topic, bytes).await;
     }
@@ -83,8 +85,8 @@ async fn prepare(
     topic: Topic,
     cells: Vec<Cell>,
 ) -> Result<(Vec<Cell>, usize)> {
-    if let Some(TopicKind::Player { .. }) = topic.kind() {
-        return Ok((presence::prepare(api, &topic, &presence_type(game), cells).await?, 0));
+    if let Some(TopicKind::Player { player }) = topic.kind() {
+        return Ok((presence::prepare(api, player, game, cells).await?, 0));
     }
     let addresses = Vec::from_iter(cells.iter().map(Cell::address));
     let stored = api.store.get(&topic, &addresses).await?;

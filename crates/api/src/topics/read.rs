@@ -3,28 +3,42 @@ use std::sync::Arc;
 use guildhall_model::{
     Error, Result, Topic, TopicKind,
     link::{self, Access},
-    names::{LINK, ONLINE, PROFILE, presence_type},
+    names::{HIDDEN_PREFIX, LINK, ONLINE, PROFILE, SEEN, presence_type},
     proto::{ReadRequest, ReadResponse},
 };
 use guildhall_store::Scan;
 
 use crate::{
     Api, accounts,
-    auth::{Caller, GameServer, Player},
-    paging,
+    auth::{Actor, GameServer, Player},
+    paging, presence,
 };
 
-pub async fn read(api: Arc<Api>, caller: Caller, request: ReadRequest) -> Result<ReadResponse> {
+pub async fn read(api: Arc<Api>, actor: Actor, request: ReadRequest) -> Result<ReadResponse> {
     let mut topic = Topic::parse("topic", &request.topic)?;
-    let access = match caller {
-        Caller::Player(player) => player_access(&api, &player, &topic).await?,
-        Caller::GameServer(server) => server_access(&api, &server, &mut topic).await?,
-        Caller::Admin(_) => None,
+    let access = match &actor {
+        Actor::Player(player) => player_access(&api, player, &topic).await?,
+        Actor::Game(server) => server_access(&api, server, &mut topic).await?,
     };
     let access = access.ok_or_else(|| Error::permission_denied("you may not read this topic"))?;
     let scan = if topic.is_log() { Scan::all().descending() } else { Scan::all() };
     let (mut cells, next_page_token) =
         paging::page(&api, &topic, scan, &request.page_token).await?;
+    if let (Actor::Game(server), Some(TopicKind::Player { player })) = (&actor, topic.kind()) {
+        // Invisibility is towards other players. The last page has what it holds back.
+        let hidden = presence::hidden(
+            &api,
+            player,
+            &format!("{HIDDEN_PREFIX}{}", presence_type(&server.game)),
+        )
+        .await?;
+        cells.retain(|cell| hidden.iter().all(|newer| newer.address() != cell.address()));
+        cells.extend(
+            hidden
+                .into_iter()
+                .filter(|cell| next_page_token.is_empty() && cell.is_live(api.env.now())),
+        );
+    }
     cells.retain(|cell| access.allows(cell));
     Ok(ReadResponse { cells, next_page_token })
 }
@@ -56,7 +70,12 @@ async fn server_access(
         }
         Some(TopicKind::Player { player }) => {
             *topic = Topic::player(&accounts::id_in_game(api, player, &server.game).await?);
-            Some(Access::types([ONLINE.into(), PROFILE.into(), presence_type(&server.game)]))
+            Some(Access::types([
+                ONLINE.into(),
+                SEEN.into(),
+                PROFILE.into(),
+                presence_type(&server.game),
+            ]))
         }
         _ => None,
     })

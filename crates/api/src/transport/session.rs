@@ -28,12 +28,12 @@ pub async fn run<F: Future<Output = ()>>(
     write: impl FnOnce(Arc<Connection>) -> F,
 ) -> Result<()> {
     // Boxed, so that an open stream does not keep the memory that opening it took.
-    let (player, _online) = Box::pin(greet(api, peer, &mut input)).await?;
+    let (player, online) = Box::pin(greet(api, peer, &mut input)).await?;
     let connection =
         Arc::new(api.node.connect(&player.game, &Topic::roots(&player.id, &player.game))?);
     tokio::select! {
         biased;
-        result = listen(api, peer, player, &connection, input) => result,
+        result = listen(api, peer, player, &online, &connection, input) => result,
         reason = api.turn_to_move() => Err(reason),
         () = write(connection.clone()) => Ok(()),
     }
@@ -62,17 +62,19 @@ async fn listen(
     api: &Api,
     peer: Peer,
     mut player: Player,
+    online: &Online,
     connection: &Connection,
     input: impl Stream<Item = Result<ClientFrame>> + Unpin,
 ) -> Result<()> {
     let mut input = input.chain(futures::stream::pending());
     loop {
+        online.set_invisible(player.is_invisible).await?;
         let left = Duration::from_micros((player.expires_at - api.env.now()).max(0) as u64);
         let frame = tokio::select! {
             biased;
             stamp = connection.access_changed(player.admitted_as_of) => {
-                let admitted_as_of = Box::pin(accounts::admit_now(api, &player.id, &player.sign_in));
-                player.admitted_as_of = admitted_as_of.await?.max(stamp);
+                player = Box::pin(accounts::admit_now(api, player)).await?;
+                player.admitted_as_of = player.admitted_as_of.max(stamp);
                 continue;
             }
             frame = timeout(left, input.next()) => frame.ok().flatten().ok_or_else(Player::expired)?,

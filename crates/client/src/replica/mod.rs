@@ -1,58 +1,23 @@
 //! A client's copy of its topics: replace on `sync`, merge on `update`, forget on `drop`. No I/O.
 
+mod change;
+
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use guildhall_model::{
-    Cell, CellMap, Error, Timestamp, TopicKind,
-    limits::MARKER_HORIZON,
+    Cell, CellMap, Timestamp, TopicKind,
+    limits::{LOG_WINDOW_CELLS, MARKER_HORIZON, REACTIONS_MAX},
     micros,
-    names::{LINK, ONLINE, PRESENCE_PREFIX, PROFILE, RELATION, Relation, presence_type},
+    names::{HIDDEN_PREFIX, ONLINE, PROFILE, RELATION, Relation, presence_type},
     proto::{Card, SyncEvent, event::Kind},
+    views,
 };
 
-/// Something that the player can see has changed. A value of `None` was deleted, has expired, or
-/// is no longer the player's to see.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Change {
-    /// The copy is complete and current.
-    Ready,
-    /// The copy may fall behind until the next `Ready`. The SDK reconnects by itself.
-    Disconnected(Error),
-    /// The server is cut off from its cluster, and the copy may fall behind until the next `Ready`.
-    Stale,
-    Relation {
-        player_id: String,
-        relation: Option<Relation>,
-    },
-    Online {
-        player_id: String,
-        online: bool,
-    },
-    Presence {
-        player_id: String,
-        game: String,
-        key: String,
-        value: Option<String>,
-    },
-    /// The key is `displayName`, `avatar` or `handle`.
-    Profile {
-        player_id: String,
-        key: String,
-        value: Option<String>,
-    },
-    /// A cell of the game's topic or of a custom topic.
-    Cell {
-        topic: String,
-        r#type: String,
-        key: String,
-        value: Option<String>,
-    },
-    /// The player no longer follows this topic. The removal of its values comes first.
-    Dropped {
-        topic: String,
-    },
-}
+pub use self::change::Change;
+use self::change::difference;
+
+/// A chat topic that grows past this is cut back to half.
+const LOG_CELLS_MAX: usize = 2000;
 
 type Changes = VecDeque<Change>;
 
@@ -76,6 +41,8 @@ struct Held {
     /// This connection has sent it.
     mentioned: bool,
     online: bool,
+    /// In a chat topic: earlier messages are not kept, since some between may be missing.
+    first_kept: String,
     /// Nothing in it expires earlier.
     next_expiry: Option<Timestamp>,
 }
@@ -106,7 +73,16 @@ impl Replica {
     }
 
     pub fn presence(&self, player_id: &str, game: &str, key: &str) -> Option<&str> {
-        self.value(&format!("player/{player_id}"), &presence_type(game), key)
+        let r#type = presence_type(game);
+        match self
+            .versions(&format!("home/{player_id}"))
+            .and_then(|home| home.get(&format!("{HIDDEN_PREFIX}{type}"), key))
+        {
+            Some(hidden) if !hidden.deleted => {
+                views::hidden_value(hidden).filter(|_| hidden.is_live(self.now))
+            }
+            _ => self.value(&format!("player/{player_id}"), &r#type, key),
+        }
     }
 
     /// The card of the player or of a friend.
@@ -141,6 +117,10 @@ impl Replica {
     /// Everything held of a topic, markers included.
     pub fn versions(&self, topic: &str) -> Option<&CellMap> {
         self.topics.get(topic).map(|held| &held.cells)
+    }
+
+    pub(crate) fn now(&self) -> Timestamp {
+        self.now
     }
 
     pub(crate) fn apply(&mut self, event: Kind, changes: &mut Changes) {
@@ -210,6 +190,15 @@ impl Replica {
         let (held, now) = (self.topics.entry(topic.into()).or_default(), self.now);
         let old = std::mem::replace(&mut held.cells, cells);
         held.mentioned = true;
+        // A window leaves out a message that it would cut in two, so even a short one may be full.
+        let may_be_cut = is_log(topic) && held.cells.len() + REACTIONS_MAX + 1 >= LOG_WINDOW_CELLS;
+        held.first_kept = held
+            .cells
+            .iter()
+            .next()
+            .filter(|_| may_be_cut)
+            .map(|cell| cell.r#type.clone())
+            .unwrap_or_default();
         for cell in old.iter().filter(|cell| held.cells.get(&cell.r#type, &cell.key).is_none()) {
             changes.extend(difference(topic, cell, visible(Some(cell), now), None));
         }
@@ -228,11 +217,22 @@ impl Replica {
             let before = visible(held.cells.get(&cell.r#type, &cell.key), self.now);
             let change = difference(topic, &cell, before, visible(Some(&cell), self.now));
             let expiry = cell.expiry();
-            if held.cells.merge(cell) {
+            if cell.r#type < held.first_kept {
+                changes.extend(difference(topic, &cell, None, Some("")));
+            } else if held.cells.merge(cell) {
                 changes.extend(change);
                 let first = expiry.into_iter().chain(held.next_expiry).min();
                 held.expect_expiry(topic, first, &mut self.expiries);
             }
+        }
+        if held.cells.len() > LOG_CELLS_MAX && is_log(topic) {
+            held.first_kept = held
+                .cells
+                .iter()
+                .nth(LOG_CELLS_MAX / 2)
+                .map(|cell| cell.r#type.clone())
+                .unwrap_or_default();
+            held.cells.retain(|cell| cell.r#type >= held.first_kept);
         }
         if touches_online {
             held.update_online(topic, self.now, changes);
@@ -274,38 +274,12 @@ impl Held {
     }
 }
 
-fn visible(cell: Option<&Cell>, now: Timestamp) -> Option<&str> {
-    cell.filter(|cell| cell.is_live(now)).map(|cell| cell.value.as_str())
+fn is_log(topic: &str) -> bool {
+    matches!(TopicKind::of(topic), Some(TopicKind::Chat { .. }))
 }
 
-/// The change, if the player would notice one, when a cell's value goes from `before` to `after`.
-fn difference(
-    topic: &str,
-    cell: &Cell,
-    before: Option<&str>,
-    after: Option<&str>,
-) -> Option<Change> {
-    if before == after {
-        return None;
-    }
-    let (r#type, key, value) = (cell.r#type.as_str(), cell.key.clone(), after.map(String::from));
-    match TopicKind::of(topic)? {
-        TopicKind::Home { .. } if r#type == RELATION => {
-            Some(Change::Relation { player_id: key, relation: after.and_then(Relation::parse) })
-        }
-        TopicKind::Player { player } if r#type == PROFILE => {
-            Some(Change::Profile { player_id: player.into(), key, value })
-        }
-        TopicKind::Player { player } => {
-            let game = r#type.strip_prefix(PRESENCE_PREFIX)?.into();
-            Some(Change::Presence { player_id: player.into(), game, key, value })
-        }
-        TopicKind::Game { .. } if r#type == LINK => None,
-        TopicKind::Game { .. } | TopicKind::Custom { .. } => {
-            Some(Change::Cell { topic: topic.into(), r#type: r#type.into(), key, value })
-        }
-        _ => None,
-    }
+fn visible(cell: Option<&Cell>, now: Timestamp) -> Option<&str> {
+    cell.filter(|cell| cell.is_live(now)).map(|cell| cell.value.as_str())
 }
 
 #[cfg(test)]

@@ -17,6 +17,7 @@ fn describe(changes: Changes) -> Vec<String> {
         Change::Cell { key, value, .. } => format!("{key}={}", value.unwrap_or("-".into())),
         Change::Online { player_id, online } => format!("{player_id} online {online}"),
         Change::Dropped { topic } => format!("dropped {topic}"),
+        Change::Whereabouts { player_id } => format!("{player_id} moved"),
         other => format!("{other:?}"),
     };
     changes.into_iter().map(describe).collect()
@@ -58,7 +59,10 @@ fn ready_forgets_what_the_new_connection_did_not_mention() {
     apply(replica, sync(TOPIC, &[], false));
     replica.disconnect();
     apply(replica, sync(TOPIC, &[], false));
-    assert_eq!(apply(replica, ReadyEvent {}), ["p online false", "dropped player/p", "Ready"]);
+    assert_eq!(
+        apply(replica, ReadyEvent {}),
+        ["p moved", "p online false", "dropped player/p", "Ready"]
+    );
     assert_eq!(Vec::from_iter(replica.topics()), [TOPIC]);
 }
 
@@ -66,11 +70,14 @@ fn ready_forgets_what_the_new_connection_did_not_mention() {
 fn a_player_is_online_until_their_last_connection_goes() {
     let replica = &mut Replica::default();
     let keys = ["a", "b"].map(|key| Cell::new(ONLINE, key, "arena", 1));
-    assert_eq!(apply(replica, sync("player/p", &keys, false)), ["p online true"]);
-    assert!(apply(replica, update("player/p", &[Cell::marker(ONLINE, "a", 1)])).is_empty());
+    assert_eq!(
+        apply(replica, sync("player/p", &keys, false)),
+        ["p moved", "p moved", "p online true"]
+    );
+    assert_eq!(apply(replica, update("player/p", &[Cell::marker(ONLINE, "a", 1)])), ["p moved"]);
     assert_eq!(
         apply(replica, update("player/p", &[Cell::marker(ONLINE, "b", 1)])),
-        ["p online false"]
+        ["p moved", "p online false"]
     );
 }
 

@@ -18,6 +18,8 @@ const ANYONE: &str = "++++++";
 const PLAYERS: &str = "U++DDU";
 const SERVERS: &str = "UDD++U";
 const OWN_GAME: &str = "UDD+DU";
+const OWNER: &str = "UD+DDU";
+const OWNER_OR_GAME: &str = "UD++DU";
 const ADMIN: &str = "UDDDD+";
 
 #[rustfmt::skip]
@@ -29,6 +31,10 @@ const ROWS: &[Row] = &[
     ("AccountService/SignInProvider", ANYONE, |s| json!({"game": "arena", "idToken": s.provider.token(&s.name, json!({}))})),
     ("AccountService/RedeemTransferCode", ANYONE, |s| redemption(&s.owner.transfer_code(), &s.email())),
     ("AccountService/RedeemBackupCode", ANYONE, |s| redemption(&s.owner.backup_codes()[0], &s.email())),
+    ("AccountService/RedeemHandOff", ANYONE, |s| {
+        let click = s.owner.ok("PromotionService/Click", campaign(s));
+        json!({"game": "farm", "handOff": click["handOff"], "deviceSecret": secret(&s.email())})
+    }),
     ("AccountService/Refresh", ANYONE, |s| json!({"refreshToken": s.owner.tokens["refreshToken"]})),
     ("AccountService/SignOut", PLAYERS, nothing),
     ("AccountService/Get", PLAYERS, nothing),
@@ -52,6 +58,10 @@ const ROWS: &[Row] = &[
     ("GameService/SetAgeBand", OWN_GAME, |s| json!({"playerId": s.owner.id, "ageBand": "teen"})),
     ("GameService/Ban", OWN_GAME, owner),
     ("GameService/Unban", OWN_GAME, owner),
+    ("GameService/Mute", OWN_GAME, owner),
+    ("GameService/Unmute", OWN_GAME, owner),
+    ("GameService/RecordMatch", OWN_GAME, |s| json!({"playerIds": [s.owner.id]})),
+    ("ProfileService/UpdateSettings", PLAYERS, |_| json!({"messages": "friends"})),
     ("ClockService/GetTime", ANYONE, nothing),
     ("FriendService/Request", PLAYERS, |s| json!({"playerId": s.third().id})),
     ("FriendService/Accept", "UF+DDU", |s| { let third = s.third(); third.act("Request", &s.owner).unwrap(); json!({"playerId": third.id}) }),
@@ -59,6 +69,66 @@ const ROWS: &[Row] = &[
     ("FriendService/Block", PLAYERS, friend),
     ("FriendService/Unblock", PLAYERS, |s| { let third = s.third(); s.owner.act("Block", &third).unwrap(); json!({"playerId": third.id}) }),
     ("FriendService/List", PLAYERS, nothing),
+    ("FriendService/Decline", PLAYERS, friend),
+    ("FriendService/Cancel", PLAYERS, friend),
+    ("FriendService/ListMutual", PLAYERS, friend),
+    ("FriendService/ListRecent", PLAYERS, nothing),
+    ("ChatService/OpenDirect", PLAYERS, friend),
+    ("ChatService/CreateGroup", PLAYERS, nothing),
+    ("ChatService/PutGameRoom", SERVERS, |s| json!({"key": s.name})),
+    ("ChatService/DeleteGameRoom", OWN_GAME, game_room),
+    ("ChatService/AddMember", OWN_GAME, game_room),
+    ("ChatService/Invite", OWNER, group),
+    ("ChatService/Rename", OWNER, group),
+    ("ChatService/Join", OWNER, group),
+    ("ChatService/Leave", PLAYERS, group),
+    ("ChatService/Kick", OWNER, group),
+    ("ChatService/Kick", OWNER_OR_GAME, team),
+    ("ChatService/SetRole", OWNER, group),
+    ("ChatService/ListRooms", PLAYERS, nothing),
+    ("ChatService/ListMembers", OWNER_OR_GAME, team),
+    ("ChatService/Send", OWNER, group),
+    ("ChatService/Send", OWNER_OR_GAME, team),
+    ("ChatService/Edit", OWNER, team),
+    ("ChatService/Delete", OWNER_OR_GAME, team),
+    ("ChatService/React", OWNER, team),
+    ("ChatService/History", OWNER, group),
+    ("ChatService/History", OWNER_OR_GAME, team),
+    ("ChatService/SetTyping", OWNER, team),
+    ("ChatService/MarkRead", OWNER, team),
+    ("TeamService/Create", PLAYERS, |_| json!({"capacity": 2})),
+    ("TeamService/Join", OWNER, |s| json!({"teamId": s.owner.team(json!({"capacity": 2}))})),
+    ("TeamService/AskToJoin", PLAYERS, |s| json!({"teamId": s.third().team(json!({"capacity": 2}))})),
+    ("TeamService/Leave", PLAYERS, team),
+    ("TeamService/Get", OWNER_OR_GAME, team),
+    ("TeamService/List", PLAYERS, nothing),
+    ("TeamService/Invite", OWNER, team),
+    ("TeamService/CreateCode", OWNER, team),
+    ("TeamService/Admit", OWNER_OR_GAME, team),
+    ("TeamService/Kick", OWNER_OR_GAME, team),
+    ("TeamService/SetRole", OWNER_OR_GAME, team),
+    ("TeamService/Update", OWNER_OR_GAME, team),
+    ("TeamService/SetReady", OWNER, team),
+    ("TeamService/SetValues", OWNER_OR_GAME, team),
+    ("TeamService/SignRoster", OWNER, |s| {
+        let request = json!({"teamId": s.owner.team(json!({"capacity": 1})), "ready": true});
+        s.owner.ok("TeamService/SetReady", request)
+    }),
+    ("InboxService/List", PLAYERS, nothing),
+    ("InboxService/MarkRead", PLAYERS, nothing),
+    ("InboxService/Dismiss", PLAYERS, nothing),
+    ("InboxService/Notify", OWN_GAME, owner),
+    ("PromotionService/List", PLAYERS, nothing),
+    ("PromotionService/View", PLAYERS, campaign),
+    ("PromotionService/Dismiss", PLAYERS, campaign),
+    ("PromotionService/Click", PLAYERS, campaign),
+    ("PromotionService/ListRewards", OWN_GAME, owner),
+    ("PromotionService/Claim", "UDD+FU", |s| {
+        s.owner.ok("PromotionService/Click", campaign(s));
+        s.server.guest("farm", &s.name);
+        json!({"campaignId": "spring", "playerId": s.owner.id, "clientId": "1"})
+    }),
+    ("SafetyService/Report", OWNER, team),
     ("PresenceService/Set", PLAYERS, |_| json!({"values": {"k": "v"}})),
     ("TopicService/Publish", OWN_GAME, |s| json!({"cells": [{"topic": s.owner.topic(), "type": "presence:arena", "key": "k"}]})),
     ("TopicService/Read", "UD++DU", |s| json!({"topic": s.owner.topic()})),
@@ -79,6 +149,15 @@ const ROWS: &[Row] = &[
     ("AdminService/RestorePlayer", ADMIN, |s| json!({"playerId": s.owner.id, "asOf": now()})),
     ("AdminService/Ban", ADMIN, owner),
     ("AdminService/Unban", ADMIN, owner),
+    ("AdminService/Mute", ADMIN, owner),
+    ("AdminService/Unmute", ADMIN, owner),
+    ("AdminService/GetGameSettings", ADMIN, arena),
+    ("AdminService/PutGameSettings", ADMIN, arena),
+    ("AdminService/ListReports", ADMIN, nothing),
+    ("AdminService/GetReport", ADMIN, report),
+    ("AdminService/ResolveReport", ADMIN, report),
+    ("AdminService/PutCampaign", ADMIN, |_| spring(json!({"rewardingGame": "arena"}))),
+    ("AdminService/ListCampaigns", ADMIN, nothing),
     ("AdminService/ExportPlayer", ADMIN, owner),
     ("AdminService/DeletePlayer", ADMIN, owner),
     ("AdminService/ListAuditEvents", ADMIN, owner),
@@ -89,6 +168,7 @@ struct Scene<'a> {
     server: &'a Server,
     mail: &'a Mailpit,
     provider: &'a Provider,
+    key: &'a str,
     name: String,
     owner: User,
 }
@@ -130,6 +210,34 @@ fn friend(scene: &Scene) -> Value {
 
 fn custom_topic(scene: &Scene) -> Value {
     json!({"playerId": scene.owner.id, "topic": "custom/arena/x"})
+}
+
+fn game_room(scene: &Scene) -> Value {
+    let room = scene.server.ok(scene.key, "ChatService/PutGameRoom", json!({"key": scene.name}));
+    json!({"roomId": room["roomId"], "playerId": scene.owner.id})
+}
+
+fn group(scene: &Scene) -> Value {
+    let third = scene.third();
+    json!({"roomId": scene.owner.group(&[&third]), "playerId": third.id, "text": "x"})
+}
+
+/// Fit for most calls on a team or its room. The owner leads, and has said something.
+fn team(scene: &Scene) -> Value {
+    let third = scene.third();
+    let id = scene.owner.team_with(&[&third]);
+    let message = scene.owner.say(&id, "x");
+    json!({"teamId": id, "roomId": id, "playerId": third.id, "messageId": message, "text": "x", "emoji": "x"})
+}
+
+fn campaign(scene: &Scene) -> Value {
+    scene.server.administer("PutCampaign", spring(json!({"rewardingGame": "arena"})));
+    json!({"campaignId": "spring"})
+}
+
+fn report(scene: &Scene) -> Value {
+    let filed = scene.third().ok("SafetyService/Report", owner(scene));
+    json!({"id": filed["reportId"], "resolution": "x"})
 }
 
 fn outcome(server: &Server, bearer: &str, method: &str, request: Value) -> (char, String) {
@@ -187,6 +295,7 @@ fn every_call_answers_only_those_whom_it_is_for() {
                 server: &server,
                 mail: &mail,
                 provider: &provider,
+                key: &arena,
                 owner: server.guest("arena", &name),
                 name,
             };

@@ -154,6 +154,8 @@ fn after_a_kill_acknowledged_writes_are_there_and_nobody_is_online() {
         assert!(ada.is_online());
         server.kill();
         server.run();
-        assert_eq!(values(&server.read(&ada.token, &ada.topic())), format!("round={round}"));
+        let mut cells = server.read(&ada.token, &ada.topic());
+        assert_eq!(cells.pop().unwrap()["type"], "seen");
+        assert_eq!(values(&cells), format!("round={round}"));
     }
 }

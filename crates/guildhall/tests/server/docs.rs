@@ -47,6 +47,18 @@ fn the_accounts_example_prints_what_it_says() {
     assert_eq!(text(&bash.wait_with_output().unwrap()), blocks(&page, "text").concat());
 }
 
+#[test]
+fn each_features_example_prints_what_it_says() {
+    let server = Server::start();
+    for name in ["friends", "presence", "chat", "teams", "notifications", "promotions", "safety"] {
+        let (page, mut bash) = (page(&format!("docs/{name}.md")), Command::new("bash"));
+        bash.args(["-euo", "pipefail", "-c", &blocks(&page, "sh").concat()]).current_dir(ROOT);
+        bash.env("GUILDHALL_URL", server.url()).env("GUILDHALL_ADMIN_URL", server.admin.url());
+        let output = text(&bash.env("GUILDHALL_ADMIN_KEY", ADMIN_KEY).output().unwrap());
+        assert_eq!(output, blocks(&page, "text").concat(), "{name}");
+    }
+}
+
 mod example {
     include!("../../../client/examples/friends.rs");
 

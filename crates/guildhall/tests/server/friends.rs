@@ -2,11 +2,6 @@ use serde_json::json;
 
 use crate::harness::*;
 
-fn players<const N: usize>(server: &Server) -> [User; N] {
-    server.game("arena");
-    std::array::from_fn(|index| server.guest("arena", &index.to_string()))
-}
-
 fn relations(user: &User) -> String {
     let mut cells = user.http.read(&user.token, &user.home());
     cells.retain(|cell| cell["type"] == "relation");
@@ -136,7 +131,7 @@ fn a_long_list_is_paged_and_synced_in_parts() {
         server.admin.ok(ADMIN_KEY, "AdminService/ImportFriends", request);
     }
     let pages = server.pages(&hub.token, "FriendService/List", json!({}), "friends");
-    assert_eq!(Vec::from_iter(pages.iter().map(Vec::len)), [1000, 200]);
+    assert_eq!(Vec::from_iter(pages.iter().map(Vec::len)), [200; 6]);
     let events = hub.hello().until(|event| event.get("ready").is_some());
     let finished =
         events.iter().filter(|event| event["sync"].is_object() && event["sync"]["more"] != true);
@@ -155,4 +150,63 @@ fn an_import_refuses_only_what_does_not_fit() {
     let request = json!({"game": "arena", "friendships": friendships});
     let reply = server.admin.ok(ADMIN_KEY, "AdminService/ImportFriends", request);
     assert!(reply["created"] == 2 && reply["refused"][0]["index"] == 1, "{reply}");
+}
+
+fn listed(user: &User, relation: &str) -> Vec<String> {
+    each(&user.ok("FriendService/List", json!({"relation": relation}))["friends"], "playerId")
+}
+
+#[test]
+fn requests_go_by_handle_or_code_and_can_be_declined_or_cancelled() {
+    let server = Server::start();
+    let [ada, bob] = players(&server);
+    bob.ok("ProfileService/Update", json!({"handle": "Bob", "displayName": "Роберт"}));
+    assert_eq!(ada.ok("FriendService/Request", json!({"handle": "bOB"}))["playerId"], bob.id);
+    assert_eq!([listed(&ada, "sent"), listed(&bob, "received")], [[&*bob.id], [&*ada.id]]);
+    bob.act("Decline", &ada).unwrap();
+    assert!(listed(&ada, "sent").is_empty());
+
+    let by_code = json!({"friendCode": bob.account()["friendCode"]});
+    ada.ok("FriendService/Request", by_code.clone());
+    ada.act("Cancel", &bob).unwrap();
+    assert!(listed(&bob, "received").is_empty());
+
+    ada.ok("FriendService/Request", by_code);
+    bob.act("Accept", &ada).unwrap();
+    ada.act("Cancel", &bob).and(bob.act("Decline", &ada)).unwrap();
+    let friends = ada.ok("FriendService/List", json!({}));
+    assert_eq!(friends["friends"][0]["card"]["displayName"], "Роберт");
+}
+
+#[test]
+fn a_player_chooses_who_may_ask_and_others_see_only_mutual_friends() {
+    let server = Server::start();
+    let [ada, bob, mutual, private] = players(&server);
+    ada.befriend(&mutual);
+    ada.befriend(&private);
+    let refusal = "permission_denied: this player does not take friend requests";
+    ada.ok("ProfileService/UpdateSettings", json!({"friendRequests": "friends_of_friends"}));
+    assert!(bob.act("Request", &ada).unwrap_err().starts_with(refusal));
+    bob.befriend(&mutual);
+    assert_eq!(each(&bob.act("ListMutual", &ada).unwrap()["friends"], "playerId"), [mutual.id]);
+    bob.act("Request", &ada).and(bob.act("Cancel", &ada)).unwrap();
+
+    ada.ok("ProfileService/UpdateSettings", json!({"friendRequests": "nobody"}));
+    assert!(bob.act("Request", &ada).unwrap_err().starts_with(refusal));
+    ada.befriend(&bob);
+    ada.refuses("ProfileService/UpdateSettings", json!({"messages": "all"}), "invalid_argument");
+}
+
+#[test]
+fn recent_players_are_newest_first_and_leave_out_the_blocked() {
+    let server = Server::start();
+    let (key, [ada, bob, cat, pest]) = game_with_players(&server);
+    for other in [&bob, &cat, &pest, &bob] {
+        server.ok(&key, "GameService/RecordMatch", json!({"playerIds": [ada.id, other.id]}));
+    }
+    ada.act("Block", &pest).unwrap();
+    let recent = ada.ok("FriendService/ListRecent", json!({}));
+    let ids =
+        recent["players"].as_array().unwrap().iter().map(|met| string(&met["card"]["playerId"]));
+    assert_eq!(Vec::from_iter(ids), [bob.id, cat.id]);
 }

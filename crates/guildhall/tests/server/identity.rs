@@ -5,24 +5,10 @@ use serde_json::json;
 
 use crate::{harness::*, sdk::until};
 
-/// Two nodes that face clients, and two routers.
-fn cluster(mail: &Mailpit, flags: &[&str]) -> [Server; 4] {
-    let (store, mut issuer) = (fresh_store(), None);
-    let nodes = run_together(["api,proxy", "api,proxy", "router", "router"].map(|roles| {
-        let mut node = Server::node(&store, roles, flags);
-        let issuer = issuer.get_or_insert(node.url());
-        node.command.env("GUILDHALL_PUBLIC_URL", issuer);
-        mail.serve(&mut node);
-        node
-    }));
-    nodes[0].game("arena");
-    nodes
-}
-
 #[tokio::test(flavor = "multi_thread")]
 async fn a_guest_who_loses_the_phone_gets_the_account_back_in_every_game() {
     let mail = Mailpit::start();
-    let nodes = cluster(&mail, &[]);
+    let nodes = cluster(Some(&mail), &[]);
     nodes[1].game("farm");
     let [old_phone, new_phone] = [(0, "old phone"), (1, "new phone")]
         .map(|(node, name)| Endpoint::new(&nodes[node].url()).unwrap().device_name(name));
@@ -71,7 +57,7 @@ async fn a_guest_who_loses_the_phone_gets_the_account_back_in_every_game() {
 #[test]
 fn an_address_that_two_confirm_at_once_has_one_owner() {
     let mail = Mailpit::start();
-    let nodes = cluster(&mail, &["--rate-limits", "off"]);
+    let nodes = cluster(Some(&mail), &["--rate-limits", "off"]);
     for round in 0..100 {
         let address = format!("round-{round}-@example.com");
         let guests = [0, 1].map(|node| nodes[node].guest("arena", &format!("{round} {node}")));
@@ -95,7 +81,7 @@ fn an_address_that_two_confirm_at_once_has_one_owner() {
 #[tokio::test(flavor = "multi_thread")]
 async fn rotations_refuse_no_token_and_nodes_share_guesses_and_bans() {
     let mail = Mailpit::start();
-    let nodes = cluster(&mail, &[]);
+    let nodes = cluster(Some(&mail), &[]);
     let verifier = Endpoint::new(&nodes[1].url()).unwrap().verifier("arena");
     let (mut examples, mut users) = (Example::both(&nodes[0], "arena"), Vec::new());
     for round in 0..2 {

@@ -39,13 +39,14 @@ fn a_player_is_online_until_their_last_device_has_gone() {
 
     drop(phone);
     assert_eq!(online_changes(&watcher.until(goes)), [true, true, false]);
-    assert!(presence(&ada).ends_with("=farm") && ada.is_online());
+    assert!(presence(&ada).contains("=farm arena=") && ada.is_online());
     drop(tablet);
     watcher.until(goes);
     assert!(!ada.is_online());
 
     let events = ada.hello().until(|event| event["sync"]["topic"] == ada.topic());
-    assert_eq!(cells(events.last().unwrap()).len(), 2, "a third connection reuses a key");
+    let keys = cells(events.last().unwrap()).into_iter().filter(|cell| cell["type"] == "online");
+    assert_eq!(keys.count(), 2, "a third connection reuses a key");
 }
 
 #[test]
@@ -82,4 +83,67 @@ fn racing_calls_cannot_exceed_the_limit_on_keys() {
         move || ada.http.call(&ada.token, "PresenceService/Set", json!({"values": values}))
     }));
     assert_eq!(server.read(&ada.token, &ada.topic()).len(), 128);
+}
+
+#[test]
+fn a_reserved_key_is_set_only_by_the_games_server() {
+    let server = Server::start();
+    let (key, [ada]) = game_with_players(&server);
+    server.configure(json!({"reservedPresenceKeys": ["rank", "trophy:*"]}));
+    for request in
+        [json!({"values": {"hat": "red", "trophy:gold": "9"}}), json!({"remove": ["rank"]})]
+    {
+        ada.refuses("PresenceService/Set", request, "permission_denied: only the game's server");
+    }
+    let cell = json!({"topic": ada.topic(), "type": "presence:arena", "key": "rank", "value": "3"});
+    server.ok(&key, "TopicService/Publish", json!({"cells": [cell]}));
+    ada.set("ranking", "mine");
+    assert_eq!(presence(&ada), "rank=3 ranking=mine");
+}
+
+#[test]
+fn nothing_that_an_invisible_player_does_reaches_a_friend() {
+    let server = Server::start();
+    let (key, [ada, bob]) = game_with_players(&server);
+    server.game("farm");
+    ada.befriend(&bob);
+    ada.set("hat", "red");
+    let (mut watcher, phone) = (bob.connect(), ada.connect());
+    ada.ok("ProfileService/UpdateSettings", json!({"invisible": true}));
+    watcher.until(|event| cells(event).iter().any(|cell| cell["type"] == "seen"));
+    drop(phone);
+    let raw_entry = || bob.hello().until(|event| event["sync"]["topic"] == ada.topic()).pop();
+    let before = raw_entry();
+
+    let in_farm = server.guest("farm", "0");
+    let sockets = [ada.connect(), in_farm.connect()];
+    ada.ok("PresenceService/Set", json!({"values": {"level": "7"}, "remove": ["hat"]}));
+    in_farm.team(json!({"capacity": 2, "open": true}));
+    assert!(values(&server.read(&key, &ada.topic())).contains("level=7"));
+    drop(sockets);
+    eventually("her connections have ended", || {
+        server.read(&ada.token, &ada.home()).iter().all(|cell| cell["type"] != "online")
+    });
+    assert!(!mentions(&bob.received(&mut watcher), &ada.id));
+    assert_eq!(raw_entry(), before);
+
+    let _phone = ada.connect();
+    ada.ok("ProfileService/UpdateSettings", json!({"invisible": false}));
+    eventually("she is online", || ada.is_online());
+    let shown = presence(&ada);
+    assert!(shown.contains("level=7") && shown.contains("capacity") && !shown.contains("hat"));
+}
+
+#[test]
+fn two_quick_changes_leave_one_entry_and_no_blink() {
+    let server = Server::start();
+    let [ada, bob, cat] = players(&server);
+    ada.befriend(&bob);
+    ada.befriend(&cat);
+    let (_phone, mut watcher) = (ada.connect(), bob.connect());
+    ada.set("status", "first");
+    ada.set("status", "last");
+    assert!(online_changes(&watcher.until_value("last")).is_empty());
+    let snapshot = cat.hello().until(|event| event["sync"]["topic"] == ada.topic()).pop().unwrap();
+    assert!(values(&cells(&snapshot)).ends_with("=arena status=last"));
 }

@@ -41,7 +41,7 @@ async fn a_friendship_arrives_as_typed_changes() {
         assert!(changes.iter().any(|change| matches!(change,
             Change::Presence { player_id, game, key, value: Some(value) }
                 if [player_id, game, key, value] == [bob.id(), "arena", "level", "11"])));
-        assert_eq!(ada.friends().await.unwrap(), [bob.id()]);
+        assert_eq!(ada.list(Relation::Friend).await.unwrap()[0].player_id, bob.id());
         bob.remove_presence(["hat"]).await.unwrap();
         until(&mut live, |live| live.presence(bob.id(), "arena", "hat").is_none()).await;
 
@@ -162,7 +162,7 @@ async fn a_ban_is_final_on_either_transport() {
         let ended = async { while live.next().await.is_ok() {} };
         timeout(PATIENCE, ended).await.unwrap();
         assert_eq!(Reason::of(&live.next().await.unwrap_err()), Some(Reason::Banned));
-        assert_eq!(Reason::of(&ada.friends().await.unwrap_err()), Some(Reason::Banned));
+        assert_eq!(Reason::of(&ada.account().await.unwrap_err()), Some(Reason::Banned));
         game.unban(ada.id()).await.unwrap();
     }
 }

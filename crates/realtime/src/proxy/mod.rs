@@ -14,7 +14,7 @@ use std::{collections::BTreeMap, future::poll_fn, sync::Arc, task::Poll, time::D
 
 use futures::{StreamExt, stream::FuturesUnordered, task::AtomicWaker};
 use guildhall_env::Env;
-use guildhall_model::{Timestamp, Topic};
+use guildhall_model::{Timestamp, Topic, names::LINK};
 use guildhall_store::{Store, snapshot};
 use parking_lot::Mutex;
 use tokio::{sync::mpsc::UnboundedSender, time::Instant};
@@ -37,6 +37,7 @@ const READ_RETRY_PAUSE: Duration = Duration::from_millis(500);
 const ADOPTION_DEADLINE: Duration = Duration::from_secs(3);
 
 pub struct Proxy {
+    env: Env,
     state: Mutex<State>,
     store: Arc<dyn Store>,
     view: View,
@@ -55,8 +56,13 @@ struct State {
 
 impl Proxy {
     pub fn start(env: &Env, store: Arc<dyn Store>, view: View) -> Arc<Self> {
-        let proxy =
-            Arc::new(Self { state: Mutex::default(), store, view, reader: AtomicWaker::new() });
+        let proxy = Arc::new(Self {
+            env: env.clone(),
+            state: Mutex::default(),
+            store,
+            view,
+            reader: AtomicWaker::new(),
+        });
         env.spawn(proxy.clone().read_snapshots());
         proxy
     }
@@ -196,7 +202,14 @@ impl Proxy {
             tracing::debug!(%error, "a snapshot could not be read");
             tokio::time::sleep(READ_RETRY_PAUSE).await;
         }
-        self.forward(|state| state.hub.handle_snapshot(read, cells.ok()));
+        // A link that has expired is not followed from here on. Until a sync, it still is.
+        let (mut cells, now) = (cells.ok(), self.env.now());
+        cells.iter_mut().for_each(|cells| {
+            cells.retain(|cell| {
+                cell.r#type != LINK || cell.expiry().is_none_or(|expiry| now < expiry)
+            })
+        });
+        self.forward(|state| state.hub.handle_snapshot(read, cells));
     }
 }
 

@@ -1,3 +1,5 @@
+//! Bans and mutes, by the admin or by a game's server.
+
 use std::sync::Arc;
 
 use guildhall_model::{
@@ -13,77 +15,96 @@ use crate::{
     accounts::{
         self,
         change::change_current,
-        rules::{Account, Ban},
+        rules::{Account, Ban, Sanction},
     },
     audit::{Action, Event},
-    auth::{Admin, GameServer},
+    auth::{Admin, Authorised, GameServer},
     games,
 };
 
-/// Whom a ban is about, where it holds, and who decides.
-struct Scope {
-    player: String,
-    game: Option<String>,
-    by_admin: bool,
+pub trait Moderator: Authorised + Sync {
+    /// The one game that it has a say in, unless it is the admin.
+    fn game(&self) -> Option<&str>;
+    fn event(&self, action: Action, detail: &str) -> Event;
 }
 
-impl Scope {
-    async fn of_admin(api: &Api, player: &str, game: &str) -> Result<Self> {
-        let game = Some(game.to_owned()).filter(|game| !game.is_empty());
-        if let Some(game) = &game {
-            games::check_exists(api, game).await?;
-        }
-        Ok(Self { player: accounts::existing_id(api, player).await?, game, by_admin: true })
+impl Moderator for Admin {
+    fn game(&self) -> Option<&str> {
+        None
     }
 
-    async fn of_server(api: &Api, server: &GameServer, player: &str, game: &str) -> Result<Self> {
-        if !game.is_empty() && game != server.game {
-            return Err(Error::permission_denied("a game's server can ban only from its own game"));
-        }
-        let player = accounts::id_in_game(api, player, &server.game).await?;
-        Ok(Self { player, game: Some(server.game.clone()), by_admin: false })
+    fn event(&self, action: Action, detail: &str) -> Event {
+        self.did(action, detail)
     }
 }
 
-pub async fn ban_by_admin(api: Arc<Api>, admin: Admin, request: BanRequest) -> Result<BanResponse> {
-    let scope = Scope::of_admin(&api, &request.player_id, &request.game).await?;
-    ban(&api, scope, request, |detail| admin.did(Action::Banned, detail)).await
+impl Moderator for GameServer {
+    fn game(&self) -> Option<&str> {
+        Some(&self.game)
+    }
+
+    fn event(&self, action: Action, detail: &str) -> Event {
+        self.did(action, detail)
+    }
 }
 
-pub async fn ban_by_game(
+pub async fn ban<By: Moderator>(api: Arc<Api>, by: By, request: BanRequest) -> Result<BanResponse> {
+    impose(&api, &by, Sanction::Ban, Action::Banned, request).await
+}
+
+pub async fn mute<By: Moderator>(
     api: Arc<Api>,
-    server: GameServer,
+    by: By,
     request: BanRequest,
 ) -> Result<BanResponse> {
-    let scope = Scope::of_server(&api, &server, &request.player_id, &request.game).await?;
-    ban(&api, scope, request, |detail| server.did(Action::Banned, detail)).await
+    impose(&api, &by, Sanction::Mute, Action::Muted, request).await
 }
 
-pub async fn unban_by_admin(
+pub async fn unban<By: Moderator>(
     api: Arc<Api>,
-    admin: Admin,
+    by: By,
     request: UnbanRequest,
 ) -> Result<BanResponse> {
-    let scope = Scope::of_admin(&api, &request.player_id, &request.game).await?;
-    unban(&api, scope, admin.did(Action::Unbanned, request.game)).await
+    lift(&api, &by, Sanction::Ban, Action::Unbanned, request).await
 }
 
-pub async fn unban_by_game(
+pub async fn unmute<By: Moderator>(
     api: Arc<Api>,
-    server: GameServer,
+    by: By,
     request: UnbanRequest,
 ) -> Result<BanResponse> {
-    let scope = Scope::of_server(&api, &server, &request.player_id, &request.game).await?;
-    unban(&api, scope, server.did(Action::Unbanned, &server.game)).await
+    lift(&api, &by, Sanction::Mute, Action::Unmuted, request).await
 }
 
-async fn ban(
+/// Whom it is about, and in which game if not in all.
+async fn scope(
     api: &Api,
-    scope: Scope,
+    by: &impl Moderator,
+    player: &str,
+    game: &str,
+) -> Result<(String, Option<String>)> {
+    match by.game() {
+        Some(own) if game.is_empty() || game == own => {
+            Ok((accounts::id_in_game(api, player, own).await?, Some(own.into())))
+        }
+        Some(_) => Err(Error::permission_denied("a game's server has a say only in its own game")),
+        None if game.is_empty() => Ok((accounts::existing_id(api, player).await?, None)),
+        None => {
+            games::check_exists(api, game).await?;
+            Ok((accounts::existing_id(api, player).await?, Some(game.into())))
+        }
+    }
+}
+
+async fn impose(
+    api: &Api,
+    by: &impl Moderator,
+    kind: Sanction,
+    action: Action,
     request: BanRequest,
-    event: impl FnOnce(String) -> Event,
 ) -> Result<BanResponse> {
-    let (BanRequest { until, reason, .. }, now) = (request, api.env.now());
+    let (BanRequest { player_id, game, until, reason }, now) = (request, api.env.now());
+    let (player, game) = scope(api, by, &player_id, &game).await?;
     check_reason(&reason)?;
     if until != 0 && !(now..=now + micros(EXPIRY_AHEAD_MAX)).contains(&until) {
         return Err(Error::invalid_argument(format!(
@@ -91,23 +112,31 @@ async fn ban(
         )));
     }
     let ban = Ban {
-        game: scope.game,
+        kind,
+        game,
         until: (until != 0).then_some(until),
         reason,
-        by_admin: scope.by_admin,
+        by_admin: by.game().is_none(),
     };
-    let event = event(ban.describe());
-    change_current(api, &scope.player, |account: &mut Account, now| {
+    change_current(api, &player, |account: &mut Account, now| {
         account.ban(&ban, now);
-        Ok(Some(event.clone()))
+        Ok(Some(by.event(action, &ban.describe())))
     })
     .await
     .map(|_| BanResponse {})
 }
 
-async fn unban(api: &Api, scope: Scope, event: Event) -> Result<BanResponse> {
-    change_current(api, &scope.player, |account: &mut Account, _| {
-        account.unban(scope.game.as_deref(), scope.by_admin).map(|()| Some(event.clone()))
+async fn lift(
+    api: &Api,
+    by: &impl Moderator,
+    kind: Sanction,
+    action: Action,
+    request: UnbanRequest,
+) -> Result<BanResponse> {
+    let (player, game) = scope(api, by, &request.player_id, &request.game).await?;
+    change_current(api, &player, |account: &mut Account, _| {
+        account.unban(kind, game.as_deref(), by.game().is_none())?;
+        Ok(Some(by.event(action, game.as_deref().unwrap_or_default())))
     })
     .await
     .map(|_| BanResponse {})

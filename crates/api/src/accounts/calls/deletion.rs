@@ -30,6 +30,7 @@ fn delete(account: &mut Account, now: Timestamp, undo_period: Duration) -> Resul
 
 pub async fn own(api: Arc<Api>, player: Player, _: DeleteAccountRequest) -> Result<Deletion> {
     let account = change_with_proof(&api, &player, |account: &mut Account, now| {
+        account.ways_in.iter().try_for_each(|way_in| account.check_may_drop(way_in, now))?;
         Ok(Some(
             player.did(Action::DeletionScheduled, delete(account, now, api.settings.undo_period)?),
         ))

@@ -35,7 +35,8 @@ pub async fn tokens(
     let SignIn { id, game, method, generation, .. } = sign_in;
     let (external_id, age_band) = (account.external_id(game), &views::age_band(api, account));
     let grant = Grant { player, game, sign_in: id, method: *method, external_id, age_band };
-    api.issue_tokens(&grant, refresh_token(api, player, id, generation + 1)).await
+    let tokens = api.issue_tokens(&grant, refresh_token(api, player, id, generation + 1)).await?;
+    Ok(Tokens { chats_only_with_friends: views::chats_only_with_friends(api, account), ..tokens })
 }
 
 fn refresh_token(api: &Api, player: &str, sign_in: &str, generation: u64) -> String {

@@ -7,7 +7,6 @@ use guildhall_model::{
     Error, Result,
     proto::{ExportPlayerRequest, ExportRequest, ExportResponse},
 };
-use guildhall_store::Scan;
 use serde_json::{Value, json};
 
 use super::{proven, support};
@@ -16,7 +15,6 @@ use crate::{
     accounts::{find, holdings, rules::Account, views},
     audit::{self, Action, Event},
     auth::{Admin, Player, Rate},
-    paging,
 };
 
 pub async fn own(api: Arc<Api>, player: Player, request: ExportRequest) -> Result<ExportResponse> {
@@ -44,7 +42,12 @@ async fn page(
     token: &str,
     event: Event,
 ) -> Result<ExportResponse> {
-    let topics = holdings::exported(player);
+    let ids = || [player].into_iter().chain(account.aliases.keys().map(String::as_str));
+    // What was said under a former id stays under it.
+    let sections = holdings::EXPORTED.into_iter().flat_map(|name| {
+        ids().take(if name == "chat" { usize::MAX } else { 1 }).map(move |id| (name, id.to_owned()))
+    });
+    let sections = Vec::from_iter(sections);
     if token.is_empty() {
         audit::record(api, player, &event).await?;
         return Ok(ExportResponse {
@@ -54,11 +57,11 @@ async fn page(
     }
     let (section, within) = (token.split_once('.'))
         .and_then(|(section, within)| Some((section.parse::<usize>().ok()?, within)))
-        .filter(|(section, _)| *section <= topics.len())
+        .filter(|(section, _)| *section <= sections.len())
         .ok_or_else(|| Error::invalid_argument("pageToken is not one that this call returned"))?;
-    let (json, next) = if let Some((name, topic)) = topics.get(section) {
-        let (cells, next) = paging::page(api, topic, Scan::all(), within).await?;
-        (json!({*name: cells}), next)
+    let (json, next) = if let Some((name, id)) = sections.get(section) {
+        let (items, next) = holdings::export(api, id, name, within).await?;
+        (json!({*name: items}), next)
     } else {
         let mut page = audit::page(api, &support::audit_topics(player, &account), within).await?;
         // Where the studio's staff and servers are is not about the player.
@@ -68,7 +71,7 @@ async fn page(
             .for_each(|event| event.address.clear());
         (json!({"auditEvents": page.events}), page.next_page_token)
     };
-    let next_page_token = match (next.is_empty(), section < topics.len()) {
+    let next_page_token = match (next.is_empty(), section < sections.len()) {
         (false, _) => format!("{section}.{next}"),
         (true, true) => format!("{}.", section + 1),
         (true, false) => String::new(),

@@ -14,7 +14,7 @@ use crate::{
         self,
         change::change_current,
         claims,
-        rules::{Account, no_such_player},
+        rules::{Account, Sanction, no_such_player},
         views,
     },
     audit::Action,
@@ -58,6 +58,7 @@ fn view(api: &Api, game: &str, player_id: String, account: &Account) -> GamePlay
         external_id: account.external_id(game).unwrap_or_default().into(),
         former_player_ids: account.aliases.keys().cloned().collect(),
         age_band: views::age_band(api, account),
-        bans: views::bans_in(account, game, api.env.now()),
+        bans: views::sanctions(account, Sanction::Ban, Some(game), api.env.now()),
+        mutes: views::sanctions(account, Sanction::Mute, Some(game), api.env.now()),
     }
 }

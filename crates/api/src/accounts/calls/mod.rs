@@ -3,6 +3,7 @@ pub mod deletion;
 pub mod devices;
 pub mod export;
 pub mod game;
+pub mod hand_off;
 pub mod linking;
 pub mod merge;
 pub mod profiles;
@@ -32,7 +33,10 @@ fn device_way(api: &Api, field: &str, secret: &str, name: &str) -> Result<WayIn>
         )));
     }
     check_optional_name("the device's name", name)?;
-    Ok(WayIn::new(claims::name(api, "device", &[secret]), Way::Device { name: name.into() }))
+    Ok(WayIn::new(
+        claims::name(api, "device", &[secret]),
+        Way::Device { name: name.into(), only_in: None },
+    ))
 }
 
 fn external_way(api: &Api, game: &str, id: &str) -> Result<WayIn> {

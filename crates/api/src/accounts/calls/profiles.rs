@@ -5,10 +5,10 @@ use std::sync::Arc;
 use guildhall_model::{
     Cell, Error, Result,
     limits::{AVATAR_BYTES_MAX, CARDS_MAX, DISPLAY_NAME_CHARS_MAX},
-    names::{check_name, too_long},
+    names::{check_count, check_name, too_long},
     proto::{
         self, Card, FindPlayerRequest, GetAccountRequest, GetCardsRequest, GetCardsResponse,
-        UpdateProfileRequest, find_player_request::By,
+        PlayerSettings, UpdateProfileRequest, UpdateSettingsRequest, find_player_request::By,
     },
 };
 
@@ -20,11 +20,26 @@ use crate::{
         rules::{Account, no_such_player},
         typed, views,
     },
-    auth::{Caller, Player, Rate},
-    concurrently,
+    auth::{Actor, Player, Rate},
+    concurrently, game_settings,
 };
 
 const FRIEND_CODE_CHARS: usize = 10;
+
+pub async fn with_handle(api: &Api, typed: &str) -> Result<(String, Account)> {
+    with_claim(api, handle_claim(api, &typed::handle(typed)?)).await
+}
+
+pub async fn with_friend_code(api: &Api, typed: &str) -> Result<(String, Account)> {
+    with_claim(api, friend_code_claim(api, typed)?).await
+}
+
+async fn with_claim(api: &Api, claim: String) -> Result<(String, Account)> {
+    claims::owner(api, &claim)
+        .await?
+        .filter(|(_, account)| account.is_open())
+        .ok_or_else(no_such_player)
+}
 
 pub fn handle_claim(api: &Api, handle: &typed::Handle) -> String {
     claims::name(api, "handle", &[&handle.folded])
@@ -60,6 +75,11 @@ pub async fn update(api: Arc<Api>, player: Player, request: UpdateProfileRequest
         display_name.as_deref().unwrap_or_default(),
         avatar.as_deref().unwrap_or_default(),
     )?;
+    for (field, text) in [("displayName", &display_name), ("handle", &handle)] {
+        game_settings::of(&api, &player.game)
+            .await?
+            .check_words(field, text.as_deref().unwrap_or_default())?;
+    }
     let handle = match handle.as_deref() {
         None => None,
         Some("") => Some((String::new(), None)),
@@ -105,16 +125,11 @@ fn check_texts(display_name: &str, avatar: &str) -> Result<()> {
 
 pub async fn get_cards(
     api: Arc<Api>,
-    caller: Caller,
+    caller: Actor,
     request: GetCardsRequest,
 ) -> Result<GetCardsResponse> {
     let ids = request.player_ids;
-    if ids.len() > CARDS_MAX {
-        return Err(Error::invalid_argument(format!(
-            "playerIds has {} entries; the limit is {CARDS_MAX}",
-            ids.len()
-        )));
-    }
+    check_count("playerIds", ids.len(), CARDS_MAX)?;
     ids.iter().try_for_each(|id| check_name("an entry of playerIds", id))?;
     let accounts = concurrently(ids.iter().map(|id| resolve(&api, id))).await?;
     let shown =
@@ -124,19 +139,48 @@ pub async fn get_cards(
     Ok(GetCardsResponse { cards: ids.into_iter().zip(accounts).filter_map(shown).collect() })
 }
 
-pub async fn find(api: Arc<Api>, caller: Caller, request: FindPlayerRequest) -> Result<Card> {
-    let claim = match request.by {
-        Some(By::Handle(typed)) => handle_claim(&api, &typed::handle(&typed)?),
-        Some(By::FriendCode(typed)) => friend_code_claim(&api, &typed)?,
+pub async fn find(api: Arc<Api>, caller: Actor, request: FindPlayerRequest) -> Result<Card> {
+    let (id, account) = match request.by {
+        Some(By::Handle(typed)) => with_handle(&api, &typed).await?,
+        Some(By::FriendCode(typed)) => with_friend_code(&api, &typed).await?,
         None => return Err(Error::invalid_argument("one of handle and friendCode is required")),
     };
-    let owner = claims::owner(&api, &claim).await?;
-    owner.and_then(|(id, account)| card_for(&caller, &id, &account)).ok_or_else(no_such_player)
+    card_for(&caller, &id, &account).ok_or_else(no_such_player)
 }
 
-fn card_for(caller: &Caller, id: &str, account: &Account) -> Option<Card> {
+pub async fn update_settings(
+    api: Arc<Api>,
+    player: Player,
+    request: UpdateSettingsRequest,
+) -> Result<PlayerSettings> {
+    let UpdateSettingsRequest { friend_requests, messages, invisible, timestamp } = request;
+    Cell::check_timestamp(timestamp, api.env.now())?;
+    let choices: [(_, _, &[&str]); 2] = [
+        ("friendRequests", &friend_requests, &["anyone", "friends_of_friends", "nobody"]),
+        ("messages", &messages, &["anyone", "friends"]),
+    ];
+    for (field, value, allowed) in choices {
+        if value.as_deref().is_some_and(|value| !allowed.contains(&value)) {
+            return Err(Error::invalid_argument(format!("{field} must be one of {allowed:?}")));
+        }
+    }
+    let account = change(&api, &player.id, |account: &mut Account, now| {
+        account.admit(&player.sign_in, now)?;
+        api.auth.rates.spend(Rate::PROFILE_CHANGES, &player.id)?;
+        friend_requests
+            .iter()
+            .for_each(|value| account.settings.friend_requests.set(value, None, timestamp));
+        messages.iter().for_each(|value| account.settings.messages.set(value, None, timestamp));
+        invisible.iter().for_each(|invisible| account.set_invisible(*invisible, timestamp, now));
+        Ok(None)
+    })
+    .await?;
+    Ok(account.settings.shown())
+}
+
+fn card_for(caller: &Actor, id: &str, account: &Account) -> Option<Card> {
     let may_see = match caller {
-        Caller::GameServer(server) => account.plays(&server.game),
+        Actor::Game(server) => account.plays(&server.game),
         _ => account.is_open(),
     };
     may_see.then(|| views::card(id, account))

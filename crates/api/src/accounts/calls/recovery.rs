@@ -181,7 +181,7 @@ async fn redeem(
         if !account.spend_code(shape.kind, &claim, &hash, now)? {
             return Ok(Some(caller.did(Action::WrongCodeTried, shape.name)));
         }
-        applicant.begin(account, now)?;
+        applicant.begin(api, account, now)?;
         if sign_out_other_devices {
             account.sign_out_devices(now, |id| id != device.id)?;
         }

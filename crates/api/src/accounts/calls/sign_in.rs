@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use guildhall_model::{
-    ErrorCode, Result, Timestamp,
+    Error, ErrorCode, Result, Timestamp, micros,
     names::check_optional_name,
     proto::{
         SendCodeRequest, SendCodeResponse, SignInEmailRequest, SignInExternalRequest,
@@ -19,13 +19,16 @@ use crate::{
         claims,
         email::{self as mail, Purpose},
         providers,
-        rules::{Account, Method, SignIn, State, WayIn},
+        rules::{Account, Method, SignIn, State, Way, WayIn},
         typed,
     },
     audit::{Action, Event},
     auth::{Anyone, GameServer, Rate},
     games,
 };
+
+/// A provider rounds its times down to this.
+const SECOND: i64 = 1_000_000;
 
 /// A sign-in that is being asked for, and the device secret that comes with it.
 pub struct Applicant {
@@ -70,9 +73,33 @@ impl Applicant {
         Ok(self.on_device(&device))
     }
 
-    pub fn begin(&self, account: &mut Account, now: Timestamp) -> Result<()> {
-        account.begin(&self.sign_in, now)?;
-        self.device.iter().try_for_each(|device| account.link(device.clone(), now))
+    pub fn begin(&self, api: &Api, account: &mut Account, now: Timestamp) -> Result<()> {
+        let mut sign_in = self.sign_in.clone();
+        if sign_in.method == Method::Provider && sign_in.proved_at + SECOND <= account.restored_at {
+            return Err(Error::unauthenticated(
+                "idToken is from before the account was restored; get a new one",
+            ));
+        }
+        let held = self.device.as_ref().and_then(|device| account.way_in(&device.id));
+        if let (Method::Device, Some(WayIn { way: Way::Device { only_in: Some(game), .. }, .. })) =
+            (sign_in.method, held)
+        {
+            if *game != sign_in.game {
+                return Err(Error::permission_denied(format!(
+                    "this device secret leads only into \"{game}\"; sign in with an email, a provider or a code"
+                )));
+            }
+            sign_in.method = Method::HandOff;
+        }
+        // A device that comes without proof must not give any, unless nothing else ever could.
+        let is_proof = sign_in.method.can_prove()
+            && now < sign_in.proved_at + micros(api.settings.proof_lifetime);
+        let is_needed =
+            !account.needs_proof() && !account.ways_in.iter().any(|way_in| way_in.way.can_prove());
+        let only_in = Some(sign_in.game.as_str())
+            .filter(|_| !is_proof && !is_needed && account.created_at != now);
+        account.begin(&sign_in, now)?;
+        self.device.iter().try_for_each(|device| account.link_device(device, only_in, now))
     }
 
     pub fn event(&self, caller: &Anyone, with: &str) -> Event {
@@ -95,7 +122,7 @@ impl Applicant {
         self.sign_in.way_in = Some(way_in.id.clone()).filter(|_| !way_in.way.is_device());
         let begin = |account: &mut Account, now| {
             api.auth.rates.spend(Rate::SIGN_INS, &way_in.id)?;
-            self.begin(account, now).map(|()| event.clone())
+            self.begin(api, account, now).map(|()| event.clone())
         };
         let (player, account) = enter(api, &way_in, begin).await?;
         self.tokens(api, &player, &account).await

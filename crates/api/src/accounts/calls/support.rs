@@ -56,15 +56,25 @@ pub async fn restore(
     admin: Admin,
     request: RestorePlayerRequest,
 ) -> Result<RestorePlayerResponse> {
-    let RestorePlayerRequest { player_id: owner, as_of, reason, revoke_way_in_ids } = request;
+    let RestorePlayerRequest { player_id: owner, as_of, reason, revoke_way_in_ids, despite_merge } =
+        request;
     check_reason(&reason)?;
-    if !(1..=api.env.now()).contains(&as_of) {
+    // Any time since 2001 has this many digits, and none in seconds or milliseconds does.
+    if !(10_i64.pow(15)..=api.env.now()).contains(&as_of) {
         return Err(Error::invalid_argument(
             "asOf must be a time in the past, in microseconds since 1970",
         ));
     }
     let (player, mut account) = find(&api, &owner).await?;
     account.tidy(api.env.now(), api.settings.undo_period);
+    let later =
+        account.aliases.iter().filter(|(_, alias)| alias.at > as_of).map(|(id, _)| id.as_str());
+    let later = Vec::from_iter(later).join(", ");
+    if owner == player && !later.is_empty() && !despite_merge {
+        return Err(Error::failed_precondition(format!(
+            "this account took in {later} after asOf, so it may be the thief's; give the owner's id of then, or despiteMerge if this is it"
+        )));
+    }
     let is_known = |id: &String| {
         account.ways_in.iter().chain(&account.removed_ways_in).any(|way_in| way_in.id == *id)
     };

@@ -3,8 +3,16 @@ use serde::{Deserialize, Serialize};
 
 use super::Account;
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sanction {
+    Ban,
+    Mute,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ban {
+    pub kind: Sanction,
     /// `None` for all games.
     pub game: Option<String>,
     pub until: Option<Timestamp>,
@@ -17,12 +25,16 @@ impl Ban {
         now < self.end()
     }
 
+    pub fn holds_in(&self, game: &str) -> bool {
+        self.game.as_ref().is_none_or(|only| only == game)
+    }
+
     fn end(&self) -> Timestamp {
         self.until.unwrap_or(Timestamp::MAX)
     }
 
     fn has_place_of(&self, other: &Self) -> bool {
-        (&self.game, self.by_admin) == (&other.game, other.by_admin)
+        (self.kind, &self.game, self.by_admin) == (other.kind, &other.game, other.by_admin)
     }
 
     /// Such as `from all games until 2031-01-01 00:00:00 UTC: cheating`.
@@ -31,20 +43,28 @@ impl Ban {
         let until =
             self.until.map_or(String::new(), |until| format!(" until {}", crate::date(until)));
         let colon = if self.reason.is_empty() { "" } else { ": " };
-        format!("from {place}{until}{colon}{}", self.reason)
+        let preposition = if self.kind == Sanction::Ban { "from" } else { "in" };
+        format!("{preposition} {place}{until}{colon}{}", self.reason)
     }
 }
 
 impl Account {
-    pub fn bans_in(&self, game: &str, now: Timestamp) -> impl Iterator<Item = &Ban> {
-        let applies = move |ban: &&Ban| ban.game.as_ref().is_none_or(|only| only == game);
-        self.bans.iter().filter(applies).filter(move |ban| ban.is_in_force(now))
+    /// The one in force that ends last.
+    pub fn sanction(&self, kind: Sanction, game: &str, now: Timestamp) -> Option<&Ban> {
+        let applies = |ban: &&Ban| ban.kind == kind && ban.holds_in(game) && ban.is_in_force(now);
+        self.bans.iter().filter(applies).max_by_key(|ban| ban.end())
     }
 
-    pub(super) fn check_not_banned(&self, game: &str, now: Timestamp) -> Result<()> {
-        let Some(ban) = self.bans_in(game, now).max_by_key(|ban| ban.end()) else { return Ok(()) };
+    pub fn check_not_banned(&self, game: &str, now: Timestamp) -> Result<()> {
+        let Some(ban) = self.sanction(Sanction::Ban, game, now) else { return Ok(()) };
         let message = format!("this account is banned {}", ban.describe());
         Err(Reason::Banned.explains(Error::permission_denied(message)))
+    }
+
+    pub fn check_not_muted(&self, game: &str, now: Timestamp) -> Result<()> {
+        let Some(mute) = self.sanction(Sanction::Mute, game, now) else { return Ok(()) };
+        let message = format!("this account is muted {}", mute.describe());
+        Err(Reason::Muted.explains(Error::permission_denied(message)))
     }
 
     /// Replaces the same author's ban from the same games.
@@ -56,10 +76,13 @@ impl Account {
         }
     }
 
-    pub fn unban(&mut self, game: Option<&str>, by_admin: bool) -> Result<()> {
-        self.bans.retain(|ban| ban.game.as_deref() != game || ban.by_admin && !by_admin);
-        if self.bans.iter().any(|ban| ban.game.as_deref() == game) {
-            return Err(Error::permission_denied("only the admin can lift the admin's ban"));
+    pub fn unban(&mut self, kind: Sanction, game: Option<&str>, by_admin: bool) -> Result<()> {
+        let is_meant = |ban: &Ban| ban.kind == kind && ban.game.as_deref() == game;
+        self.bans.retain(|ban| !is_meant(ban) || ban.by_admin && !by_admin);
+        if self.bans.iter().any(is_meant) {
+            return Err(Error::permission_denied(
+                "only the admin can lift what the admin has imposed",
+            ));
         }
         Ok(())
     }

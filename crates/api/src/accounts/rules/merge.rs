@@ -28,6 +28,8 @@ impl Account {
         }
         other.bans.iter().for_each(|ban| self.take_over_ban(ban, now));
         self.profile.fill_gaps_from(&other.profile);
+        self.settings.friend_requests.fill_from(&other.settings.friend_requests);
+        self.settings.messages.fill_from(&other.settings.messages);
         self.created_at = self.created_at.min(other.created_at);
         self.restored_at = self.restored_at.max(other.restored_at);
         self.aliases.extend(other.aliases);

@@ -8,6 +8,7 @@ mod codes;
 mod merge;
 mod profile;
 mod restore;
+mod settings;
 mod sign_ins;
 #[cfg(test)]
 mod tests;
@@ -28,7 +29,7 @@ use guildhall_store::Record;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    bans::Ban,
+    bans::{Ban, Sanction},
     codes::{CodeKind, Codes, wrong_code},
     profile::{AgeBand, Profile},
     sign_ins::{Method, SignIn, signed_out},
@@ -79,9 +80,11 @@ pub struct Account {
     pub sign_ins: Vec<SignIn>,
     pub codes: BTreeMap<CodeKind, Codes>,
     pub profile: Profile,
+    pub settings: settings::Settings,
+    /// And mutes.
     pub bans: Vec<Ban>,
     pub aliases: BTreeMap<String, Alias>,
-    /// When someone last lost access. It stamps the `access` cell.
+    /// When someone last lost access, or the player's visibility changed. It stamps the `access` cell.
     pub revoked_at: Timestamp,
     pub restored_at: Timestamp,
     /// The ids of the last changes that had a will, from which the will tells whether they were made.
@@ -167,7 +170,10 @@ impl Account {
             false => Cell::marker(ACCESS, "", self.revoked_at),
         });
         BTreeMap::from([
-            (Topic::home(player), Vec::from_iter(access)),
+            (
+                Topic::home(player),
+                access.into_iter().chain(self.own_cells(self.settings.changed_at)).collect(),
+            ),
             (Topic::player(player), self.profile_cells()),
         ])
     }

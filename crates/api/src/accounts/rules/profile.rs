@@ -44,6 +44,12 @@ pub struct Field {
 }
 
 impl Field {
+    pub(super) fn fill_from(&mut self, other: &Self) {
+        if self.value.is_empty() {
+            self.set(&other.value, other.claim.clone(), 0);
+        }
+    }
+
     /// A call that has been overtaken changes nothing.
     pub fn set(&mut self, value: &str, claim: Option<String>, stamp: Timestamp) {
         if stamp == 0 || stamp > self.stamp {
@@ -76,9 +82,7 @@ impl Profile {
             (&mut self.handle, &other.handle),
             (&mut self.friend_code, &other.friend_code),
         ] {
-            if own.value.is_empty() {
-                own.set(&other.value, other.claim.clone(), 0);
-            }
+            own.fill_from(other);
         }
     }
 }

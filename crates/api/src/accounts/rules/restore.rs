@@ -35,6 +35,10 @@ impl Account {
         self.removed_ways_in.retain(|way_in| !ways.contains(way_in));
         self.ways_in =
             ways.iter().map(|way_in| WayIn { removed_at: 0, ..way_in.clone() }).collect();
+        if self.check_reachable().is_err() {
+            // Only the thief has played the others, and with them the owner would need proof for ever.
+            self.games.retain(|game, _| ways.iter().any(|way_in| way_in.way.game() == Some(game)));
+        }
         self.revoke_everything(now);
         (self.state, self.restored_at) = (State::Active, now);
         Ok(())

@@ -15,6 +15,15 @@ pub enum Method {
     Provider,
     TransferCode,
     BackupCode,
+    /// Or a device that came with one.
+    HandOff,
+}
+
+impl Method {
+    /// A game's server can sign in as any of its players, and so also get a hand-off.
+    pub fn can_prove(self) -> bool {
+        !matches!(self, Self::External | Self::HandOff)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -112,11 +121,9 @@ impl Account {
         self.check_reachable()
     }
 
-    /// A game's server can sign in as any of its players, so that is never proof.
     pub fn check_proof(&self, id: &str, now: Timestamp, lifetime: Duration) -> Result<()> {
         let sign_in = self.admit(id, now)?;
-        let is_fresh =
-            sign_in.method != Method::External && now < sign_in.proved_at + micros(lifetime);
+        let is_fresh = sign_in.method.can_prove() && now < sign_in.proved_at + micros(lifetime);
         if is_fresh || !self.needs_proof() {
             return Ok(());
         }
@@ -127,10 +134,10 @@ impl Account {
         ))))
     }
 
-    fn needs_proof(&self) -> bool {
+    pub fn needs_proof(&self) -> bool {
         let is_unsecured = matches!(
             &self.ways_in[..],
-            [only] if only.way.is_device() || only.way.game().is_some()
+            [only] if only.way.is_device() && only.way.can_prove() || only.way.game().is_some()
         );
         !is_unsecured || self.games.len() > 1 || self.codes.contains_key(&CodeKind::Backup)
     }

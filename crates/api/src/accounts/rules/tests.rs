@@ -5,7 +5,7 @@ use super::*;
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
 fn device(id: &str) -> WayIn {
-    WayIn::new(id.into(), Way::Device { name: String::new() })
+    WayIn::new(id.into(), Way::Device { name: String::new(), only_in: None })
 }
 
 fn sign_in(id: &str, device: &str) -> SignIn {
@@ -89,7 +89,10 @@ fn codes_expire_and_wrong_guesses_lock_them_for_an_hour() {
 fn of_two_merged_bans_the_longer_stands() {
     let banned = |id, until| {
         let mut account = Account::new(device(id), 1);
-        account.ban(&Ban { game: None, until, reason: String::new(), by_admin: true }, 2);
+        account.ban(
+            &Ban { kind: Sanction::Ban, game: None, until, reason: String::new(), by_admin: true },
+            2,
+        );
         account
     };
     for (own, other) in [(None, Some(50)), (Some(50), None)] {

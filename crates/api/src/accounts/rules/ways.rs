@@ -8,10 +8,24 @@ const REMOVED_WAYS_MAX: usize = 2 * WAYS_IN_MAX;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Way {
-    Device { name: String },
-    Email { address: String, language: String },
-    Provider { issuer: String, subject: String },
-    External { game: String, id: String },
+    Device {
+        name: String,
+        /// It came without proof, so it gives none, and leads into this one game.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        only_in: Option<String>,
+    },
+    Email {
+        address: String,
+        language: String,
+    },
+    Provider {
+        issuer: String,
+        subject: String,
+    },
+    External {
+        game: String,
+        id: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,7 +51,7 @@ impl Way {
 
     pub fn issuer_and_label(&self) -> (&str, &str) {
         match self {
-            Self::Device { name: label } | Self::Email { address: label, .. } => ("", label),
+            Self::Device { name: label, .. } | Self::Email { address: label, .. } => ("", label),
             Self::Provider { issuer, subject: label }
             | Self::External { game: issuer, id: label } => (issuer, label),
         }
@@ -46,6 +60,10 @@ impl Way {
     /// The game whose own id it is.
     pub fn game(&self) -> Option<&str> {
         matches!(self, Self::External { .. }).then(|| self.issuer_and_label().0)
+    }
+
+    pub fn can_prove(&self) -> bool {
+        !matches!(self, Self::External { .. } | Self::Device { only_in: Some(_), .. })
     }
 
     pub fn is_device(&self) -> bool {
@@ -93,6 +111,25 @@ impl Account {
         self.check_ways_fit()
     }
 
+    /// Links the device that a sign-in comes with, or lifts its limit if the sign-in is proof.
+    pub fn link_device(
+        &mut self,
+        device: &WayIn,
+        only_in: Option<&str>,
+        now: Timestamp,
+    ) -> Result<()> {
+        let name = device.way.issuer_and_label().1.to_owned();
+        let way = Way::Device { name, only_in: only_in.map(String::from) };
+        if let Some(held) = self
+            .ways_in
+            .iter_mut()
+            .find(|held| held.id == device.id && !held.way.can_prove() && way.can_prove())
+        {
+            held.way = way.clone();
+        }
+        self.link(WayIn { way, ..device.clone() }, now)
+    }
+
     /// Also ends the sign-ins that came through it, but for `spared`. Gives what it removed.
     pub fn unlink(&mut self, id: &str, spared: &str, now: Timestamp) -> Result<Option<WayIn>> {
         let Some(way_in) = self.way_in(id).cloned() else { return Ok(None) };
@@ -103,8 +140,8 @@ impl Account {
     }
 
     /// An id that left the account would start a new one, with no ban.
-    pub(super) fn check_may_drop(&self, way_in: &WayIn, now: Timestamp) -> Result<()> {
-        match way_in.way.game().filter(|game| self.bans_in(game, now).next().is_some()) {
+    pub fn check_may_drop(&self, way_in: &WayIn, now: Timestamp) -> Result<()> {
+        match way_in.way.game().filter(|game| self.check_not_banned(game, now).is_err()) {
             Some(game) => Err(Error::failed_precondition(format!(
                 "the id in the game \"{game}\" stays while the account is banned there"
             ))),
@@ -119,7 +156,7 @@ impl Account {
                 "this is the account's last way in; link another first",
             ));
         }
-        if self.games.len() > 1 && self.ways_in.iter().all(|way_in| way_in.way.game().is_some()) {
+        if self.games.len() > 1 && !self.ways_in.iter().any(|way_in| way_in.way.can_prove()) {
             return Err(Error::failed_precondition(
                 "an account in several games needs a device, an email or a provider among its ways \
                  in; link one first",

@@ -109,3 +109,15 @@ fn the_admin_can_erase_at_once_an_account_with_many_friends() {
     );
     assert_ne!(server.external(&key, "ada").id, ada.id);
 }
+
+#[test]
+fn deleting_an_account_does_not_shed_a_games_ban() {
+    let server = Server::start();
+    let (key, [ada]) = game_with_players(&server);
+    server.game("farm");
+    ada.add_external_id(&key, "cheat");
+    let in_farm = server.guest("farm", "0");
+    server.ok(&key, "GameService/Ban", json!({"playerId": ada.id}));
+    assert!(in_farm.call("AccountService/Delete", json!({})).is_err());
+    assert_eq!(state(&server, &ada.id), "none");
+}

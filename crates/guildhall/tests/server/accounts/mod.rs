@@ -3,6 +3,7 @@ mod bans;
 mod deletion;
 mod devices;
 mod email;
+mod holdings;
 mod merging;
 mod profiles;
 mod providers;

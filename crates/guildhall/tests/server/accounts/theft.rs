@@ -87,3 +87,44 @@ fn a_way_in_stays_with_an_older_account_and_is_forgotten_after_the_undo_period()
         server.administer("GetPlayer", json!({"playerId": ada.id}))["removedWaysIn"].is_null()
     });
 }
+
+#[test]
+fn restoring_the_thiefs_id_after_a_merge_asks_first() {
+    let server = Server::start();
+    let [thief, ada] = players(&server);
+    let before = now();
+    thief.merge(&ada).unwrap();
+    let refuses = |as_of: i64, expected| {
+        let request = json!({"playerId": thief.id, "asOf": as_of});
+        server.admin.refuses(ADMIN_KEY, "AdminService/RestorePlayer", request, expected);
+    };
+    refuses(before, "failed_precondition: this account took in");
+    refuses(before / 1000, "invalid_argument: asOf");
+    server.administer(
+        "RestorePlayer",
+        json!({"playerId": thief.id, "asOf": before, "despiteMerge": true}),
+    );
+    assert_ne!(server.guest("arena", "1").id, thief.id);
+}
+
+#[test]
+fn a_game_that_only_the_thief_played_does_not_lock_the_owner_out() {
+    let server = Server::start();
+    let (key, _) = (server.game("arena"), server.game("farm"));
+    let (ada, before) = (server.external(&key, "ada"), now());
+    ada.add_device("thief");
+    server.guest("farm", "thief");
+    restore(&server, &ada, before);
+    server.external(&key, "ada").transfer_code();
+}
+
+#[test]
+fn a_provider_token_from_before_the_restore_is_refused() {
+    let provider = Provider::start();
+    let server = Server::with(&[&provider.flag()]);
+    server.game("arena");
+    let stolen = provider.token("ada", json!({"iat": now() / 1_000_000 - 100}));
+    let request = json!({"game": "arena", "idToken": stolen});
+    restore(&server, &server.sign_in("SignInProvider", request.clone()), now());
+    server.refuses("", "AccountService/SignInProvider", request, "unauthenticated");
+}

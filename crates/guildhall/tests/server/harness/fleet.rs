@@ -10,7 +10,9 @@ use std::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{ADMIN_KEY, Http, Process, ROOT, Server, blocks, eventually, free_address, page};
+use super::{
+    ADMIN_KEY, Http, Mailpit, Process, ROOT, Server, blocks, eventually, free_address, page,
+};
 
 /// A new keyspace in the database that `scripts/test` started.
 pub fn fresh_store() -> String {
@@ -54,6 +56,20 @@ pub fn run_together<const N: usize>(mut nodes: [Server; N]) -> [Server; N] {
     nodes.iter_mut().for_each(Server::spawn);
     nodes.iter_mut().for_each(Server::wait_until_ready);
     nodes[0].settled_with(N);
+    nodes
+}
+
+/// Two nodes that face clients, and two routers.
+pub fn cluster(mail: Option<&Mailpit>, flags: &[&str]) -> [Server; 4] {
+    let (store, mut issuer) = (fresh_store(), None);
+    let nodes = run_together(["api,proxy", "api,proxy", "router", "router"].map(|roles| {
+        let mut node = Server::node(&store, roles, flags);
+        let issuer = issuer.get_or_insert(node.url());
+        node.command.env("GUILDHALL_PUBLIC_URL", issuer);
+        mail.inspect(|mail| mail.serve(&mut node));
+        node
+    }));
+    nodes[0].game("arena");
     nodes
 }
 

@@ -4,6 +4,7 @@ mod fleet;
 mod mail;
 mod process;
 mod provider;
+mod social;
 mod verifiers;
 
 use std::{
@@ -11,7 +12,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use self::{account::*, client::*, fleet::*, mail::*, process::*, provider::*, verifiers::*};
+pub use self::{
+    account::*, client::*, fleet::*, mail::*, process::*, provider::*, social::*, verifiers::*,
+};
 
 /// Only a broken test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);

@@ -1,0 +1,38 @@
+//! Whoever makes a call that both a player and a game's server may make.
+
+use connectrpc::Spec;
+use guildhall_model::{Result, Timestamp};
+
+use crate::{
+    GameServer, Player,
+    endpoint::{Reply, Request},
+};
+
+#[derive(Clone)]
+pub enum Actor {
+    Player(Player),
+    Game(GameServer),
+}
+
+impl Actor {
+    pub async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
+        match self {
+            Self::Player(player) => player.call(spec, request).await,
+            Self::Game(server) => server.call(spec, request).await,
+        }
+    }
+
+    pub async fn stamp(&self) -> Result<Timestamp> {
+        match self {
+            Self::Player(player) => player.stamp().await,
+            Self::Game(server) => server.stamp().await,
+        }
+    }
+
+    pub fn client_id(&self) -> String {
+        match self {
+            Self::Player(player) => player.client_id(),
+            Self::Game(server) => server.client_id(),
+        }
+    }
+}

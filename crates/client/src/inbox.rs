@@ -1,0 +1,51 @@
+//! Notifications. [`crate::Live::inbox`] lists them.
+
+use connectrpc::Spec;
+use guildhall_model::{
+    Result, Timestamp,
+    proto::{self, NotificationsRequest, NotificationsResponse, NotifyRequest, NotifyResponse},
+};
+
+use crate::{GameServer, Player};
+
+const IDS_PER_CALL: usize = 100;
+
+impl Player {
+    pub async fn mark_notifications_read(&self, ids: &[&str]) -> Result<()> {
+        self.mark(proto::INBOX_SERVICE_MARK_READ_SPEC, ids).await
+    }
+
+    pub async fn dismiss_notifications(&self, ids: &[&str]) -> Result<()> {
+        self.mark(proto::INBOX_SERVICE_DISMISS_SPEC, ids).await
+    }
+
+    async fn mark(&self, spec: Spec, ids: &[&str]) -> Result<()> {
+        for ids in ids.chunks(IDS_PER_CALL) {
+            let request = NotificationsRequest { ids: ids.iter().map(|&id| id.into()).collect() };
+            self.call::<NotificationsResponse>(spec, request).await?;
+        }
+        Ok(())
+    }
+}
+
+impl GameServer {
+    /// Puts a message in a player's inbox, until a time or for 30 days. Returns its id.
+    pub async fn notify(
+        &self,
+        player_id: &str,
+        text: &str,
+        metadata: &str,
+        until: Option<Timestamp>,
+    ) -> Result<String> {
+        let (player_id, expires_at, client_id) =
+            (player_id.into(), until.unwrap_or(0), self.client_id());
+        let request = NotifyRequest {
+            player_id,
+            text: text.into(),
+            metadata: metadata.into(),
+            expires_at,
+            client_id,
+        };
+        Ok(self.call::<NotifyResponse>(proto::INBOX_SERVICE_NOTIFY_SPEC, request).await?.id)
+    }
+}

@@ -1,0 +1,192 @@
+//! Players who race for seats, chat, are kicked and have a reward claimed, all through the faults.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use futures::future::join_all;
+use guildhall_client::{
+    Admin, Endpoint, ErrorCode, GameServer, Player, Result,
+    proto::{Campaign, CreateTeamRequest},
+};
+use guildhall_model::{
+    Topic,
+    names::{MEMBER, MESSAGE, ROOM},
+};
+use parking_lot::Mutex;
+use tokio::time::{Instant, sleep};
+
+use crate::{
+    promises::record,
+    store::Database,
+    workload::{GAME, call},
+    world::World,
+};
+
+const CAPACITY: usize = 2;
+const CAMPAIGN: &str = "spring";
+
+pub struct Teams {
+    pub players: Vec<Player>,
+    server: GameServer,
+    kind: &'static str,
+    /// Those whose creation was acknowledged, oldest first.
+    known: Mutex<Vec<String>>,
+}
+
+impl Teams {
+    pub async fn set_up(
+        world: &World,
+        endpoint: &Endpoint,
+        admin: &Admin,
+        server: GameServer,
+    ) -> Result<Self> {
+        let secret = |index: usize| format!("racer{index:-<32}");
+        let mut players = Vec::new();
+        for index in 0..=CAPACITY {
+            players.push(endpoint.sign_in_guest(GAME, &secret(index)).await?);
+        }
+        admin.create_game("farm").await?;
+        let campaign = Campaign {
+            id: CAMPAIGN.into(),
+            game: GAME.into(),
+            advertised_game: "farm".into(),
+            rewarding_game: GAME.into(),
+            reward: "gems".into(),
+            ends_at: players[0].tokens().await?.server_time + 3_600_000_000,
+            ..Campaign::default()
+        };
+        admin.put_campaign(campaign).await?;
+        players[0].click_promotion(CAMPAIGN).await?;
+        endpoint.sign_in_guest("farm", &secret(0)).await?;
+        let kind = if world.chance(0.5) { "party" } else { "clan" };
+        Ok(Self { players, server, kind, known: Mutex::default() })
+    }
+
+    pub async fn play(&self, world: &Arc<World>, until: Instant) {
+        let racing = join_all(self.players.iter().map(|player| self.race(world, player, until)));
+        tokio::join!(biased; racing, self.kick(world, until), self.claim_twice(world));
+    }
+
+    /// One of the newest two, so that players meet.
+    fn some_team(&self, world: &World) -> Option<String> {
+        let known = self.known.lock();
+        world.pick(&known[known.len().saturating_sub(2)..]).cloned()
+    }
+
+    async fn race(&self, world: &World, player: &Player, until: Instant) {
+        let (me, mut mine) = (player.id(), None::<String>);
+        while Instant::now() < until {
+            sleep(world.millis(0..2500)).await;
+            match (mine.clone(), self.some_team(world), world.below(10)) {
+                (Some(team), _, 0..=4) => say(world, player, &team).await,
+                (Some(team), _, 5..=7) => {
+                    let room = player.team(&team);
+                    let left = call(world, format!("{me} leaves {team}"), room.leave()).await;
+                    mine.take_if(|_| left.is_ok());
+                }
+                (_, Some(team), 0..=8) => {
+                    let joining = player.join_team(&team);
+                    if call(world, format!("{me} joins {team}"), joining).await.is_ok() {
+                        mine = Some(team);
+                    }
+                }
+                _ => {
+                    let (capacity, kind) = (CAPACITY as u32, self.kind.into());
+                    let new =
+                        CreateTeamRequest { capacity, kind, open: true, ..Default::default() };
+                    let create = async {
+                        mine = Some(player.create_team(new).await?.id().into());
+                        self.known.lock().extend(mine.clone());
+                        Ok(())
+                    };
+                    drop(call(world, format!("{me} creates a team"), create).await);
+                }
+            }
+        }
+    }
+
+    async fn kick(&self, world: &World, until: Instant) {
+        while Instant::now() < until {
+            sleep(world.millis(0..8000)).await;
+            let (Some(id), Some(player)) = (self.some_team(world), world.pick(&self.players))
+            else {
+                continue;
+            };
+            let (team, player) = (self.server.team(&id), player.id());
+            let kicked = call(world, format!("{player} is kicked from {id}"), team.kick(player));
+            // Someone who was no member just then is not barred from joining.
+            if kicked.await.is_ok()
+                && !record(&world.database.lock(), &format!("roster/{id}"))["kicked"][player]
+                    .is_null()
+            {
+                for topic in [Topic::room(&id), Topic::chat(&id)] {
+                    world.ledger.lock().revoked(GAME, player, &topic);
+                }
+            }
+        }
+    }
+
+    async fn claim_twice(&self, world: &World) {
+        sleep(world.millis(0..25_000)).await;
+        let claims = ["one", "another"]
+            .map(|grant| self.server.claim_reward(CAMPAIGN, self.players[0].id(), grant));
+        let outcomes = join_all(claims).await;
+        let codes = Vec::from_iter(outcomes.into_iter().map(|claim| Some(claim.err()?.code)));
+        if codes[0] == codes[1] && matches!(codes[0], None | Some(ErrorCode::AlreadyExists)) {
+            world.fail(format!("promise 5: two claims of one reward both gave {:?}", codes[0]));
+        }
+    }
+
+    /// The records keep their invariants, and the cells say what the records do.
+    pub fn check_at_rest(&self, world: &World) -> Result<(), String> {
+        let (database, mut seated) = (world.database.lock(), BTreeMap::new());
+        for id in database.records.keys().filter_map(|key| key.strip_prefix("roster/")) {
+            let roster = record(&database, &format!("roster/{id}"));
+            let members = roster["members"].as_object().cloned().unwrap_or_default();
+            let leaders = members.values().filter(|member| member["role"] == "leader").count();
+            if members.len() > CAPACITY || leaders != members.len().min(1) {
+                return Err(format!("promise 5: the team {id} is {roster}"));
+            }
+            let shown = keys(&database, &Topic::room(id), MEMBER);
+            if !shown.iter().eq(&BTreeSet::from_iter(members.keys().cloned())) {
+                return Err(format!("promise 5: {id} shows {shown:?}, and is {roster}"));
+            }
+            for player in shown {
+                if seated.insert(player.clone(), id.to_owned()).is_some() {
+                    return Err(format!("promise 5: {player} is in two teams"));
+                }
+            }
+        }
+        for player in self.players.iter().map(Player::id) {
+            let (listed, team) = (keys(&database, &Topic::home(player), ROOM), seated.get(player));
+            if !listed.iter().eq(team) {
+                return Err(format!("promise 5: {player} lists {listed:?}, and is in {team:?}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+async fn say(world: &World, player: &Player, team: &str) {
+    let topic = Topic::chat(team);
+    let question = world.ledger.lock().messages.get(&topic).and_then(|ids| ids.last().cloned());
+    let send = async {
+        let id = player.room(team).send("hello").await?;
+        if world.database.lock().cell(&topic, &id, MESSAGE).is_none() {
+            world.fail(format!("promise 1: the message {id} was acknowledged, and is not stored"));
+        }
+        if Some(&id) <= question.as_ref() {
+            world.fail(format!("promise 3: the answer {id} comes before {question:?}"));
+        }
+        world.ledger.lock().messages.entry(topic.clone()).or_default().insert(id);
+        Ok(())
+    };
+    drop(call(world, format!("{} chats in {team}", player.id()), send).await);
+}
+
+fn keys(database: &Database, topic: &Topic, r#type: &str) -> BTreeSet<String> {
+    let cells = database.cells(topic).filter(|cell| cell.r#type == r#type && !cell.deleted);
+    cells.map(|cell| cell.key.clone()).collect()
+}
