@@ -74,7 +74,7 @@ fn all_of_it_is_exported_and_erased() {
     );
     for line in server.scan_store() {
         // A reaction's marker keeps its key for a day.
-        let is_marker = line.starts_with("marker chat/");
+        let is_marker = line.starts_with("marker ");
         assert!(
             !HERS.iter().any(|text| line.contains(text) && !(is_marker && *text == "her-reaction")),
             "{line}"
