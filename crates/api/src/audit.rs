@@ -53,6 +53,9 @@ pub enum Action {
     ServerKeyRevoked,
     SigningKeyRotated,
     FriendsImported,
+    OperatorChanged,
+    OperatorDeleted,
+    TopicRead,
 }
 
 /// Part of the data format.
@@ -76,7 +79,9 @@ impl Event {
 
 impl Admin {
     pub fn did(&self, action: Action, detail: impl Into<String>) -> Event {
-        Event::new("admin", self.address, action, detail)
+        let actor =
+            self.operator.as_ref().map_or("admin".into(), |name| format!("operator:{name}"));
+        Event::new(&actor, self.address, action, detail)
     }
 }
 

@@ -3,21 +3,24 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use guildhall_model::{
-    Error, Result, Timestamp,
+    Cell, Error, Result, Timestamp, Topic,
     limits::SERVER_KEYS_MAX,
     names::{check_game_id, check_optional_name},
     proto::{
-        CreateGameRequest, CreateServerKeyRequest, ListServerKeysRequest, ListServerKeysResponse,
-        RevokeServerKeyRequest, RevokeServerKeyResponse, ServerKey,
+        CreateGameRequest, CreateServerKeyRequest, ListGamesRequest, ListGamesResponse,
+        ListServerKeysRequest, ListServerKeysResponse, RevokeServerKeyRequest,
+        RevokeServerKeyResponse, ServerKey,
     },
 };
-use guildhall_store::Record;
+use guildhall_store::{Record, Scan, read_all};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Api,
     audit::{self, Action},
-    auth::{Admin, secrets},
+    auth::{Admin, Anyone, secrets},
+    game_settings::origins,
+    paging,
 };
 
 pub const SERVER_KEY_PREFIX: &str = "sk.";
@@ -79,11 +82,34 @@ pub async fn create(api: Arc<Api>, admin: Admin, request: CreateGameRequest) -> 
         .records
         .get_or_create(&id, || Game { keys: vec![key.clone()], ..Game::default() })
         .await?;
+    // Also for a game that exists, so that trying again mends a crash just here.
+    api.store.apply(&listed(), &[Cell::new("game", &id, "", api.env.now())]).await?;
     let key = (game.key(&server_key))
         .ok_or_else(|| Error::already_exists(format!("the game \"{id}\" already exists")))?;
     audit::record_at(&api, "", &admin.did(Action::GameCreated, id), key.created_at, key.id())
         .await?;
     Ok(key.shown(server_key))
+}
+
+fn listed() -> Topic {
+    Topic::trusted("games")
+}
+
+pub async fn all(api: &Api) -> Result<Vec<String>> {
+    Ok(read_all(&*api.store, &listed(), Scan::all())
+        .await?
+        .into_iter()
+        .map(|cell| cell.key)
+        .collect())
+}
+
+pub async fn list(api: Arc<Api>, _: Admin, request: ListGamesRequest) -> Result<ListGamesResponse> {
+    let (cells, next_page_token) =
+        paging::page(&api, &listed(), Scan::all(), &request.page_token).await?;
+    Ok(ListGamesResponse {
+        games: cells.into_iter().map(|cell| cell.key).collect(),
+        next_page_token,
+    })
 }
 
 pub async fn create_key(
@@ -147,6 +173,12 @@ pub async fn revoke_key(
 
 pub async fn check_exists(api: &Api, game: &str) -> Result<()> {
     read(api, game).await.map(drop)
+}
+
+/// For a sign-in.
+pub async fn check_open_to(api: &Api, game: &str, caller: &Anyone) -> Result<()> {
+    check_exists(api, game).await?;
+    origins::check(api, game, caller.origin.as_ref()).await
 }
 
 /// The game and the id of a server key, if it is a valid one.

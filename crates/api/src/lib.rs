@@ -15,6 +15,7 @@ mod games;
 mod inbox;
 mod index;
 mod jobs;
+mod operators;
 mod outside;
 mod paging;
 mod presence;
@@ -42,7 +43,7 @@ pub use self::{
     accounts::{AgeBand, Provider},
     outside::{Mail, Mailer, Template, Web},
     settings::Settings,
-    transport::{Audience, serve},
+    transport::{Audience, File, serve},
 };
 
 /// How many store operations one call has under way at once: enough to share syncs to disk.
@@ -61,6 +62,7 @@ pub struct Api {
     standings: accounts::Standings,
     providers: accounts::Providers,
     game_settings: game_settings::Copies,
+    origins: game_settings::origins::Origins,
     counts: promotions::Counts,
     topic_sizes: topics::Sizes,
     turns: topics::Turns,
@@ -85,6 +87,7 @@ impl Api {
             standings: accounts::Standings::default(),
             providers: accounts::Providers::new(&settings.providers),
             game_settings: game_settings::Copies::default(),
+            origins: game_settings::origins::Origins::default(),
             counts: promotions::Counts::new(&env),
             topic_sizes: topics::Sizes::default(),
             turns: topics::Turns::default(),

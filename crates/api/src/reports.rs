@@ -7,7 +7,7 @@ use guildhall_model::{
     Cell, Error, Result, Topic,
     limits::REASON_BYTES_MAX,
     micros,
-    names::{MESSAGE, check_name, check_text},
+    names::{MESSAGE, ROOM, check_name, check_text},
     proto::*,
     views,
 };
@@ -45,21 +45,33 @@ pub async fn report(
     check_text("reason", &reason, REASON_BYTES_MAX)?;
     let mut messages = Vec::new();
     if !room_id.is_empty() || !message_id.is_empty() {
-        chat::enter(&api, &Actor::Player(player.clone()), &room_id).await?;
+        check_name("roomId", &room_id)?;
+        // A listing's marker lasts for a day, so a kick does not keep anyone from reporting.
+        if api.cell(&Topic::home(&player.id), ROOM, &room_id).await?.is_none() {
+            chat::enter(&api, &Actor::Player(player.clone()), &room_id).await?;
+        }
         messages = around(&api, &room_id, &message_id).await?;
     }
     api.auth.rates.spend(Rate::REPORTS, &player.id)?;
     let claim =
         entry_ids::claim(&api, &[REPORT, &player.id], &client_id, api.env.now(), &[]).await?;
-    if player_id.is_empty() && !message_id.is_empty() {
+    let message = messages.iter().find(|message| message.id == message_id);
+    match (message, read(&api, &claim.id).await?) {
         // By the time of a retry, the message may have been deleted.
-        let filed = read(&api, &claim.id).await?.map(|(_, report)| report.player_id);
-        let message = messages.iter().find(|message| message.id == message_id);
-        player_id = filed
-            .or(message.map(|message| message.author_id.clone()))
-            .ok_or_else(|| Error::not_found("the message is gone; give its author as playerId"))?;
+        (_, Some((_, filed))) => player_id = filed.player_id,
+        (Some(message), _) if message.author_id.is_empty() => {
+            return Err(Error::invalid_argument("the game itself sent this message"));
+        }
+        (Some(message), _) => player_id.clone_from(&message.author_id),
+        _ if player_id.is_empty() && !message_id.is_empty() => {
+            return Err(Error::not_found("the message is gone; give its author as playerId"));
+        }
+        _ => {}
     }
     let player_id = accounts::existing_id(&api, &player_id).await?;
+    if player_id == player.id {
+        return Err(Error::invalid_argument("you cannot report yourself"));
+    }
     let (id, time, Player { id: reporter_id, game, .. }) = (claim.id, claim.time, player);
     let cell = |r#type: &str, key: &str, value: String| {
         Cell::new(r#type, key, value, time).expiring(time + micros(api.settings.report_retention))
@@ -108,7 +120,7 @@ async fn around(api: &Api, room: &str, id: &str) -> Result<Vec<ChatMessage>> {
             .await?
             .0,
     );
-    Ok(views::messages(&cells, api.env.now(), |_| true))
+    Ok(views::messages(&cells, api.env.now(), |_, _| true))
 }
 
 async fn read(api: &Api, id: &str) -> Result<Option<(Cell, Report)>> {

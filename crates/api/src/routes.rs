@@ -13,7 +13,9 @@ use crate::{
     },
     auth::{Admin, Anyone, GameServer, keys},
     chat::{direct, game_rooms, groups, history, messages},
-    friends, game_settings, games, inbox, presence,
+    friends, game_settings, games, inbox,
+    operators::{self, Role},
+    presence,
     promotions::{campaigns, participation},
     reports, teams, topics,
     transport::Calls,
@@ -124,29 +126,42 @@ pub fn public(calls: Calls) -> Calls {
 
 pub fn admin(calls: Calls) -> Calls {
     calls
-        .add(ADMIN_SERVICE_CREATE_GAME_SPEC, games::create)
+        .for_role(Role::Viewer)
+        .add(ADMIN_SERVICE_SIGN_IN_SPEC, operators::sign_in)
+        .add(ADMIN_SERVICE_SIGN_OUT_SPEC, operators::sign_out)
+        .add(ADMIN_SERVICE_GET_CALLER_SPEC, operators::get_caller)
+        .add(ADMIN_SERVICE_GET_CLUSTER_STATUS_SPEC, get_cluster_status)
+        .add(ADMIN_SERVICE_LIST_GAMES_SPEC, games::list)
         .add(ADMIN_SERVICE_GET_GAME_SETTINGS_SPEC, game_settings::get)
-        .add(ADMIN_SERVICE_PUT_GAME_SETTINGS_SPEC, game_settings::put)
-        .add(ADMIN_SERVICE_CREATE_SERVER_KEY_SPEC, games::create_key)
         .add(ADMIN_SERVICE_LIST_SERVER_KEYS_SPEC, games::list_keys)
-        .add(ADMIN_SERVICE_REVOKE_SERVER_KEY_SPEC, games::revoke_key)
-        .add(ADMIN_SERVICE_ROTATE_SIGNING_KEY_SPEC, keys::rotate)
         .add(ADMIN_SERVICE_GET_PLAYER_SPEC, support::get_player)
-        .add(ADMIN_SERVICE_RESTORE_PLAYER_SPEC, support::restore)
+        .add(ADMIN_SERVICE_GET_CARDS_SPEC, profiles::get_any_cards)
+        .add(ADMIN_SERVICE_LIST_FRIENDS_SPEC, friends::list_for_admin)
+        .add(ADMIN_SERVICE_LIST_REPORTS_SPEC, reports::list)
+        .add(ADMIN_SERVICE_LIST_CAMPAIGNS_SPEC, campaigns::list)
+        .add(ADMIN_SERVICE_LIST_AUDIT_EVENTS_SPEC, support::list_audit_events)
+        .for_role(Role::Moderator)
+        .add(ADMIN_SERVICE_GET_REPORT_SPEC, reports::get)
+        .add(ADMIN_SERVICE_RESOLVE_REPORT_SPEC, reports::resolve)
         .add(ADMIN_SERVICE_BAN_SPEC, bans::ban::<Admin>)
         .add(ADMIN_SERVICE_UNBAN_SPEC, bans::unban::<Admin>)
         .add(ADMIN_SERVICE_MUTE_SPEC, bans::mute::<Admin>)
         .add(ADMIN_SERVICE_UNMUTE_SPEC, bans::unmute::<Admin>)
-        .add(ADMIN_SERVICE_LIST_REPORTS_SPEC, reports::list)
-        .add(ADMIN_SERVICE_GET_REPORT_SPEC, reports::get)
-        .add(ADMIN_SERVICE_RESOLVE_REPORT_SPEC, reports::resolve)
-        .add(ADMIN_SERVICE_PUT_CAMPAIGN_SPEC, campaigns::put)
-        .add(ADMIN_SERVICE_LIST_CAMPAIGNS_SPEC, campaigns::list)
+        .add(ADMIN_SERVICE_RESTORE_PLAYER_SPEC, support::restore)
         .add(ADMIN_SERVICE_EXPORT_PLAYER_SPEC, export::by_admin)
         .add(ADMIN_SERVICE_DELETE_PLAYER_SPEC, deletion::by_admin)
-        .add(ADMIN_SERVICE_LIST_AUDIT_EVENTS_SPEC, support::list_audit_events)
-        .add(ADMIN_SERVICE_GET_CLUSTER_STATUS_SPEC, get_cluster_status)
+        .add(ADMIN_SERVICE_READ_TOPIC_SPEC, topics::read_for_admin)
+        .for_role(Role::Admin)
+        .add(ADMIN_SERVICE_CREATE_GAME_SPEC, games::create)
+        .add(ADMIN_SERVICE_PUT_GAME_SETTINGS_SPEC, game_settings::put)
+        .add(ADMIN_SERVICE_CREATE_SERVER_KEY_SPEC, games::create_key)
+        .add(ADMIN_SERVICE_REVOKE_SERVER_KEY_SPEC, games::revoke_key)
+        .add(ADMIN_SERVICE_ROTATE_SIGNING_KEY_SPEC, keys::rotate)
+        .add(ADMIN_SERVICE_PUT_CAMPAIGN_SPEC, campaigns::put)
         .add(ADMIN_SERVICE_IMPORT_FRIENDS_SPEC, friends::import)
+        .add(ADMIN_SERVICE_LIST_OPERATORS_SPEC, operators::list)
+        .add(ADMIN_SERVICE_PUT_OPERATOR_SPEC, operators::put)
+        .add(ADMIN_SERVICE_DELETE_OPERATOR_SPEC, operators::delete)
 }
 
 async fn get_time(api: Arc<Api>, _: Anyone, _: GetTimeRequest) -> Result<GetTimeResponse> {

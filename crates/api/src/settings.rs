@@ -3,7 +3,7 @@ use std::{sync::Arc, time::Duration};
 use guildhall_model::limits::FRIENDS_MAX;
 use http::HeaderName;
 
-use crate::{AgeBand, Mailer, Provider, Web};
+use crate::{AgeBand, File, Mailer, Provider, Web};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
@@ -28,6 +28,8 @@ pub struct Settings {
     pub providers: Vec<Provider>,
     pub mailer: Option<Arc<dyn Mailer>>,
     pub web: Option<Arc<dyn Web>>,
+    pub public_page: &'static [File],
+    pub admin_page: &'static [File],
 }
 
 impl Settings {
@@ -52,6 +54,8 @@ impl Settings {
             providers: Vec::new(),
             mailer: None,
             web: None,
+            public_page: &[],
+            admin_page: &[],
         }
     }
 }

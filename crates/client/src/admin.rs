@@ -10,9 +10,10 @@ use crate::{
     Endpoint,
     account::join_export,
     endpoint::{Reply, Request},
+    player::all_pages,
 };
 
-/// The operator, who holds the admin key.
+/// An operator's script, which holds the admin key.
 #[derive(Clone)]
 pub struct Admin {
     endpoint: Endpoint,
@@ -28,6 +29,24 @@ impl Admin {
     pub async fn create_game(&self, id: &str) -> Result<String> {
         let request = CreateGameRequest { id: id.into(), client_id: self.client_id() };
         Ok(self.call::<ServerKey>(proto::ADMIN_SERVICE_CREATE_GAME_SPEC, request).await?.server_key)
+    }
+
+    pub async fn games(&self) -> Result<Vec<String>> {
+        all_pages(|page_token| async {
+            let page: ListGamesResponse = self
+                .call(proto::ADMIN_SERVICE_LIST_GAMES_SPEC, ListGamesRequest { page_token })
+                .await?;
+            Ok((page.games, page.next_page_token))
+        })
+        .await
+    }
+
+    /// Adds one of the studio's staff, or changes one. The SDK gives it a client id if it has none.
+    pub async fn put_operator(&self, mut request: PutOperatorRequest) -> Result<Operator> {
+        if request.client_id.is_empty() {
+            request.client_id = self.client_id();
+        }
+        self.call(proto::ADMIN_SERVICE_PUT_OPERATOR_SPEC, request).await
     }
 
     pub async fn create_server_key(&self, game: &str, name: &str) -> Result<ServerKey> {

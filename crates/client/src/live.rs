@@ -18,7 +18,7 @@ use guildhall_model::{
     proto::{ClientFrame, Event, Hello, Renew, event::Kind},
 };
 use tokio::{
-    sync::mpsc,
+    sync::{mpsc, oneshot},
     time::{Sleep, sleep, timeout},
 };
 
@@ -36,7 +36,8 @@ const RENEWAL_PAUSE_MIN: Duration = Duration::from_millis(250);
 
 enum Signal {
     Events(Vec<Event>),
-    Disconnected(Error),
+    /// It is answered with digests, which are right only once every earlier event has been applied.
+    Disconnected(Error, oneshot::Sender<Vec<u8>>),
     Ended(Error),
 }
 
@@ -119,7 +120,10 @@ impl Live {
                     self.replica.apply(kind, &mut self.changes);
                 }
             }
-            Signal::Disconnected(error) => {
+            Signal::Disconnected(error, digests) => {
+                if !digests.is_closed() {
+                    drop(digests.send(self.replica.digests()));
+                }
                 self.replica.disconnect();
                 self.changes.push_back(Change::Disconnected(error));
             }
@@ -149,10 +153,11 @@ impl Connector {
     /// Returns only when the sign-in has ended or the player is banned.
     async fn stay_connected(&self) -> Error {
         let mut backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(15));
+        let (_, mut digests) = oneshot::channel();
         loop {
             let error = match self.session.access_token().await {
                 Ok(token) => {
-                    let Err(error) = self.connect(&token, &mut backoff).await;
+                    let Err(error) = self.connect(&token, digests, &mut backoff).await;
                     if matches!(Reason::of(&error), Some(Reason::Banned | Reason::SignedOut)) {
                         return error;
                     }
@@ -165,21 +170,29 @@ impl Connector {
                 Err(error) => error,
             };
             let delay = retry_delay(&error).unwrap_or_default();
-            self.signal(Signal::Disconnected(error)).await;
+            let answer;
+            (answer, digests) = oneshot::channel();
+            self.signal(Signal::Disconnected(error, answer)).await;
             sleep(delay).await;
             backoff.wait(self.session.endpoint.env()).await;
         }
     }
 
-    async fn connect(&self, token: &str, backoff: &mut Backoff) -> Result<Infallible> {
+    async fn connect(
+        &self,
+        token: &str,
+        mut digests: oneshot::Receiver<Vec<u8>>,
+        backoff: &mut Backoff,
+    ) -> Result<Infallible> {
         let endpoint = &self.session.endpoint;
         let opening = Box::pin(timeout(CONNECT_DEADLINE, stream::open(endpoint, self.transport)));
         let (mut outgoing, incoming) =
             opening.await.map_err(|late| endpoint.channel.unreachable(late))??;
+        let hello =
+            Hello { access_token: token.into(), digests: digests.try_recv().unwrap_or_default() };
+        drop(digests);
         // If sending fails, the incoming half says why.
-        drop(
-            outgoing.send(ClientFrame { kind: Hello { access_token: token.into() }.into() }).await,
-        );
+        drop(outgoing.send(ClientFrame { kind: hello.into() }).await);
         tokio::select! {
             biased;
             result = self.receive(incoming, backoff) => result,

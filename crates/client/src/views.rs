@@ -81,7 +81,7 @@ impl Live {
             self.of_type(&format!("room/{room_id}"), TYPING).map(|cell| cell.key.as_str()),
             self.hearing(),
         );
-        typists.filter(|player| *player != self.session.player_id && hears(player)).collect()
+        typists.filter(|player| *player != self.session.player_id && hears(player, false)).collect()
     }
 
     /// Empty for a game's room, which has [`crate::RoomRef::members`].
@@ -127,13 +127,13 @@ impl Live {
             .collect()
     }
 
-    fn hearing(&self) -> impl Fn(&str) -> bool {
+    fn hearing(&self) -> impl Fn(&str, bool) -> bool {
         let (home, (_, only_friends)) = (self.home(), self.session.age());
-        move |author| {
+        move |author, is_for_friends| {
             author == self.session.player_id
                 || views::hears(
                     self.value(&home, RELATION, author).and_then(Relation::parse),
-                    only_friends,
+                    only_friends || is_for_friends,
                 )
         }
     }

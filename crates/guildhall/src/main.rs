@@ -3,11 +3,13 @@
 mod accounts;
 mod bench;
 mod cluster;
+mod demo;
 mod friend_file;
 mod import;
 mod logging;
 mod mail;
 mod options;
+mod pages;
 mod secrets;
 mod serve;
 mod signals;

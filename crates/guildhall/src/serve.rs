@@ -2,7 +2,7 @@
 
 use std::{net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use guildhall_api::{Api, Audience, Settings, serve};
 use guildhall_env::Env;
@@ -12,8 +12,9 @@ use reqwest::header::HeaderName;
 use tokio::net::{TcpListener, TcpSocket};
 
 use crate::{
-    accounts, cluster, mail,
+    accounts, cluster, demo, mail,
     options::{DEFAULT_DATA, Switch},
+    pages,
     secrets::{ADMIN_KEY, CLUSTER_SECRET},
     signals::StopSignals,
 };
@@ -29,9 +30,17 @@ pub struct Options {
     /// The address for players and game servers
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7700")]
     listen: String,
-    /// The address for the admin API
+    /// The address for the admin API and the console
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7701")]
     admin_listen: String,
+    /// Serve a playground with two made-up games, whose data is kept apart in <DIR>/demo
+    #[arg(long, default_value = "off", num_args = 0..=1, default_missing_value = "on")]
+    demo: Switch,
+
+    /// Let the demo listen on an address that other machines can reach
+    #[arg(long, default_value = "off", num_args = 0..=1, default_missing_value = "on")]
+    demo_public: Switch,
+
     /// Turn off for load tests; size limits stay
     #[arg(long, default_value = "on")]
     rate_limits: Switch,
@@ -55,7 +64,12 @@ pub struct Options {
     cluster: cluster::Options,
 }
 
-pub async fn run(options: Options) -> Result<()> {
+pub async fn run(mut options: Options) -> Result<()> {
+    let is_demo = options.demo == Switch::On;
+    if is_demo {
+        check_demo(&options).await?;
+        options.data.push("demo");
+    }
     let (env, data, mailer) = (Env::system(), &options.data, options.mail.mailer()?);
     let (store, admin_key, cluster_secret): (Arc<dyn Store>, _, _) = match &options.cluster.store {
         Some(url) => {
@@ -85,7 +99,9 @@ pub async fn run(options: Options) -> Result<()> {
         forwarded_header: options.forwarded_header,
         friends_max: options.friends_max.into(),
         mailer,
-        ..Settings::new(admin_key, cluster_secret, public_url)
+        public_page: if is_demo { pages::PLAYGROUND } else { &[] },
+        admin_page: pages::CONSOLE,
+        ..Settings::new(admin_key.clone(), cluster_secret, public_url)
     })?;
     let api = Api::start(env.clone(), store, settings, node)
         .await
@@ -94,7 +110,11 @@ pub async fn run(options: Options) -> Result<()> {
     let mut stop = StopSignals::new()?;
     env.spawn(serve(api.clone(), Audience::Public, public));
     env.spawn(serve(api.clone(), Audience::Admin, admin));
-    if is_alone {
+    if is_demo {
+        demo::start(addresses.0, addresses.1, &admin_key)
+            .await
+            .context("cannot set the demo up")?;
+    } else if is_alone {
         greet(addresses.0, addresses.1, &ADMIN_KEY.shell_expression(data));
     } else {
         tracing::info!(listen = %addresses.0, admin = %addresses.1, "joined the cluster; /readyz says when it serves");
@@ -108,6 +128,26 @@ pub async fn run(options: Options) -> Result<()> {
     }
     // Everything acknowledged is on disk, so there is nothing to wait for.
     std::process::exit(0)
+}
+
+async fn check_demo(options: &Options) -> Result<()> {
+    ensure!(
+        options.cluster.store.is_none(),
+        "--demo keeps its own data, and cannot go with --store"
+    );
+    ensure!(options.proxy_protocol == Switch::Off, "--demo cannot go with --proxy-protocol");
+    for (flag, address) in
+        [("--listen", &options.listen), ("--admin-listen", &options.admin_listen)]
+    {
+        let mut found = tokio::net::lookup_host(address)
+            .await
+            .with_context(|| format!("cannot listen on {address} ({flag})"))?;
+        ensure!(
+            options.demo_public == Switch::On || found.all(|found| found.ip().is_loopback()),
+            "other machines could reach the demo at {address} ({flag}); add --demo-public to allow that"
+        );
+    }
+    Ok(())
 }
 
 pub async fn listen(flag: &str, address: &str) -> Result<TcpListener> {
@@ -126,7 +166,7 @@ fn greet(public: SocketAddr, admin: SocketAddr, admin_key: &str) {
     println!(
         r#"Guildhall is ready.
   players and game servers  http://{public}
-  admin                     http://{admin}
+  admin API and console     http://{admin}
 
 To try it, create a game and sign a player in:
   curl http://{admin}/guildhall.v1.AdminService/CreateGame -H 'Content-Type: application/json' \
@@ -134,6 +174,6 @@ To try it, create a game and sign a player in:
   curl http://{public}/guildhall.v1.AccountService/SignInGuest -H 'Content-Type: application/json' \
     -d '{{"game": "arena", "deviceSecret": "a-random-string-of-32-or-more-characters"}}'
 
-Then follow docs/walkthrough.md, or put load on it with `guildhall bench`."#
+Then follow docs/walkthrough.md, or add --demo for a playground."#
     );
 }

@@ -3,6 +3,7 @@
 
 mod cell;
 mod cell_map;
+mod digest;
 pub mod limits;
 pub mod link;
 pub mod names;
@@ -18,6 +19,7 @@ mod generated {
 pub use cell::Address;
 pub use cell_map::CellMap;
 pub use connectrpc::{ConnectError as Error, ErrorCode};
+pub use digest::{Digest, digest};
 #[doc(hidden)]
 pub use generated::guildhall::peer;
 pub use generated::guildhall::v1 as proto;

@@ -18,8 +18,9 @@ pub const BATCH_CELLS_MAX: usize = 1024;
 
 pub const REQUEST_BYTES_MAX: usize = 1024 * 1024;
 
-/// A client's frames carry only a token.
-pub const CLIENT_FRAME_BYTES_MAX: usize = 8 * 1024;
+/// Room for a token and all digests, also as JSON.
+pub const CLIENT_FRAME_BYTES_MAX: usize = 60_000;
+pub const DIGESTS_MAX: usize = 5000;
 
 /// A state topic is read whole to be sent, so this bounds the memory of one sync.
 pub const TOPIC_BYTES_MAX: usize = 16 * 1024 * 1024;
@@ -49,6 +50,8 @@ pub const WAYS_IN_MAX: usize = 100;
 /// Past this, the one that has been idle longest ends.
 pub const SIGN_INS_PER_GAME_MAX: usize = 32;
 pub const MERGED_ACCOUNTS_MAX: usize = 100;
+/// They are one record.
+pub const OPERATORS_MAX: usize = 1000;
 pub const SERVER_KEYS_MAX: usize = 100;
 
 pub const DISPLAY_NAME_CHARS_MAX: usize = 64;

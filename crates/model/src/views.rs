@@ -23,20 +23,23 @@ pub fn hears(relation: Option<Relation>, only_friends: bool) -> bool {
     relation == Some(Relation::Friend) || !only_friends && relation != Some(Relation::Blocked)
 }
 
-/// The messages in cells of a chat topic, oldest first, without what is not `heard`.
+/// The messages in cells of a chat topic, oldest first, without what is not `heard`. That takes the
+/// author, and whether it is only for their friends.
 pub fn messages<'a>(
     cells: impl IntoIterator<Item = &'a Cell>,
     now: Timestamp,
-    heard: impl Fn(&str) -> bool,
+    heard: impl Fn(&str, bool) -> bool,
 ) -> Vec<ChatMessage> {
     let (mut messages, mut reactions) = (BTreeMap::new(), Vec::new());
     for cell in cells.into_iter().filter(|cell| cell.is_live(now)) {
         if cell.key == MESSAGE {
             let message = cell
                 .parse::<ChatMessage>(now)
-                .filter(|m| m.author_id.is_empty() || heard(&m.author_id));
+                .filter(|m| m.author_id.is_empty() || heard(&m.author_id, m.only_for_friends));
             messages.extend(message.map(|message| (&cell.r#type, message)));
-        } else if let Some((player, emoji)) = reaction(cell).filter(|(player, _)| heard(player)) {
+        } else if let Some((player, emoji)) =
+            reaction(cell).filter(|(player, _)| heard(player, false))
+        {
             reactions.push((cell.timestamp, &cell.r#type, player, emoji));
         }
     }

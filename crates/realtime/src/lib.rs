@@ -3,6 +3,7 @@
 //! cluster, which may be a cluster of one. Nothing here knows any feature.
 
 mod cluster;
+mod meter;
 mod node;
 mod peer;
 mod proxy;

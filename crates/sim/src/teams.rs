@@ -116,7 +116,7 @@ impl Teams {
             };
             let (team, player) = (self.server.team(&id), player.id());
             let kicked = call(world, format!("{player} is kicked from {id}"), team.kick(player));
-            // Someone who was no member just then is not barred from joining.
+            // A team that has been dissolved remembers no kicks.
             if kicked.await.is_ok()
                 && !record(&world.database.lock(), &format!("roster/{id}"))["kicked"][player]
                     .is_null()

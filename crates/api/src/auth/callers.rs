@@ -1,16 +1,23 @@
 //! The kinds of caller. A call's function takes one of them, so it cannot run unauthorised.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, sync::Arc};
 
 use guildhall_model::{Error, ErrorCode, Result, Timestamp};
 
 use super::{Rate, secrets};
-use crate::{Api, Audience, accounts, games};
+use crate::{
+    Api, Audience, accounts,
+    game_settings::origins,
+    games,
+    operators::{self, Role},
+};
 
 /// What a request shows of its sender.
 pub struct Credentials<'a> {
     pub bearer: Option<&'a str>,
     pub address: IpAddr,
+    /// The web page that it comes from, if that is not one of the server's own.
+    pub origin: Option<&'a Arc<str>>,
     pub listener: Audience,
 }
 
@@ -19,14 +26,34 @@ pub trait Authorised: Sized + Send + 'static {
         api: &Api,
         credentials: &Credentials<'_>,
     ) -> impl Future<Output = Result<Self>> + Send;
+
+    fn as_admin(&self) -> Option<&Admin> {
+        None
+    }
 }
 
 pub struct Anyone {
     pub address: IpAddr,
+    pub origin: Option<Arc<str>>,
 }
 
+/// An operator, or whoever holds the admin key.
 pub struct Admin {
+    pub operator: Option<String>,
+    pub role: Role,
     pub address: IpAddr,
+}
+
+impl Admin {
+    pub fn check_role(&self, least: Role) -> Result<()> {
+        if self.role < least {
+            return Err(Error::permission_denied(format!(
+                "this needs the role \"{}\"",
+                least.as_str()
+            )));
+        }
+        Ok(())
+    }
 }
 
 pub struct GameServer {
@@ -91,7 +118,12 @@ impl Caller {
         if credentials.listener == Audience::Admin
             && secrets::equal(bearer, &api.settings.admin_key)
         {
-            Ok(Self::Admin(Admin { address }))
+            Ok(Self::Admin(Admin { operator: None, role: Role::Admin, address }))
+        } else if credentials.listener == Audience::Admin
+            && bearer.starts_with(operators::TOKEN_PREFIX)
+        {
+            let (name, role) = operators::of_token(api, bearer).await?;
+            Ok(Self::Admin(Admin { operator: Some(name), role, address }))
         } else if bearer.starts_with(games::SERVER_KEY_PREFIX) {
             let found = games::of_server_key(api, bearer).await?;
             let (game, key_id) =
@@ -100,6 +132,7 @@ impl Caller {
             Ok(Self::GameServer(GameServer { game, key_id, address }))
         } else {
             let player = api.verify_access_token(bearer, address).await?;
+            origins::check(api, &player.game, credentials.origin).await?;
             let (id, admitted) = (player.id.clone(), accounts::admit(api, player).await);
             // A sign-in that has ended cannot use up the owner's allowance.
             if !admitted.as_ref().is_err_and(|error| error.code == ErrorCode::Unauthenticated) {
@@ -131,8 +164,14 @@ impl Authorised for Actor {
 }
 
 impl Authorised for Anyone {
-    async fn authorise(api: &Api, &Credentials { address, .. }: &Credentials<'_>) -> Result<Self> {
-        api.auth.rates.spend_by_address(Rate::ADDRESS_CALLS, address).map(|()| Self { address })
+    async fn authorise(
+        api: &Api,
+        &Credentials { address, origin, .. }: &Credentials<'_>,
+    ) -> Result<Self> {
+        api.auth
+            .rates
+            .spend_by_address(Rate::ADDRESS_CALLS, address)
+            .map(|()| Self { address, origin: origin.cloned() })
     }
 }
 
@@ -140,8 +179,14 @@ impl Authorised for Admin {
     async fn authorise(api: &Api, credentials: &Credentials<'_>) -> Result<Self> {
         match Caller::authorise(api, credentials).await? {
             Caller::Admin(admin) => Ok(admin),
-            _ => Err(Error::permission_denied("this call needs the admin key")),
+            _ => Err(Error::permission_denied(
+                "this call needs the admin key or an operator's token",
+            )),
         }
+    }
+
+    fn as_admin(&self) -> Option<&Admin> {
+        Some(self)
     }
 }
 

@@ -26,6 +26,7 @@ impl Rate {
     pub const ADDRESS_CALLS: Self =
         Self::new("calls without credentials from one address", 30_000, 10_000);
     pub const ADDRESS_MAILS: Self = Self::new("codes asked for from one address", 120, 500);
+    pub const OPERATOR_SIGN_INS: Self = Self::new("operators' sign-ins from one address", 60, 100);
     pub const PLAYER_CALLS: Self = Self::new("calls by one player", 3000, 500);
     pub const PLAYER_MAILS: Self = Self::new("codes asked for by one player", 1, 10);
     /// Each is sent to all the player's friends.

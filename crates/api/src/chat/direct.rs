@@ -6,7 +6,7 @@ use guildhall_model::{
     Error, Result, Timestamp, Topic,
     limits::STRANGER_CHATS_MAX,
     micros,
-    names::ROOM,
+    names::{ROOM, Relation},
     proto::{OpenDirectRequest, Room, RoomResponse},
 };
 use guildhall_store::Record;
@@ -42,9 +42,7 @@ pub async fn adopt_direct(api: &Api, players: [&str; 2], room: &str) -> Result<(
 
 /// Says whether the two are strangers.
 pub(super) async fn check_reaches(api: &Api, player: &Player, other: &str) -> Result<bool> {
-    let contact = friends::contact(api, &player.id, other).await?;
-    contact.check_allowed()?;
-    if contact.is_blocked { Err(unreachable()) } else { Ok(!contact.are_friends) }
+    Ok(!friends::check_contact(api, &player.id, other).await?)
 }
 
 pub async fn open(
@@ -88,8 +86,15 @@ pub(super) async fn wake(
     }
     for (index, player) in woken.iter().enumerate().filter(|_| is_stranger) {
         let rooms = api.values::<Room>(&Topic::home(player), ROOM).await?;
-        let active =
+        let mut active =
             Vec::from_iter(rooms.iter().filter(|room| room.stranger && now < room.active_until));
+        let relations = friends::relations(
+            api,
+            player,
+            &Vec::from_iter(active.iter().map(|room| room.player_id.as_str())),
+        )
+        .await?;
+        active.retain(|room| relations.get(&room.player_id) != Some(&Relation::Blocked));
         if active.len() >= STRANGER_CHATS_MAX && active.iter().all(|room| room.id != id) {
             let own = format!(
                 "a player is limited to {STRANGER_CHATS_MAX} active chats with strangers; leave one first"

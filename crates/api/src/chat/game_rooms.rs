@@ -59,6 +59,8 @@ pub async fn delete(
         let seats =
             Vec::from_iter(members.iter().map(|member| seat_id(&room_id, &member.player_id)));
         concurrently(seats.iter().map(|seat| clear(&api, seat))).await?;
+        // The same key gives the same room again.
+        api.wipe(&Topic::chat(&room_id)).await?;
         clear(&api, &room_id).await?;
     }
     Ok(ChatResponse {})

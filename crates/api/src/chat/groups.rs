@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use guildhall_model::{
-    Result, Topic,
+    Error, Result, Topic,
     limits::GROUP_MEMBERS_MAX,
     names::{MEMBER, check_optional_name},
     proto::*,
@@ -81,7 +81,11 @@ pub async fn leave(
     player: Player,
     RoomRequest { room_id }: RoomRequest,
 ) -> Result<ChatResponse> {
-    let is_games = rosters::read(&api, &room_id).await?.value.kind == Kind::GameRoom;
+    let room = rosters::read(&api, &room_id).await?.value;
+    let is_games = room.kind == Kind::GameRoom;
+    if is_games && room.open {
+        return Err(Error::failed_precondition("every player of the game is in an open room"));
+    }
     let id = if is_games { game_rooms::seat_id(&room_id, &player.id) } else { room_id };
     rosters::leave(&api, &player, &id).await.map(|()| ChatResponse {})
 }

@@ -55,7 +55,7 @@ pub async fn read(api: &Api, room: &str, scan: Scan, count: usize) -> Result<(Ve
             if found == count {
                 return Ok((cells, last));
             }
-            found += views::messages(*entry, api.env.now(), |_| true).len();
+            found += views::messages(*entry, api.env.now(), |_, _| true).len();
             cells.extend_from_slice(entry);
             last.clone_from(&entry[0].r#type);
         }
@@ -73,7 +73,7 @@ pub async fn read(api: &Api, room: &str, scan: Scan, count: usize) -> Result<(Ve
 
 /// Oldest first, and without what is hidden from a player.
 async fn shown_to(api: &Api, player: Option<&str>, cells: &[Cell]) -> Result<Vec<ChatMessage>> {
-    let (all, now) = (views::messages(cells, api.env.now(), |_| true), api.env.now());
+    let (all, now) = (views::messages(cells, api.env.now(), |_, _| true), api.env.now());
     let Some(player) = player else { return Ok(all) };
     let reactors =
         all.iter().flat_map(|message| &message.reactions).map(|reaction| &reaction.player_id);
@@ -83,10 +83,10 @@ async fn shown_to(api: &Api, player: Option<&str>, cells: &[Cell]) -> Result<Vec
     let relations = friends::relations(api, player, &Vec::from_iter(authors)).await?;
     let account = &accounts::recent(api, player).await?.value;
     let only_friends = accounts::chats_only_with_friends(api, account);
-    Ok(views::messages(cells, now, |author| {
+    Ok(views::messages(cells, now, |author, is_for_friends| {
         author == player
             || account.aliases.contains_key(author)
-            || views::hears(relations.get(author).copied(), only_friends)
+            || views::hears(relations.get(author).copied(), only_friends || is_for_friends)
     }))
 }
 

@@ -6,7 +6,9 @@ use guildhall_model::{
     Cell, Error, Result, Timestamp, Topic,
     limits::*,
     micros,
-    names::{MESSAGE, REACTION_PREFIX, TYPING, check_name, check_text, too_long},
+    names::{
+        MESSAGE, REACTION_PREFIX, TYPING, check_name, check_optional_name, check_text, too_long,
+    },
     proto::*,
     views,
 };
@@ -43,6 +45,7 @@ pub async fn send(api: Arc<Api>, actor: Actor, request: SendRequest) -> Result<S
     let SendRequest { room_id, client_id, text, metadata, reply_to } = request;
     let (room, topic) = (enter(&api, &actor, &room_id).await?, Topic::chat(&room_id));
     check_content(&api, &actor, &room, &text, &metadata).await?;
+    check_optional_name("clientId", &client_id)?;
     if !reply_to.is_empty() {
         check_id("replyTo", &reply_to)?;
     }
@@ -75,23 +78,33 @@ pub async fn send(api: Arc<Api>, actor: Actor, request: SendRequest) -> Result<S
     )
     .await?;
     let (id, sent_at) = (claim.id, claim.time);
-    if claim.has_same_content {
-        let message = ChatMessage {
-            id: id.clone(),
-            author_id,
-            text,
-            metadata,
-            reply_to,
-            sent_at,
-            ..Default::default()
-        };
-        let cell = Cell::new(&id, MESSAGE, json!(message).to_string(), sent_at)
-            .expiring(sent_at + retention);
-        sent::note(&api, &message.author_id, &room_id, &cell).await?;
-        // A retry must not show again what has been edited or deleted since.
-        let stored = if claim.is_retry { api.cell(&topic, &id, MESSAGE).await? } else { None };
-        api.post(topic, vec![stored.unwrap_or(cell)]).await?;
+    if !claim.has_same_content {
+        return Err(Error::already_exists(
+            "clientId has been used for another message in this room",
+        ));
     }
+    let only_for_friends = match actor.player() {
+        Some(player) => {
+            accounts::chats_only_with_friends(&api, &accounts::recent(&api, player).await?.value)
+        }
+        None => false,
+    };
+    let message = ChatMessage {
+        id: id.clone(),
+        author_id,
+        text,
+        metadata,
+        reply_to,
+        sent_at,
+        only_for_friends,
+        ..Default::default()
+    };
+    let cell =
+        Cell::new(&id, MESSAGE, json!(message).to_string(), sent_at).expiring(sent_at + retention);
+    sent::note(&api, &message.author_id, &room_id, &cell).await?;
+    // A retry must not show again what has been edited or deleted since.
+    let stored = if claim.is_retry { api.cell(&topic, &id, MESSAGE).await? } else { None };
+    api.post(topic, vec![stored.unwrap_or(cell)]).await?;
     Ok(SendResponse { message_id: id })
 }
 

@@ -10,41 +10,29 @@ use guildhall_model::{
 use super::{change, relationship::Pair};
 use crate::{Api, accounts};
 
-/// Whether one player may send another messages and invitations.
-pub struct Contact {
-    pub are_friends: bool,
-    /// By the other player, which the sender must not learn.
-    pub is_blocked: bool,
-    refusal: Option<Error>,
-}
-
-impl Contact {
-    /// Leaves out `is_blocked`.
-    pub fn check_allowed(&self) -> Result<()> {
-        self.refusal.clone().map_or(Ok(()), Err)
-    }
-}
-
 /// The same for a setting, an age, a full quota and a block.
 pub fn unreachable() -> Error {
     Error::permission_denied("this player does not take messages or invitations from you")
 }
 
-pub async fn contact(api: &Api, from: &str, to: &str) -> Result<Contact> {
+/// Checks that one player may send another messages and invitations. Says whether they are friends.
+pub async fn check_contact(api: &Api, from: &str, to: &str) -> Result<bool> {
     let [mine, theirs] = views(api, from, to).await?;
     let (sender, recipient) =
         (&accounts::recent(api, from).await?.value, &accounts::recent(api, to).await?.value);
     let are_friends = mine == Some(Relation::Friend);
     let is_closed = accounts::chats_only_with_friends(api, recipient)
         || recipient.settings.messages.value == "friends";
-    let refusal = if mine == Some(Relation::Blocked) {
-        Some(Error::failed_precondition("you have blocked this player; unblock them first"))
+    if mine == Some(Relation::Blocked) {
+        Err(Error::failed_precondition("you have blocked this player; unblock them first"))
     } else if !are_friends && accounts::chats_only_with_friends(api, sender) {
-        Some(Error::permission_denied("a child's account chats only with friends"))
+        Err(Error::permission_denied("a child's account chats only with friends"))
+    } else if !recipient.is_open() || is_closed && !are_friends || theirs == Some(Relation::Blocked)
+    {
+        Err(unreachable())
     } else {
-        (!recipient.is_open() || is_closed && !are_friends).then(unreachable)
-    };
-    Ok(Contact { are_friends, is_blocked: theirs == Some(Relation::Blocked), refusal })
+        Ok(are_friends)
+    }
 }
 
 pub async fn either_blocks(api: &Api, one: &str, other: &str) -> Result<bool> {

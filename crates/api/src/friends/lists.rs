@@ -5,11 +5,18 @@ use std::{collections::BTreeSet, sync::Arc};
 use guildhall_model::{
     Error, Result, Topic,
     names::{RELATION, Relation},
-    proto::{Friend, ListFriendsRequest, ListFriendsResponse, ListMutualFriendsRequest},
+    proto::{
+        Friend, ListFriendsRequest, ListFriendsResponse, ListMutualFriendsRequest,
+        ListPlayersFriendsRequest,
+    },
 };
 use guildhall_store::{Scan, read_all};
 
-use crate::{Api, accounts, auth::Player, concurrently, paging};
+use crate::{
+    Api, accounts,
+    auth::{Admin, Player},
+    concurrently, paging,
+};
 
 const PAGE_PLAYERS: usize = 200;
 
@@ -18,15 +25,29 @@ pub async fn list(
     player: Player,
     request: ListFriendsRequest,
 ) -> Result<ListFriendsResponse> {
-    let relation = if request.relation.is_empty() {
-        Some(Relation::Friend)
-    } else {
-        Relation::parse(&request.relation)
-    };
+    with_relation(&api, &player.id, &request.relation, &request.page_token).await
+}
+
+pub async fn list_for_admin(
+    api: Arc<Api>,
+    _: Admin,
+    request: ListPlayersFriendsRequest,
+) -> Result<ListFriendsResponse> {
+    let player = accounts::current_id(&api, &request.player_id).await?;
+    with_relation(&api, &player, &request.relation, &request.page_token).await
+}
+
+async fn with_relation(
+    api: &Api,
+    player: &str,
+    name: &str,
+    token: &str,
+) -> Result<ListFriendsResponse> {
+    let relation = if name.is_empty() { Some(Relation::Friend) } else { Relation::parse(name) };
     let relation = relation.ok_or_else(|| {
         Error::invalid_argument("relation is \"friend\", \"sent\", \"received\" or \"blocked\"")
     })?;
-    page(&api, &player.id, &request.page_token, |_, value| value == relation.as_str()).await
+    page(api, player, token, |_, value| value == relation.as_str()).await
 }
 
 pub async fn list_mutual(

@@ -19,9 +19,9 @@ use guildhall_model::{
 
 pub use self::{
     change::settle,
-    contact::{contact, either_blocks, friends_among, relations, unreachable},
+    contact::{check_contact, either_blocks, friends_among, relations, unreachable},
     import::import,
-    lists::{list, list_mutual},
+    lists::{list, list_for_admin, list_mutual},
     moving::{check_fit, erase, transfer},
     relationship::Pair,
 };

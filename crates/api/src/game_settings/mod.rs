@@ -1,5 +1,6 @@
 //! What the admin chooses for one game. Each node keeps a copy for a second.
 
+pub mod origins;
 mod word_filter;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
@@ -26,6 +27,7 @@ use crate::{
 const TRUSTED: Duration = Duration::from_secs(1);
 const RESERVED_KEYS_MAX: usize = 128;
 const WORDS_MAX: usize = 10_000;
+const ORIGINS_MAX: usize = 100;
 const TEAM_KINDS_MAX: usize = 16;
 const CHAT_RETENTION_SECONDS: u32 = 90 * 24 * 3600;
 const PARTY_GRACE_SECONDS: u32 = 60;
@@ -136,8 +138,11 @@ pub async fn get(api: Arc<Api>, _: Admin, request: GetGameSettingsRequest) -> Re
     Ok(load(&api, &request.game).await?.settings.clone())
 }
 
-pub async fn put(api: Arc<Api>, admin: Admin, settings: GameSettings) -> Result<GameSettings> {
+pub async fn put(api: Arc<Api>, admin: Admin, mut settings: GameSettings) -> Result<GameSettings> {
     check(&settings)?;
+    for origin in &mut settings.allowed_origins {
+        *origin = origins::normalise(origin)?;
+    }
     games::check_exists(&api, &settings.game).await?;
     api.records.update(&settings.game, |_| Ok(Some(Stored(settings.clone())))).await?;
     audit::record(&api, "", &admin.did(Action::GameSettingsChanged, &settings.game)).await?;
@@ -148,6 +153,7 @@ fn check(settings: &GameSettings) -> Result<()> {
     for (field, names, limit) in [
         ("reservedPresenceKeys", &settings.reserved_presence_keys, RESERVED_KEYS_MAX),
         ("blockedWords", &settings.blocked_words, WORDS_MAX),
+        ("allowedOrigins", &settings.allowed_origins, ORIGINS_MAX),
     ] {
         check_count(field, names.len(), limit)?;
         names

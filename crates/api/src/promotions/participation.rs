@@ -41,6 +41,8 @@ struct Participation {
 struct Event {
     at: Timestamp,
     client_id: String,
+    /// The campaign's at the time. That of the click is what the player was promised.
+    reward: String,
     /// Tells the call that made it, and so counts it, from every other.
     call: String,
 }
@@ -82,12 +84,17 @@ async fn edit(
 /// Gives the client id with which the event first happened.
 async fn happen(
     api: &Api,
-    campaign: &str,
+    (campaign, reward): (&str, &str),
     player: &str,
     event: &'static str,
     client_id: &str,
 ) -> Result<String> {
-    let own = Event { at: api.env.now(), client_id: client_id.into(), call: api.env.random_id() };
+    let own = Event {
+        at: api.env.now(),
+        client_id: client_id.into(),
+        reward: reward.into(),
+        call: api.env.random_id(),
+    };
     index::add(api, INDEXED, vec![(player, campaign)]).await?;
     let once = |held: &mut Participation| {
         if held.gone {
@@ -138,7 +145,9 @@ pub async fn view(
     request: PromotionRequest,
 ) -> Result<PromotionResponse> {
     let campaign = find(&api, &player, &request.campaign_id).await?;
-    happen(&api, &campaign.id, &player.id, VIEW, "").await.map(|_| PromotionResponse {})
+    happen(&api, (&campaign.id, &campaign.reward), &player.id, VIEW, "")
+        .await
+        .map(|_| PromotionResponse {})
 }
 
 pub async fn dismiss(
@@ -158,7 +167,7 @@ pub async fn click(
     request: PromotionRequest,
 ) -> Result<ClickResponse> {
     let campaign = find(&api, &player, &request.campaign_id).await?;
-    happen(&api, &campaign.id, &player.id, CLICK, "").await?;
+    happen(&api, (&campaign.id, &campaign.reward), &player.id, CLICK, "").await?;
     let hand_off =
         accounts::calls::hand_off::create(&api, &player, &campaign.advertised_game).await?;
     Ok(ClickResponse { link: campaign.link.replace("{handOff}", &hand_off), hand_off })
@@ -177,12 +186,10 @@ async fn earned(
         return Ok(None);
     };
     let events = read(api, &campaign.id, player).await?.events;
-    let is_earned = events.contains_key(CLICK)
-        && !campaign.reward.is_empty()
+    let reward = events.get(CLICK).map(|click| click.reward.clone()).unwrap_or_default();
+    let is_earned = !reward.is_empty()
         && accounts::current(api, player).await?.value.plays(&campaign.advertised_game);
-    Ok(is_earned.then(|| {
-        (Reward { campaign_id: campaign.id, reward: campaign.reward }, events.contains_key(CLAIM))
-    }))
+    Ok(is_earned.then(|| (Reward { campaign_id: campaign.id, reward }, events.contains_key(CLAIM))))
 }
 
 pub async fn list_rewards(
@@ -215,7 +222,8 @@ pub async fn claim(
     let (reward, _) = earned(&api, &server.game, &campaign_id, &player).await?.ok_or_else(|| {
         Error::failed_precondition("this game owes the player no such reward; they must click the promotion, and sign in to the advertised game")
     })?;
-    if happen(&api, &campaign_id, &player, CLAIM, &client_id).await? != client_id {
+    if happen(&api, (&campaign_id, &reward.reward), &player, CLAIM, &client_id).await? != client_id
+    {
         return Err(Error::already_exists("this reward has been claimed for this player"));
     }
     Ok(reward)

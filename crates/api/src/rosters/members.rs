@@ -42,7 +42,6 @@ pub async fn check_title(api: &Api, actor: &Actor, name: &str) -> Result<()> {
     }
 }
 
-/// An invitation to someone who blocks the sender looks like any other that gets no answer.
 pub async fn invite(
     api: &Api,
     by: &Player,
@@ -52,15 +51,11 @@ pub async fn invite(
 ) -> Result<()> {
     let actor = Actor::Player(by.clone());
     let check = |roster: &Roster| roster.check_may_invite(roster.role_of(&actor, is_meant)?);
-    let (player, mut roster) = (accounts::open_id(api, player).await?, read(api, id).await?.value);
+    let (player, roster) = (accounts::open_id(api, player).await?, read(api, id).await?.value);
     check(&roster)?;
     api.auth.rates.spend(Rate::INVITATIONS, &by.id)?;
-    let contact = friends::contact(api, &by.id, &player).await?;
-    contact.check_allowed()?;
+    friends::check_contact(api, &by.id, &player).await?;
     inbox::check_room_for_invitation(api, &player, id).await?;
-    if contact.is_blocked {
-        return roster.invite(&player, &by.id, 0);
-    }
     change(api, id, |roster, now| check(roster).and_then(|()| roster.invite(&player, &by.id, now)))
         .await
         .map(drop)

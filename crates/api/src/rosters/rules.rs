@@ -187,7 +187,11 @@ impl Roster {
 
     pub fn invite(&mut self, player: &str, by: &str, now: Timestamp) -> Result<()> {
         if !self.members.contains_key(player) {
-            self.invited.entry(player.into()).or_insert((now, by.into()));
+            // The invited player may have blocked whoever asked before.
+            let invitation = self.invited.entry(player.into()).or_default();
+            if invitation.1 != by {
+                *invitation = (now, by.into());
+            }
         }
         check_pending(self.invited.len(), "invitations")
     }
@@ -223,10 +227,11 @@ impl Roster {
         if self.members.get(player).is_some_and(|member| member.role >= by) {
             return Err(Error::permission_denied("only a member of a lower role can be kicked"));
         }
-        let was_there = self.members.contains_key(player) || self.asking.contains_key(player);
+
         self.remove(player);
-        if was_there && self.exists() && self.kicked.len() < PENDING_MAX {
-            self.kicked.insert(player.into(), now);
+        // Also one who has just left, so that leaving first dodges nothing.
+        if self.exists() && self.kicked.len() < PENDING_MAX {
+            self.kicked.entry(player.into()).or_insert(now);
         }
         Ok(())
     }

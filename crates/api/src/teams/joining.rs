@@ -121,10 +121,15 @@ pub async fn ask(
     TeamRequest { team_id }: TeamRequest,
 ) -> Result<TeamResponse> {
     api.auth.rates.spend(Rate::INVITATIONS, &player.id)?;
-    rosters::change(&api, &team_id, |team, now| {
-        check_reaches(team, &player).and_then(|()| team.ask(&player.id, now))
-    })
-    .await?;
+    let mut seen = rosters::read(&api, &team_id).await?.value;
+    check_reaches(&seen, &player).and_then(|()| seen.ask(&player.id, 0))?;
+    // It then looks like any other request that gets no answer.
+    if let Some(leader) = seen.leader()
+        && friends::either_blocks(&api, &player.id, leader).await?
+    {
+        return Ok(TeamResponse { team_id });
+    }
+    rosters::change(&api, &team_id, |team, now| team.ask(&player.id, now)).await?;
     Ok(TeamResponse { team_id })
 }
 

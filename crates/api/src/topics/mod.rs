@@ -11,7 +11,7 @@ use guildhall_model::{Cell, CellMap, Error, Timestamp};
 pub use self::{
     links::{LINK_REASON, close, link, open, unlink},
     publish::publish,
-    read::read,
+    read::{read, read_for_admin},
     sizes::Sizes,
     turns::Turns,
 };

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use guildhall_model::{
-    Error, Result, Topic, TopicKind,
+    Cell, Error, Result, Topic, TopicKind,
     link::{self, Access},
     names::{HIDDEN_PREFIX, LINK, ONLINE, PROFILE, SEEN, presence_type},
     proto::{ReadRequest, ReadResponse},
@@ -10,7 +10,8 @@ use guildhall_store::Scan;
 
 use crate::{
     Api, accounts,
-    auth::{Actor, GameServer, Player},
+    audit::{self, Action},
+    auth::{Actor, Admin, GameServer, Player},
     paging, presence,
 };
 
@@ -21,9 +22,7 @@ pub async fn read(api: Arc<Api>, actor: Actor, request: ReadRequest) -> Result<R
         Actor::Game(server) => server_access(&api, server, &mut topic).await?,
     };
     let access = access.ok_or_else(|| Error::permission_denied("you may not read this topic"))?;
-    let scan = if topic.is_log() { Scan::all().descending() } else { Scan::all() };
-    let (mut cells, next_page_token) =
-        paging::page(&api, &topic, scan, &request.page_token).await?;
+    let (mut cells, next_page_token) = page(&api, &topic, &request.page_token).await?;
     if let (Actor::Game(server), Some(TopicKind::Player { player })) = (&actor, topic.kind()) {
         // Invisibility is towards other players. The last page has what it holds back.
         let hidden = presence::hidden(
@@ -41,6 +40,28 @@ pub async fn read(api: Arc<Api>, actor: Actor, request: ReadRequest) -> Result<R
     }
     cells.retain(|cell| access.allows(cell));
     Ok(ReadResponse { cells, next_page_token })
+}
+
+/// It may be someone's private chat, so it is audited: once a minute, however often it is polled.
+pub async fn read_for_admin(
+    api: Arc<Api>,
+    admin: Admin,
+    request: ReadRequest,
+) -> Result<ReadResponse> {
+    let topic = Topic::parse("topic", &request.topic)?;
+    let minute = api.env.now() / 60_000_000 * 60_000_000;
+    let id = api.auth.secret.derive(&[
+        "topic read",
+        admin.operator.as_deref().unwrap_or_default(),
+        topic.as_str(),
+    ]);
+    audit::record_at(&api, "", &admin.did(Action::TopicRead, topic.as_str()), minute, &id).await?;
+    let (cells, next_page_token) = page(&api, &topic, &request.page_token).await?;
+    Ok(ReadResponse { cells, next_page_token })
+}
+
+async fn page(api: &Api, topic: &Topic, token: &str) -> Result<(Vec<Cell>, String)> {
+    paging::page(api, topic, Scan { descending: topic.is_log(), ..Scan::all() }, token).await
 }
 
 /// Exactly what the player's connection would follow.

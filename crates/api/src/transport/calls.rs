@@ -19,6 +19,7 @@ use super::{Audience, Peer, decode, streaming};
 use crate::{
     Api,
     auth::{Authorised, Credentials},
+    operators::Role,
 };
 
 type Handler = Box<dyn Fn(RequestContext, Payload, CodecFormat) -> UnaryResult + Send + Sync>;
@@ -27,12 +28,18 @@ type Handler = Box<dyn Fn(RequestContext, Payload, CodecFormat) -> UnaryResult +
 pub struct Calls {
     api: Arc<Api>,
     listener: Audience,
+    /// What an operator needs for the calls that are added next.
+    role: Role,
     unary: HashMap<&'static str, (Spec, Handler)>,
 }
 
 impl Calls {
     pub fn new(api: Arc<Api>, listener: Audience) -> Self {
-        Self { api, listener, unary: HashMap::new() }
+        Self { api, listener, role: Role::Admin, unary: HashMap::new() }
+    }
+
+    pub fn for_role(self, role: Role) -> Self {
+        Self { role, ..self }
     }
 
     pub fn add<Caller, Request, Reply, Answer>(
@@ -46,13 +53,19 @@ impl Calls {
         Reply: Message + Serialize + 'static,
         Answer: Future<Output = Result<Reply>> + Send + 'static,
     {
-        let (api, listener) = (self.api.clone(), self.listener);
+        let (api, listener, role) = (self.api.clone(), self.listener, self.role);
         let handler: Handler = Box::new(move |context, request, format| {
             let api = api.clone();
             Box::pin(async move {
-                let credentials =
-                    Credentials { bearer: bearer(&context), address: peer(&context).0, listener };
+                let Peer { address, origin } = peer(&context);
+                let credentials = Credentials {
+                    bearer: bearer(&context),
+                    address,
+                    origin: origin.as_ref(),
+                    listener,
+                };
                 let caller = Caller::authorise(&api, &credentials).await?;
+                caller.as_admin().map(|admin| admin.check_role(role)).transpose()?;
                 let work = answer(api.clone(), caller, decode(request.bytes(), format)?);
                 // A task of its own, so that a caller who hangs up cannot stop it half-way.
                 let (report, outcome) = oneshot::channel();
@@ -77,7 +90,7 @@ fn bearer(context: &RequestContext) -> Option<&str> {
 }
 
 fn peer(context: &RequestContext) -> Peer {
-    *context.extensions().get().expect("every connection adds it")
+    context.extensions().get().cloned().expect("every connection adds it")
 }
 
 impl Dispatcher for Calls {

@@ -1,5 +1,6 @@
 //! HTTP/1.1 and HTTP/2 on one port: calls, the event stream and a few plain routes.
 
+mod browsers;
 mod calls;
 mod peer;
 mod session;
@@ -11,7 +12,7 @@ use std::{net::IpAddr, pin::pin, sync::Arc, time::Duration};
 use axum::{
     Json, Router,
     extract::State,
-    middleware::{Next, from_fn},
+    middleware::{Next, from_fn, from_fn_with_state},
     response::{IntoResponse, Response},
     routing::get,
 };
@@ -32,8 +33,8 @@ use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 
-pub use self::calls::Calls;
 use self::peer::Peer;
+pub use self::{browsers::File, calls::Calls};
 use crate::{Api, routes};
 
 const HEADERS_DEADLINE: Duration = Duration::from_secs(30);
@@ -104,7 +105,7 @@ async fn serve_connection(
     let (socket, address) = accepted;
     let service = router.map_request(move |mut request: Request<Incoming>| {
         let header = api.settings.forwarded_header.as_ref().filter(|_| is_public);
-        let peer = Peer::of(address, header, request.headers());
+        let peer = Peer::of(address, header, &request);
         request.extensions_mut().insert(peer);
         request
     });
@@ -129,10 +130,12 @@ fn router(api: &Arc<Api>, audience: Audience) -> Router {
     let (mut calls, roles) = (Calls::new(api.clone(), audience), api.node.roles());
     if audience == Audience::Admin {
         calls = routes::admin(calls);
+        router = browsers::add_files(router, api.settings.admin_page);
     }
     if audience == Audience::Public && roles.api {
         router = router.route(KEYS_PATH, get(published_keys)).route(DISCOVERY_PATH, get(discovery));
         calls = routes::public(calls);
+        router = browsers::add_files(router, api.settings.public_page);
     }
     if audience == Audience::Public && roles.proxy {
         router = router.route(WEBSOCKET_PATH, get(websocket::upgrade));
@@ -144,7 +147,11 @@ fn router(api: &Arc<Api>, audience: Audience) -> Router {
     let calls = ConnectRpcService::new(calls)
         .with_limits(limits)
         .with_compression_policy(CompressionPolicy::disabled());
-    router.fallback_service(calls).layer(from_fn(within_deadline)).with_state(api.clone())
+    router = router.fallback_service(calls);
+    if audience == Audience::Public {
+        router = router.layer(from_fn_with_state(api.clone(), browsers::cross_origin));
+    }
+    router.layer(from_fn(within_deadline)).with_state(api.clone())
 }
 
 async fn within_deadline(request: axum::extract::Request, next: Next) -> Response {

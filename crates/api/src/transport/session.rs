@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use futures::{Stream, StreamExt};
 use guildhall_model::{
     Error, Result, Topic,
+    limits::DIGESTS_MAX,
     proto::{ClientFrame, client_frame::Kind},
 };
 use guildhall_realtime::Connection;
@@ -28,12 +29,11 @@ pub async fn run<F: Future<Output = ()>>(
     write: impl FnOnce(Arc<Connection>) -> F,
 ) -> Result<()> {
     // Boxed, so that an open stream does not keep the memory that opening it took.
-    let (player, online) = Box::pin(greet(api, peer, &mut input)).await?;
-    let connection =
-        Arc::new(api.node.connect(&player.game, &Topic::roots(&player.id, &player.game))?);
+    let (player, online, connection) = Box::pin(greet(api, &peer, &mut input)).await?;
+
     tokio::select! {
         biased;
-        result = listen(api, peer, player, &online, &connection, input) => result,
+        result = listen(api, &peer, player, &online, &connection, input) => result,
         reason = api.turn_to_move() => Err(reason),
         () = write(connection.clone()) => Ok(()),
     }
@@ -41,26 +41,34 @@ pub async fn run<F: Future<Output = ()>>(
 
 async fn greet(
     api: &Arc<Api>,
-    peer: Peer,
+    peer: &Peer,
     input: &mut (impl Stream<Item = Result<ClientFrame>> + Unpin),
-) -> Result<(Player, Online)> {
+) -> Result<(Player, Online, Arc<Connection>)> {
     let first = timeout(HELLO_DEADLINE, input.next()).await.map_err(|_| {
         Error::deadline_exceeded(format!("hello must be sent within {HELLO_DEADLINE:?}"))
     })?;
     let Some(ClientFrame { kind: Some(Kind::Hello(hello)) }) = first.transpose()? else {
         return Err(Error::invalid_argument("the first frame must be hello"));
     };
+    let (digests, rest) = hello.digests.as_chunks();
+    if digests.len() > DIGESTS_MAX || !rest.is_empty() {
+        return Err(Error::invalid_argument(format!(
+            "hello.digests must be eight bytes for each of at most {DIGESTS_MAX} topics"
+        )));
+    }
     let player = authorise(api, peer, &hello.access_token).await?;
     api.auth.rates.spend(Rate::PLAYER_CONNECTS, &player.id)?;
     let online = Online::begin(api, &player).await?;
-    Ok((player, online))
+    let connection =
+        api.node.connect(&player.game, &Topic::roots(&player.id, &player.game), digests)?;
+    Ok((player, online, Arc::new(connection)))
 }
 
 /// Takes renewals until the token expires or the sign-in ends. A client that has finished sending
 /// still receives.
 async fn listen(
     api: &Api,
-    peer: Peer,
+    peer: &Peer,
     mut player: Player,
     online: &Online,
     connection: &Connection,
@@ -92,13 +100,18 @@ async fn listen(
     }
 }
 
-async fn authorise(api: &Api, Peer(address): Peer, token: &str) -> Result<Player> {
+async fn authorise(api: &Api, peer: &Peer, token: &str) -> Result<Player> {
     if token.is_empty() {
         return Err(Error::unauthenticated("accessToken is required"));
     }
     Player::authorise(
         api,
-        &Credentials { bearer: Some(token), address, listener: Audience::Public },
+        &Credentials {
+            bearer: Some(token),
+            address: peer.address,
+            origin: peer.origin.as_ref(),
+            listener: Audience::Public,
+        },
     )
     .await
 }

@@ -5,7 +5,7 @@ use std::{pin::pin, sync::Arc, time::Duration};
 use axum::{
     Extension,
     extract::{
-        State, WebSocketUpgrade,
+        RawQuery, State, WebSocketUpgrade,
         ws::{CloseFrame, Message, Utf8Bytes, WebSocket, close_code},
     },
     response::{IntoResponse, Response},
@@ -22,7 +22,7 @@ use guildhall_model::{
     limits::{CLIENT_FRAME_BYTES_MAX, FRAME_BYTES_MAX, PING_INTERVAL, SILENCE_MAX},
     proto::{ClientFrame, ErrorEvent, Event, ServerFrame},
 };
-use guildhall_realtime::Connection;
+use guildhall_realtime::{Connection, Frame};
 use http::StatusCode;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
 
@@ -37,8 +37,11 @@ const CLOSE_DEADLINE: Duration = Duration::from_secs(2);
 pub async fn upgrade(
     State(api): State<Arc<Api>>,
     Extension(peer): Extension<Peer>,
+    RawQuery(query): RawQuery,
     upgrade: WebSocketUpgrade,
 ) -> Response {
+    // A browser shows a page no pings, so it cannot otherwise tell a quiet socket from a dead one.
+    let heartbeats = query.is_some_and(|query| query.split('&').any(|part| part == "heartbeats"));
     let asked = upgrade.requested_protocols().next().is_some();
     let upgrade = upgrade.protocols([WEBSOCKET_PROTO_PROTOCOL, WEBSOCKET_JSON_PROTOCOL]);
     let format = match upgrade.selected_protocol() {
@@ -57,16 +60,27 @@ pub async fn upgrade(
         .max_write_buffer_size(2 * FRAME_BYTES_MAX)
         .max_message_size(CLIENT_FRAME_BYTES_MAX)
         .max_frame_size(CLIENT_FRAME_BYTES_MAX)
-        .on_upgrade(async move |socket| api.env.spawn(serve(api.clone(), peer, socket, format)))
+        .on_upgrade(async move |socket| {
+            api.env.spawn(serve(api.clone(), peer, socket, format, heartbeats))
+        })
 }
 
-async fn serve(api: Arc<Api>, peer: Peer, socket: WebSocket, format: CodecFormat) {
+async fn serve(
+    api: Arc<Api>,
+    peer: Peer,
+    socket: WebSocket,
+    format: CodecFormat,
+    heartbeats: bool,
+) {
     let (mut sink, mut source) = socket.split();
     let result = {
         let input = pin!(stream::unfold(&mut source, |source| async move {
             Some((read(source, format).await, source))
         }));
-        session::run(&api, peer, input, |connection| write(&mut sink, connection, format)).await
+        session::run(&api, peer, input, |connection| {
+            write(&mut sink, connection, format, heartbeats)
+        })
+        .await
     };
     drop(Box::pin(timeout(CLOSE_DEADLINE, close(sink, source, result, format))).await);
 }
@@ -92,6 +106,7 @@ async fn write(
     sink: &mut SplitSink<WebSocket, Message>,
     connection: Arc<Connection>,
     format: CodecFormat,
+    heartbeats: bool,
 ) {
     let mut pings = interval_at(Instant::now() + PING_INTERVAL, PING_INTERVAL);
     pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -101,6 +116,9 @@ async fn write(
             _ = pings.tick() => Message::Ping(Bytes::new()),
             frame = connection.next_frame() => message(frame.encode(format), format),
         };
+        if heartbeats && matches!(message, Message::Ping(_)) {
+            drop(sink.feed(self::message(Frame::default().encode(format), format)).await);
+        }
         if sink.send(message).await.is_err() {
             return;
         }

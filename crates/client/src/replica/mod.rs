@@ -5,8 +5,8 @@ mod change;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use guildhall_model::{
-    Cell, CellMap, Timestamp, TopicKind,
-    limits::{LOG_WINDOW_CELLS, MARKER_HORIZON, REACTIONS_MAX},
+    Cell, CellMap, Timestamp, TopicKind, digest,
+    limits::{DIGESTS_MAX, LOG_WINDOW_CELLS, MARKER_HORIZON, REACTIONS_MAX},
     micros,
     names::{HIDDEN_PREFIX, ONLINE, PROFILE, RELATION, Relation, presence_type},
     proto::{Card, SyncEvent, event::Kind},
@@ -132,6 +132,7 @@ impl Replica {
                     self.replace(&topic, cells, changes);
                 }
             }
+            Kind::Unchanged(same) => self.topics.entry(same.topic).or_default().mentioned = true,
             Kind::Update(update) => self.merge(&update.topic, update.cells, changes),
             Kind::Drop(drop) => self.forget(drop.topic, changes),
             Kind::Ready(_) => {
@@ -154,6 +155,14 @@ impl Replica {
         self.ready = false;
         self.arriving.clear();
         self.topics.values_mut().for_each(|held| held.mentioned = false);
+    }
+
+    pub(crate) fn digests(&self) -> Vec<u8> {
+        self.topics
+            .iter()
+            .take(DIGESTS_MAX)
+            .flat_map(|(topic, held)| digest(topic, held.cells.iter()))
+            .collect()
     }
 
     pub(crate) fn next_expiry(&self) -> Option<Timestamp> {

@@ -170,8 +170,12 @@ fn a_bad_frame_ends_only_its_own_stream_and_says_why() {
         (text(json!({"hello": {}})), "unauthenticated: accessToken is required"),
         (text(json!({"hello": {"accessToken": ada.tokens["identityToken"]}})), "unauthenticated"),
         (
-            Message::text(" ".repeat(8193)),
-            "invalid_argument: a frame must be well-formed and at most 8192",
+            Message::text(" ".repeat(60_001)),
+            "invalid_argument: a frame must be well-formed and at most 60000",
+        ),
+        (
+            text(json!({"hello": {"accessToken": ada.token, "digests": "AAAA"}})),
+            "invalid_argument: hello.digests",
         ),
     ] {
         let mut socket = server.socket();

@@ -128,7 +128,7 @@ const ROWS: &[Row] = &[
         s.server.guest("farm", &s.name);
         json!({"campaignId": "spring", "playerId": s.owner.id, "clientId": "1"})
     }),
-    ("SafetyService/Report", OWNER, team),
+    ("SafetyService/Report", OWNER, |s| with(team(s), json!({"messageId": ""}))),
     ("PresenceService/Set", PLAYERS, |_| json!({"values": {"k": "v"}})),
     ("TopicService/Publish", OWN_GAME, |s| json!({"cells": [{"topic": s.owner.topic(), "type": "presence:arena", "key": "k"}]})),
     ("TopicService/Read", "UD++DU", |s| json!({"topic": s.owner.topic()})),
@@ -138,6 +138,16 @@ const ROWS: &[Row] = &[
     ("TopicService/Open", OWN_GAME, custom_topic),
     ("TopicService/Close", OWN_GAME, custom_topic),
     ("StreamService/Connect", PLAYERS, nothing),
+    ("AdminService/SignIn", ANYONE, |s| s.server.administer("PutOperator", operator(s))),
+    ("AdminService/SignOut", ADMIN, nothing),
+    ("AdminService/GetCaller", ADMIN, nothing),
+    ("AdminService/ListOperators", ADMIN, nothing),
+    ("AdminService/PutOperator", ADMIN, operator),
+    ("AdminService/DeleteOperator", ADMIN, operator),
+    ("AdminService/ListGames", ADMIN, nothing),
+    ("AdminService/GetCards", ADMIN, |s| json!({"playerIds": [s.owner.id]})),
+    ("AdminService/ListFriends", ADMIN, owner),
+    ("AdminService/ReadTopic", ADMIN, |s| json!({"topic": s.owner.home()})),
     ("AdminService/CreateGame", ADMIN, |s| json!({"id": s.name})),
     ("AdminService/CreateServerKey", ADMIN, arena),
     ("AdminService/ListServerKeys", ADMIN, arena),
@@ -200,6 +210,10 @@ fn arena(_: &Scene) -> Value {
 
 fn owner(scene: &Scene) -> Value {
     json!({"playerId": scene.owner.id})
+}
+
+fn operator(scene: &Scene) -> Value {
+    json!({"name": scene.name, "role": "viewer"})
 }
 
 fn friend(scene: &Scene) -> Value {

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod bad_input;
+mod browsers;
 mod callers;
 mod chat;
 mod cli;
@@ -11,6 +12,7 @@ mod friends;
 mod harness;
 mod identity;
 mod inbox;
+mod operators;
 mod presence;
 mod promotions;
 mod safety;

@@ -136,3 +136,15 @@ fn a_campaign_that_makes_no_sense_is_refused() {
     }
     assert_eq!(server.administer("ListCampaigns", json!({})), json!({}));
 }
+
+#[test]
+fn the_reward_is_the_one_promised_at_the_click() {
+    let server = Server::start();
+    let ([ada], key) = (players(&server), server.game("farm"));
+    server.administer("PutCampaign", spring(json!({})));
+    on_spring(&ada, "Click").unwrap();
+    server.guest("farm", "0");
+    server.administer("PutCampaign", spring(json!({"reward": ""})));
+    let claim = json!({"campaignId": "spring", "playerId": ada.id, "clientId": "1"});
+    assert_eq!(server.ok(&key, "PromotionService/Claim", claim)["reward"], "100 gems");
+}

@@ -36,7 +36,10 @@ fn a_block_stops_invitations_old_and_new_and_joining_a_party() {
     bob.ok("ChatService/Invite", json!({"roomId": group, "playerId": ada.id}));
     ada.act("Block", &bob).unwrap();
     ada.received(&mut socket);
-    assert_eq!(bob.in_team(&team, "Invite", &ada), bob.in_team(&team, "Invite", &cat));
+    cat.ok("ProfileService/UpdateSettings", json!({"messages": "friends"}));
+    for other in [&ada, &cat] {
+        refused(bob.in_team(&team, "Invite", other), UNREACHABLE);
+    }
     let mut events = ada.received(&mut socket);
     events.extend(ada.hello().until(|event| event.get("ready").is_some()));
     assert!(!mentions(&events, "_invitation") && ada.inbox() == json!([]));
@@ -176,4 +179,46 @@ fn a_child_chats_only_with_friends_unless_the_operator_says_otherwise() {
         ];
         assert_eq!(refusals, [is_limited; 4]);
     }
+}
+
+#[test]
+fn neither_a_kick_nor_leaving_first_gets_around_moderation() {
+    let server = Server::start();
+    let [ada, bob, cat] = players(&server);
+    let team = ada.team_with(&[&bob, &cat]);
+    let request = json!({"roomId": team, "messageId": ada.say(&team, "rude"), "playerId": cat.id});
+    bob.in_team(&team, "Leave", &bob).and(ada.in_team(&team, "Kick", &bob)).unwrap();
+    refused(bob.join(&team), NOT_OPEN);
+    let id = bob.ok("SafetyService/Report", request.clone())["reportId"].take();
+    let report = server.administer("GetReport", json!({"id": id}));
+    assert_eq!(
+        (string(&report["playerId"]), each(&report["messages"], "text")),
+        (ada.id.clone(), vec!["rude".into()])
+    );
+    ada.refuses("SafetyService/Report", request, "invalid_argument: you cannot report yourself");
+}
+
+#[test]
+fn a_block_hides_that_players_requests_and_nobody_elses() {
+    let server = Server::start();
+    let [ada, pest, cat] = players(&server);
+    let team = cat.team_with(&[&pest]);
+    pest.in_team(&team, "Invite", &ada).and(ada.act("Block", &pest)).unwrap();
+    cat.in_team(&team, "Invite", &ada).unwrap();
+    let clan = ada.team(json!({"capacity": 2, "kind": "clan"}));
+    pest.in_team(&clan, "AskToJoin", &pest).unwrap();
+    assert!(ada.in_team(&clan, "Get", &ada).unwrap()["asking"].is_null());
+    assert_eq!(each(&ada.inbox(), "playerId"), [cat.id]);
+}
+
+#[test]
+fn a_stranger_who_joins_later_is_not_shown_what_a_child_said() {
+    let server = Server::start();
+    let (key, [child, friend, stranger]) = game_with_players(&server);
+    server.ok(&key, "GameService/SetAgeBand", json!({"playerId": child.id, "ageBand": "child"}));
+    child.befriend(&friend);
+    let team = child.team_with(&[&friend]);
+    child.say(&team, "my school");
+    stranger.join(&team).unwrap();
+    assert!(stranger.texts(&team).is_empty() && friend.texts(&team) == ["my school"]);
 }

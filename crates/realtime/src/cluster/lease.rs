@@ -31,10 +31,14 @@ pub struct Lease {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Load {
     pub connections: u64,
     pub topics: u64,
     pub writes_per_second: u64,
+    pub deliveries_per_second: u64,
+    /// The median and the 99th percentile.
+    pub write_micros: [u64; 2],
 }
 
 impl Record for Lease {

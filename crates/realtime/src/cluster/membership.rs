@@ -230,6 +230,9 @@ pub async fn status(node: &Node) -> Result<ClusterStatus> {
             connections: load.connections,
             topics: load.topics,
             writes_per_second: load.writes_per_second,
+            deliveries_per_second: load.deliveries_per_second,
+            write_micros_p50: load.write_micros[0],
+            write_micros_p99: load.write_micros[1],
         })
     };
     let nodes = map.members.iter().filter_map(describe).collect();

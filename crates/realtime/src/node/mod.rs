@@ -12,7 +12,7 @@ use std::{
 };
 
 use guildhall_env::{Env, Listener};
-use guildhall_model::{Error, Result, Topic, proto::ClusterStatus};
+use guildhall_model::{Digest, Error, Result, Topic, proto::ClusterStatus};
 use guildhall_store::{Records, Store};
 use parking_lot::{Mutex, RwLock};
 use tokio::time::sleep;
@@ -143,9 +143,10 @@ impl Node {
         }
     }
 
-    /// Follows `roots`, and whatever their links grant to a connection in `game`.
-    pub fn connect(&self, game: &str, roots: &[Topic]) -> Result<Connection> {
-        self.proxy.connect(game, roots).ok_or_else(cut_off)
+    /// Follows `roots`, and whatever their links grant to a connection in `game`. `held` has the
+    /// digests of the topics that the client need not be sent.
+    pub fn connect(&self, game: &str, roots: &[Topic], held: &[Digest]) -> Result<Connection> {
+        self.proxy.connect(game, roots, held).ok_or_else(cut_off)
     }
 
     pub async fn status(&self) -> Result<ClusterStatus> {
@@ -177,7 +178,7 @@ impl Node {
             let view = self.view.read();
             self.roles.router
                 && !view.is_last_router
-                && (view.map.routes_through(&view.id) || self.router.load().0 > 0)
+                && (view.map.routes_through(&view.id) || self.router.topics() > 0)
         };
         while is_needed() {
             sleep(CHECK_INTERVAL).await;
@@ -197,7 +198,7 @@ impl Node {
     }
 
     pub(crate) fn report(&self) -> Lease {
-        let (topics, writes_per_second) = self.router.load();
+        let (writes_per_second, write_micros) = self.router.writes();
         let links = self.links.lock().clone();
         let map = self.view.read().map.clone();
         let is_reached_newcomer = |(router, link): &(NodeId, Arc<Link>)| {
@@ -211,7 +212,13 @@ impl Node {
                 links.into_iter().filter(is_reached_newcomer).map(|(router, _)| router),
             ),
             adopted: self.proxy.adopted_version(),
-            load: Load { connections: self.proxy.connections(), topics, writes_per_second },
+            load: Load {
+                connections: self.proxy.connections(),
+                topics: self.router.topics(),
+                writes_per_second,
+                deliveries_per_second: self.proxy.deliveries_per_second(),
+                write_micros,
+            },
         }
     }
 

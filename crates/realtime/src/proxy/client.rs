@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, task::Waker};
 
 use guildhall_model::{
-    Cell, Timestamp, Topic,
+    Cell, Digest, Timestamp, Topic,
     link::Access,
     names::ACCESS,
     proto::{ReadyEvent, StaleEvent},
@@ -53,13 +53,17 @@ pub struct Client {
     waiting: BTreeSet<Topic>,
     reads: usize,
     owes_ready: bool,
+    /// Of what the client held when it connected, sorted.
+    digests: Box<[Digest]>,
     /// The newest stamp of the `access` cell in the first root.
     access_stamp: Timestamp,
     access_waker: Option<Waker>,
 }
 
 impl Client {
-    pub fn new(game: &str, roots: &[Topic]) -> Self {
+    pub fn new(game: &str, roots: &[Topic], held: &[Digest]) -> Self {
+        let mut digests = Box::<[Digest]>::from(held);
+        digests.sort_unstable();
         let root =
             |topic: &Topic| Root { topic: topic.clone(), links: Links::default(), current: false };
         Self {
@@ -69,9 +73,19 @@ impl Client {
             waiting: BTreeSet::new(),
             reads: 0,
             owes_ready: true,
+            digests,
             access_stamp: 0,
             access_waker: None,
         }
+    }
+
+    pub fn holds(&self, digest: impl FnOnce() -> Digest) -> bool {
+        !self.digests.is_empty() && self.digests.binary_search(&digest()).is_ok()
+    }
+
+    /// At `drop` and `ready` the client forgets topics, so what it said no longer holds.
+    pub fn forget_digests(&mut self) {
+        self.digests = Box::default();
     }
 
     pub fn root(&self, topic: &str) -> Option<usize> {
@@ -148,6 +162,7 @@ impl Client {
     pub fn flush(&mut self) {
         if self.owes_ready && self.reads == 0 && self.waiting.is_empty() {
             self.owes_ready = false;
+            self.forget_digests();
             self.outbox.push(Event::signal(ReadyEvent {}));
         }
         if self.reads == 0 || self.outbox.fills_a_frame() {

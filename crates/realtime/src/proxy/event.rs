@@ -44,6 +44,11 @@ impl Event {
         Self::new(proto::DropEvent { topic: topic.to_string() }, bytes)
     }
 
+    pub fn unchanged(topic: &Topic) -> Arc<Self> {
+        let bytes = EVENT_OVERHEAD + json_bytes(topic.as_str());
+        Self::new(proto::UnchangedEvent { topic: topic.to_string() }, bytes)
+    }
+
     pub fn sync(topic: &Topic, cells: &[Cell], access: &Access) -> Vec<Arc<Self>> {
         let parts = split(topic, cells, access);
         let count = parts.len();
@@ -105,6 +110,7 @@ fn json_bytes(text: &str) -> usize {
 }
 
 /// Events for one write to a socket.
+#[derive(Default)]
 pub struct Frame(pub(super) Vec<Arc<Event>>);
 
 impl Frame {

@@ -7,12 +7,11 @@
 
 use std::{
     collections::{BTreeMap, VecDeque},
-    sync::Arc,
     task::Waker,
 };
 
 use guildhall_model::{
-    Cell, CellMap, Timestamp, Topic,
+    Cell, CellMap, Digest, Timestamp, Topic, digest,
     link::Access,
     names::{ACCESS, LINK},
 };
@@ -49,6 +48,7 @@ pub struct Hub {
     root_reads: VecDeque<Topic>,
     other_reads: VecDeque<Topic>,
     reads_begun: u64,
+    deliveries: u64,
     stale: bool,
 }
 
@@ -69,8 +69,8 @@ struct Reading {
 }
 
 impl Hub {
-    pub fn open(&mut self, game: &str, roots: &[Topic]) -> ClientId {
-        let id = self.clients.insert(Client::new(game, roots));
+    pub fn open(&mut self, game: &str, roots: &[Topic], held: &[Digest]) -> ClientId {
+        let id = self.clients.insert(Client::new(game, roots, held));
         for root in roots {
             self.relink(id, root.as_str());
             self.queue_read(id, root);
@@ -105,12 +105,15 @@ impl Hub {
             }
         }
         let alters_access = cells.iter().any(|cell| [LINK, ACCESS].contains(&cell.r#type.as_str()));
-        let mut events = EventsByAccess::new(|access| Event::update(topic, cells, access));
+        let mut events = ByAccess::new(|access| Event::update(topic, cells, access));
         let (mut overflowed, mut relinked) = (Vec::new(), Vec::new());
         for (&id, follower) in &followed.followers {
             if follower.flowing {
                 let outbox = &mut self.clients[id].outbox;
-                events.get(&follower.access).for_each(|event| outbox.push(event));
+                for event in events.get(&follower.access) {
+                    outbox.push(event.clone());
+                    self.deliveries += 1;
+                }
                 outbox.wake();
                 if outbox.has_overflowed() {
                     overflowed.push(id);
@@ -149,11 +152,21 @@ impl Hub {
             cells =
                 CellMap::from_iter(cells.into_iter().chain(held_back.into_cells())).into_cells();
         }
-        let mut events = EventsByAccess::new(|access| Event::sync(&topic, &cells, access));
+        let mut events = ByAccess::new(|access| Event::sync(&topic, &cells, access));
+        let mut digests = ByAccess::new(|access| {
+            digest(topic.as_str(), cells.iter().filter(|cell| access.allows(cell)))
+        });
         for id in clients {
             let Some((client, follower)) = self.follower(id, &topic) else { continue };
             if client.outbox.takes_snapshot() {
-                events.get(&follower.access).for_each(|event| client.outbox.push(event));
+                if !follower.sent && client.holds(|| *digests.get(&follower.access)) {
+                    client.outbox.push(Event::unchanged(&topic));
+                } else {
+                    events
+                        .get(&follower.access)
+                        .iter()
+                        .for_each(|event| client.outbox.push(event.clone()));
+                }
                 (follower.sent, follower.flowing) = (true, true);
                 client.set_stage(&topic, follower, Stage::Live);
             } else {
@@ -220,6 +233,11 @@ impl Hub {
 
     pub fn clients(&self) -> usize {
         self.clients.len()
+    }
+
+    /// How many updates have been queued for clients.
+    pub fn deliveries(&self) -> u64 {
+        self.deliveries
     }
 
     pub fn is_stale(&self) -> bool {
@@ -352,6 +370,7 @@ impl Hub {
         client.set_stage(topic, &mut follower, Stage::Live);
         // A closing client has no roots, and nobody to tell.
         if follower.sent && !client.roots.is_empty() {
+            client.forget_digests();
             client.outbox.push(Event::drop(topic));
             client.outbox.wake();
         }
@@ -395,22 +414,22 @@ impl Hub {
     }
 }
 
-/// Makes the events for some cells once for each distinct access among a topic's followers.
-struct EventsByAccess<F> {
+/// Works something out once for each distinct access among a topic's followers.
+struct ByAccess<F, T> {
     make: F,
-    made: Vec<(Access, Vec<Arc<Event>>)>,
+    made: Vec<(Access, T)>,
 }
 
-impl<F: Fn(&Access) -> Vec<Arc<Event>>> EventsByAccess<F> {
+impl<F: Fn(&Access) -> T, T> ByAccess<F, T> {
     fn new(make: F) -> Self {
         Self { make, made: Vec::new() }
     }
 
-    fn get(&mut self, access: &Access) -> impl Iterator<Item = Arc<Event>> {
+    fn get(&mut self, access: &Access) -> &T {
         let index = self.made.iter().position(|(made, _)| made == access).unwrap_or_else(|| {
             self.made.push((access.clone(), (self.make)(access)));
             self.made.len() - 1
         });
-        self.made[index].1.iter().cloned()
+        &self.made[index].1
     }
 }

@@ -14,7 +14,7 @@ use std::{collections::BTreeMap, future::poll_fn, sync::Arc, task::Poll, time::D
 
 use futures::{StreamExt, stream::FuturesUnordered, task::AtomicWaker};
 use guildhall_env::Env;
-use guildhall_model::{Timestamp, Topic, names::LINK};
+use guildhall_model::{Digest, Timestamp, Topic, names::LINK};
 use guildhall_store::{Store, snapshot};
 use parking_lot::Mutex;
 use tokio::{sync::mpsc::UnboundedSender, time::Instant};
@@ -26,6 +26,7 @@ use self::{
 };
 use crate::{
     cluster::{Map, NodeId, View},
+    meter::Rate,
     peer::Request,
     router::Notice,
 };
@@ -49,6 +50,7 @@ struct State {
     hub: Hub,
     subscriptions: Subscriptions,
     routers: BTreeMap<NodeId, UnboundedSender<Request>>,
+    deliveries: Rate,
     adopted: u64,
     /// A newer version of the map, and when it came.
     adopting: Option<(u64, Instant)>,
@@ -68,14 +70,25 @@ impl Proxy {
     }
 
     /// `None` while the proxy is stale.
-    pub fn connect(self: &Arc<Self>, game: &str, roots: &[Topic]) -> Option<Connection> {
-        let id =
-            self.change(|state| (!state.hub.is_stale()).then(|| state.hub.open(game, roots)))?;
+    pub fn connect(
+        self: &Arc<Self>,
+        game: &str,
+        roots: &[Topic],
+        held: &[Digest],
+    ) -> Option<Connection> {
+        let id = self
+            .change(|state| (!state.hub.is_stale()).then(|| state.hub.open(game, roots, held)))?;
         Some(Connection { id, proxy: self.clone() })
     }
 
     pub fn connections(&self) -> u64 {
         self.state.lock().hub.clients() as u64
+    }
+
+    pub fn deliveries_per_second(&self) -> u64 {
+        let State { hub, deliveries, .. } = &mut *self.state.lock();
+        deliveries.advance(hub.deliveries());
+        deliveries.per_second()
     }
 
     pub fn is_stale(&self) -> bool {

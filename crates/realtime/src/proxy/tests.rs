@@ -44,7 +44,7 @@ fn unlink(to: &str, reason: &str, timestamp: i64) -> Cell {
 
 impl Rig {
     fn open(&mut self, home: &str) -> ClientId {
-        self.hub.open("arena", &[topic(home)])
+        self.hub.open("arena", &[topic(home)], &[])
     }
 
     /// A client of `home` that follows `x` and has read everything.
@@ -342,4 +342,29 @@ fn a_revocation_is_noticed_from_a_snapshot_or_an_update_without_the_client_readi
     assert_eq!([newer_than(&mut rig, 4), newer_than(&mut rig, 5)], [Some(5), None]);
     rig.post("home", Cell::marker(ACCESS, "", 7));
     assert_eq!(newer_than(&mut rig, 5), Some(7));
+}
+
+#[test]
+fn a_digest_spares_a_topic_only_until_the_client_may_have_forgotten_it() {
+    let mut rig = Rig::default();
+    for name in ["same", "changed", "later"] {
+        rig.store(name, value("old", 1));
+    }
+    let held =
+        ["same", "changed", "later"].map(|name| guildhall_model::digest(name, &[value("old", 1)]));
+    rig.store("changed", value("new", 2));
+    rig.store("home", link("same", "friend", 1));
+    rig.store("home", link("changed", "friend", 1));
+    let client = rig.hub.open("arena", &[topic("home")], &held);
+    let sent = |rig: &mut Rig| {
+        let describe = |event| match event {
+            Kind::Sync(sync) => Some(format!("sync {}", sync.topic)),
+            Kind::Unchanged(same) => Some(format!("unchanged {}", same.topic)),
+            _ => None,
+        };
+        Vec::from_iter(rig.all(client).into_iter().filter_map(describe))
+    };
+    assert_eq!(sent(&mut rig), ["sync home", "sync changed", "unchanged same"]);
+    rig.post("home", link("later", "friend", 2));
+    assert_eq!(sent(&mut rig), ["sync later"]);
 }

@@ -19,12 +19,11 @@ use tokio::{
 
 pub use self::table::Notice;
 use self::table::{FeedId, Table};
-use crate::cluster::View;
+use crate::{cluster::View, meter::Timings};
 
 /// Past this, writes are refused until some finish.
 const IN_FLIGHT_BYTES_MAX: usize = 256 * 1024 * 1024;
 const STORE_ATTEMPTS: usize = 2;
-const RATE_WINDOW: Duration = Duration::from_secs(2);
 
 /// In either case the write may have been stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,19 +39,13 @@ pub struct Router {
     view: View,
     table: Mutex<Table>,
     in_flight: Arc<Semaphore>,
-    writes: Mutex<WriteRate>,
-}
-
-struct WriteRate {
-    count: u64,
-    since: Instant,
-    per_second: u64,
+    writes: Mutex<Timings>,
 }
 
 impl Router {
     pub fn new(env: Env, store: Arc<dyn Store>, view: View) -> Arc<Self> {
         let in_flight = Arc::new(Semaphore::new(IN_FLIGHT_BYTES_MAX));
-        let writes = Mutex::new(WriteRate { count: 0, since: Instant::now(), per_second: 0 });
+        let writes = Mutex::default();
         Arc::new(Self { env, store, view, table: Mutex::default(), in_flight, writes })
     }
 
@@ -73,25 +66,23 @@ impl Router {
         let Some(room) = room.filter(|_| self.view.read().may_write(&topic)) else {
             return answer(Err(PostError::NotTaken));
         };
-        self.writes.lock().count += 1;
-        let router = self.clone();
+        let (router, started) = (self.clone(), Instant::now());
         // A task of its own, so that a caller who gives up cannot leave it stored but unsent.
         self.env.spawn(async move {
             answer(router.store_and_broadcast(&topic, &cells).await);
+            router.writes.lock().record(started.elapsed());
             drop(room);
         });
     }
 
-    /// How many topics have subscribers, and the recent writes a second.
-    pub fn load(&self) -> (u64, u64) {
-        let topics = self.table.lock().topics() as u64;
-        let mut writes = self.writes.lock();
-        let elapsed = writes.since.elapsed();
-        if elapsed >= RATE_WINDOW {
-            let per_second = (writes.count as f64 / elapsed.as_secs_f64()).round() as u64;
-            *writes = WriteRate { count: 0, since: Instant::now(), per_second };
-        }
-        (topics, writes.per_second)
+    /// How many topics have subscribers.
+    pub fn topics(&self) -> u64 {
+        self.table.lock().topics() as u64
+    }
+
+    /// The recent writes a second, and their median and 99th percentile in microseconds.
+    pub fn writes(&self) -> (u64, [u64; 2]) {
+        self.writes.lock().read()
     }
 
     async fn store_and_broadcast(&self, topic: &Topic, cells: &[Cell]) -> Result<(), PostError> {

@@ -18,6 +18,7 @@ use crate::{
     audit::{Action, Event},
     auth::{Admin, Anyone, Player},
     jobs::{self, Job},
+    operators::Role,
 };
 
 /// For every node to have stopped taking the player's calls.
@@ -44,6 +45,9 @@ pub async fn by_admin(
     request: DeletePlayerRequest,
 ) -> Result<Deletion> {
     let (player, _) = find(&api, &request.player_id).await?;
+    if request.immediately {
+        admin.check_role(Role::Admin)?;
+    }
     let undo_period = if request.immediately { Duration::ZERO } else { api.settings.undo_period };
     let account = change(&api, &player, |account: &mut Account, now| {
         Ok(Some(admin.did(Action::DeletionScheduled, delete(account, now, undo_period)?)))

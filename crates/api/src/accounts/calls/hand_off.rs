@@ -18,6 +18,7 @@ use crate::{
         rules::{Account, Method, wrong_code},
     },
     auth::{Anyone, Player},
+    games,
 };
 
 /// Long enough to install a large game.
@@ -51,6 +52,7 @@ pub async fn redeem(
 ) -> Result<Tokens> {
     let RedeemHandOffRequest { game, hand_off, device_secret, device_name, client_id } = request;
     let device = device_way(&api, "deviceSecret", &device_secret, &device_name)?;
+    games::check_open_to(&api, &game, &caller).await?;
     let opened = api.auth.secret.open_json::<HandOff>(hand_off.trim());
     let HandOff { player, sign_in, .. } = opened
         .filter(|opened| opened.to_game == game && api.env.now() < opened.until)

@@ -20,7 +20,7 @@ use crate::{
         rules::{Account, no_such_player},
         typed, views,
     },
-    auth::{Actor, Player, Rate},
+    auth::{Actor, Admin, Player, Rate},
     concurrently, game_settings,
 };
 
@@ -128,15 +128,33 @@ pub async fn get_cards(
     caller: Actor,
     request: GetCardsRequest,
 ) -> Result<GetCardsResponse> {
-    let ids = request.player_ids;
+    cards(&api, request.player_ids, |id, account| card_for(&caller, id, account)).await
+}
+
+pub async fn get_any_cards(
+    api: Arc<Api>,
+    _: Admin,
+    request: GetCardsRequest,
+) -> Result<GetCardsResponse> {
+    cards(&api, request.player_ids, |id, account| {
+        account.exists().then(|| views::card(id, account))
+    })
+    .await
+}
+
+async fn cards(
+    api: &Api,
+    ids: Vec<String>,
+    show: impl Fn(&str, &Account) -> Option<Card>,
+) -> Result<GetCardsResponse> {
     check_count("playerIds", ids.len(), CARDS_MAX)?;
     ids.iter().try_for_each(|id| check_name("an entry of playerIds", id))?;
-    let accounts = concurrently(ids.iter().map(|id| resolve(&api, id))).await?;
-    let shown =
-        |(asked, (id, account)): (String, (String, guildhall_store::Versioned<Account>))| {
-            Some((asked, card_for(&caller, &id, &account.value)?))
-        };
-    Ok(GetCardsResponse { cards: ids.into_iter().zip(accounts).filter_map(shown).collect() })
+    let accounts = concurrently(ids.iter().map(|id| resolve(api, id))).await?;
+    let shown = ids
+        .into_iter()
+        .zip(accounts)
+        .filter_map(|(asked, (id, account))| Some((asked, show(&id, &account.value)?)));
+    Ok(GetCardsResponse { cards: shown.collect() })
 }
 
 pub async fn find(api: Arc<Api>, caller: Actor, request: FindPlayerRequest) -> Result<Card> {

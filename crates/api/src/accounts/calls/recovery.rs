@@ -163,7 +163,7 @@ async fn redeem(
         &device_name,
     )?
     .on_device(&device);
-    games::check_exists(api, &game).await?;
+    games::check_open_to(api, &game, caller).await?;
     let has_begun = |account: &Account| account.sign_in_of(&applicant.sign_in.request).is_some();
 
     // The code is gone after a first attempt, but the device then leads to the account.

@@ -129,12 +129,12 @@ impl Applicant {
     }
 }
 
-pub async fn guest(api: Arc<Api>, _: Anyone, request: SignInGuestRequest) -> Result<Tokens> {
+pub async fn guest(api: Arc<Api>, caller: Anyone, request: SignInGuestRequest) -> Result<Tokens> {
     let SignInGuestRequest { game, device_secret, client_id, device_name } = request;
     let device = device_way(&api, "deviceSecret", &device_secret, &device_name)?;
     let applicant =
         Applicant::new(&api, Method::Device, &game, &device.id, &client_id, &device_name)?;
-    games::check_exists(&api, &game).await?;
+    games::check_open_to(&api, &game, &caller).await?;
     applicant.on_device(&device).enter(&api, device, None).await
 }
 
@@ -173,7 +173,7 @@ pub async fn email(api: Arc<Api>, caller: Anyone, request: SignInEmailRequest) -
         &device_name,
     )?
     .on_device_if_given(&api, &device_secret)?;
-    games::check_exists(&api, &game).await?;
+    games::check_open_to(&api, &game, &caller).await?;
     let (request, event) = (applicant.sign_in.request.clone(), applicant.event(&caller, &address));
     let enter = |way_in| applicant.enter(&api, way_in, Some(event));
     mail::with_code(&api, (&address, &code), Purpose::SignIn, &request, enter).await
@@ -191,7 +191,7 @@ pub async fn provider(
         Applicant::new(&api, Method::Provider, &game, &way_in.id, &client_id, &device_name)?
             .on_device_if_given(&api, &device_secret)?;
     applicant.sign_in.proved_at = issued_at;
-    games::check_exists(&api, &game).await?;
+    games::check_open_to(&api, &game, &caller).await?;
     let event = applicant.event(&caller, &way_in.describe());
     applicant.enter(&api, way_in, Some(event)).await
 }

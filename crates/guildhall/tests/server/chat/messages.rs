@@ -11,9 +11,10 @@ fn text_in_any_script_comes_back_as_it_was_sent_and_a_retry_adds_nothing() {
     let request = json!({"roomId": room, "clientId": "1", "text": text, "metadata": "{}"});
     let replies = race([(); 4].map(|()| || ada.ok("ChatService/Send", request.clone())));
     assert!(replies.iter().all(|reply| *reply == replies[0]));
-    assert_eq!(
-        ada.ok("ChatService/Send", with(request.clone(), json!({"text": "other"}))),
-        replies[0]
+    ada.refuses(
+        "ChatService/Send",
+        with(request.clone(), json!({"text": "other"})),
+        "already_exists",
     );
     socket.until(|event| event.to_string().contains("你好"));
 

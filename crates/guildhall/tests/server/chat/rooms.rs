@@ -102,3 +102,35 @@ fn strangers_cannot_crowd_out_a_friend() {
     late.say(&late.direct(&ada), "hello");
     assert_eq!(ada.rooms().len(), 51);
 }
+
+#[test]
+fn a_games_room_comes_back_empty_after_it_was_deleted() {
+    let server = Server::start();
+    let (key, [ada]) = game_with_players(&server);
+    let put = || server.ok(&key, "ChatService/PutGameRoom", json!({"key": "table", "open": true}));
+    let (room, id) = (put(), string(&put()["roomId"]));
+    ada.say(&id, "secret");
+    ada.refuses("ChatService/Leave", room.clone(), "failed_precondition");
+    server.ok(&key, "ChatService/DeleteGameRoom", room);
+    put();
+    assert!(ada.texts(&id).is_empty());
+}
+
+#[test]
+fn a_refused_message_lists_no_room_and_a_blocked_stranger_takes_no_place() {
+    let server = Server::start();
+    let [ada, late] = players(&server);
+    let room = late.direct(&ada);
+    late.refuses(
+        "ChatService/Send",
+        json!({"roomId": room, "text": "x", "clientId": "x".repeat(200)}),
+        "invalid_argument",
+    );
+    assert!(ada.rooms().is_empty());
+    let pests =
+        Vec::from_iter((0..50).map(|index| server.guest("arena", &format!("pest {index}"))));
+    pests.iter().for_each(|pest| drop(pest.say(&pest.direct(&ada), "x")));
+    refused(late.try_to_say(&room, "x"), UNREACHABLE);
+    ada.act("Block", &pests[0]).unwrap();
+    late.say(&room, "x");
+}

@@ -1,0 +1,111 @@
+//! `guildhall serve --demo`: two made-up games, a campaign, an operator and some bots, all through
+//! the SDK.
+
+mod bot;
+
+use std::net::SocketAddr;
+
+use anyhow::Result;
+use guildhall_client::{
+    Endpoint, Env, ErrorCode,
+    proto::{Audience, Campaign, GameSettings, PutOperatorRequest},
+};
+
+use self::bot::Bot;
+
+const COMET: &str = "comet-clash";
+const TURNIP: &str = "turnip-valley";
+const OPERATOR: &str = "demo";
+const YEAR_MICROS: i64 = 365 * 24 * 3600 * 1_000_000;
+
+/// A name, a game, and the builds to go through.
+const BOTS: [(&str, &str, [&str; 3]); 3] = [
+    ("Pixel", COMET, ["Interceptor", "Bulwark", "Starweaver"]),
+    ("Moss", TURNIP, ["Beekeeper", "Angler", "Baker"]),
+    ("Juno", TURNIP, ["Baker", "Beekeeper", "Angler"]),
+];
+
+/// Safe to repeat at every start, and keeps what has been changed in the console.
+pub async fn start(public: SocketAddr, admin: SocketAddr, admin_key: &str) -> Result<()> {
+    let [public, console] = [public, admin].map(url);
+    let (endpoint, admin) = (Endpoint::new(&public)?, Endpoint::new(&console)?.admin(admin_key));
+    let known = admin.games().await?;
+    for game in [COMET, TURNIP] {
+        let keys = match admin.server_keys(game).await {
+            Err(error) if error.code == ErrorCode::NotFound => {
+                admin.create_game(game).await.map(|_| Vec::new())?
+            }
+            keys => keys?,
+        };
+        for old in keys.iter().filter(|key| key.name == OPERATOR) {
+            admin.revoke_server_key(game, &old.id, false).await?;
+        }
+        let server =
+            endpoint.game_server(&admin.create_server_key(game, OPERATOR).await?.server_key);
+        if !known.iter().any(|known| known == game) {
+            admin.put_game_settings(settings(game)).await?;
+        }
+        server
+            .put_room("square", if game == COMET { "Hangar" } else { "Village green" }, true)
+            .await?;
+        for (name, _, builds) in BOTS.into_iter().filter(|bot| bot.1 == game) {
+            let player =
+                async { endpoint.resume(&server.sign_in(name).await?.refresh_token).await }.await;
+            // A moderator may have banned it.
+            if let Ok(player) = player {
+                Env::system()
+                    .spawn(Bot { name, game, builds, player, server: server.clone() }.run());
+            }
+        }
+    }
+    if admin.campaigns().await?.is_empty() {
+        admin.put_campaign(campaign()).await?;
+    }
+    let operator = PutOperatorRequest {
+        name: OPERATOR.into(),
+        role: "admin".into(),
+        new_password: true,
+        client_id: OPERATOR.into(),
+    };
+    let password = admin.put_operator(operator).await?.password;
+    println!(
+        "Guildhall's demo is ready.
+
+  playground  {public}
+  console     {console}  as \"{OPERATOR}\", with the password {password}
+
+Open the playground to see two players meet. Its games are {COMET} and {TURNIP}.
+For your own games, leave out --demo."
+    );
+    Ok(())
+}
+
+fn url(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip([127, 0, 0, 1].into());
+    }
+    format!("http://{address}")
+}
+
+fn settings(game: &str) -> GameSettings {
+    GameSettings {
+        game: game.into(),
+        reserved_presence_keys: vec!["reward".into()],
+        blocked_words: vec!["noob*".into()],
+        allowed_origins: vec!["http://localhost:*".into(), "http://127.0.0.1:*".into()],
+        ..GameSettings::default()
+    }
+}
+
+fn campaign() -> Campaign {
+    Campaign {
+        id: "try-turnip-valley".into(),
+        game: COMET.into(),
+        advertised_game: TURNIP.into(),
+        title: "Trade lasers for turnips".into(),
+        reward: "a golden watering can".into(),
+        ends_at: Env::system().now() + 5 * YEAR_MICROS,
+        audience: Audience { never_played: vec![TURNIP.into()], ..Audience::default() }.into(),
+        ..Campaign::default()
+    }
+}

@@ -1,0 +1,101 @@
+//! The studio's staff, and their roles.
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+fn sign_in(server: &Server, name: &str, password: &Value) -> Result<String, String> {
+    let request = json!({"name": name, "password": password});
+    Ok(string(&server.admin.call("", "AdminService/SignIn", request)?["token"]))
+}
+
+fn hire(server: &Server, role: &str) -> String {
+    let operator = server.administer("PutOperator", json!({"name": role, "role": role}));
+    sign_in(server, role, &operator["password"]).unwrap()
+}
+
+#[test]
+fn each_call_needs_the_role_that_the_docs_give() {
+    let (server, docs) = (Server::start(), page("docs/console.md"));
+    let (roles, proto) = (["viewer", "moderator", "admin"], page("proto/guildhall/v1/admin.proto"));
+    let tokens = roles.map(|role| hire(&server, role));
+    let methods =
+        proto.lines().filter_map(|line| line.trim().strip_prefix("rpc ")?.split('(').next());
+    for method in methods.filter(|method| !method.starts_with("Sign")) {
+        let names_it = |role: &str| {
+            docs.lines().any(|line| {
+                line.starts_with(&format!("| {role} |")) && line.contains(&format!("`{method}`"))
+            })
+        };
+        let least = roles
+            .into_iter()
+            .position(names_it)
+            .unwrap_or_else(|| panic!("the docs lack {method}"));
+        for (index, token) in tokens.iter().enumerate() {
+            let outcome = server.admin.call(token, &format!("AdminService/{method}"), json!({}));
+            let is_refused = outcome
+                .is_err_and(|error| error.starts_with("permission_denied: this needs the role"));
+            assert_eq!(is_refused, index < least, "{method} as {}", roles[index]);
+        }
+    }
+    let [ada] = players(&server);
+    let at_once = json!({"playerId": ada.id, "immediately": true});
+    server.admin.refuses(&tokens[1], "AdminService/DeletePlayer", at_once, "permission_denied");
+    server.refuses(&tokens[2], "AccountService/Get", json!({}), "unauthenticated");
+}
+
+#[test]
+fn a_token_follows_its_operator_and_is_named_in_the_audit_log() {
+    let server = Server::start();
+    let [ada] = players(&server);
+    let put = |changes| {
+        server.administer("PutOperator", with(json!({"name": "Kim", "role": "moderator"}), changes))
+    };
+    let password = put(json!({"clientId": "1"}))["password"].take();
+    assert_eq!(put(json!({"clientId": "1"}))["password"], password);
+    assert_eq!(sign_in(&server, "kim", &json!("guess")), sign_in(&server, "nobody", &password));
+    let token = sign_in(&server, " KIM ", &password).unwrap();
+    let role = |token: &str| {
+        Ok(string(&server.admin.call(token, "AdminService/GetCaller", json!({}))?["role"]))
+    };
+
+    server.admin.ok(&token, "AdminService/Ban", json!({"playerId": ada.id}));
+    server.admin.ok(&token, "AdminService/ReadTopic", json!({"topic": ada.home()}));
+    let events = server.administer("ListAuditEvents", json!({}))["events"].take();
+    let hers = events.as_array().unwrap().iter().filter(|event| event["actor"] == "operator:kim");
+    let mut actions = Vec::from_iter(hers.map(|event| string(&event["action"])));
+    actions.sort();
+    assert_eq!(actions, ["banned", "signed_in", "topic_read"]);
+
+    assert_eq!(put(json!({"role": "viewer"}))["password"], Value::Null);
+    assert_eq!(role(&token), Ok("viewer".into()));
+    server.admin.ok(&token, "AdminService/SignOut", json!({}));
+    refused(role(&token), "unauthenticated");
+
+    let token = sign_in(&server, "kim", &password).unwrap();
+    let newer = put(json!({"newPassword": true}))["password"].take();
+    refused(role(&token), "unauthenticated");
+    refused(sign_in(&server, "kim", &password), "unauthenticated");
+    let token = sign_in(&server, "kim", &newer).unwrap();
+    server.administer("DeleteOperator", json!({"name": "kim"}));
+    put(json!({}));
+    refused(role(&token), "unauthenticated");
+}
+
+#[test]
+fn support_sees_games_friends_and_topics() {
+    let server = Server::start();
+    let [ada, bob] = players(&server);
+    server.game("farm");
+    ada.befriend(&bob);
+    ada.set("level", "3");
+    assert_eq!(server.administer("ListGames", json!({}))["games"], json!(["arena", "farm"]));
+    let friends = server.administer("ListFriends", json!({"playerId": ada.id}));
+    assert_eq!(each(&friends["friends"], "playerId"), [bob.id]);
+    assert_eq!(
+        each(&server.administer("ReadTopic", json!({"topic": ada.topic()}))["cells"], "value"),
+        ["3"]
+    );
+    let own = json!({"topic": "log/jobs"});
+    server.admin.refuses(ADMIN_KEY, "AdminService/ReadTopic", own, "invalid_argument");
+}

@@ -1,0 +1,15 @@
+export { Code, ConnectError as GuildhallError } from "@connectrpc/connect";
+export { type Credential, joinExport } from "./account.js";
+export { toDate, toMicros } from "./clock.js";
+export { type Admin, Endpoint, type EndpointOptions } from "./endpoint.js";
+export { type Reason, reasonOf } from "./errors.js";
+export type { GameServer } from "./game-server.js";
+export type { Live } from "./live.js";
+export type { Player } from "./player.js";
+export { deviceSecret, randomId } from "./random.js";
+export type { Change } from "./replica.js";
+export type { Role, RoomRef } from "./room.js";
+export type { Socket, Status } from "./stream.js";
+export type { TeamRef } from "./team.js";
+export type { View } from "./view.js";
+export type { LiveRoom, Person, Relation, Value } from "./views.js";

@@ -1,0 +1,18 @@
+// Every message and service of the API, generated from the proto files.
+
+export * from "./gen/guildhall/v1/account_pb.js";
+export * from "./gen/guildhall/v1/admin_pb.js";
+export * from "./gen/guildhall/v1/cell_pb.js";
+export * from "./gen/guildhall/v1/chat_pb.js";
+export * from "./gen/guildhall/v1/clock_pb.js";
+export * from "./gen/guildhall/v1/friend_pb.js";
+export * from "./gen/guildhall/v1/game_pb.js";
+export * from "./gen/guildhall/v1/inbox_pb.js";
+export * from "./gen/guildhall/v1/operator_pb.js";
+export * from "./gen/guildhall/v1/presence_pb.js";
+export * from "./gen/guildhall/v1/profile_pb.js";
+export * from "./gen/guildhall/v1/promotion_pb.js";
+export * from "./gen/guildhall/v1/safety_pb.js";
+export * from "./gen/guildhall/v1/stream_pb.js";
+export * from "./gen/guildhall/v1/team_pb.js";
+export * from "./gen/guildhall/v1/topic_pb.js";

@@ -1,0 +1,71 @@
+import AxeBuilder from "@axe-core/playwright";
+import { test as base, expect } from "@playwright/test";
+import { startServer } from "../../sdk/typescript/test/server.js";
+
+export { expect };
+
+export const MARKUP = '<img src="x" onerror="alert(1)"><b>hi</b>';
+
+export const test = base.extend({
+  flags: [["--demo"], { option: true }],
+  server: async ({ flags }, use) => {
+    const server = await startServer(...flags);
+    await use(server);
+    await server.stop();
+  },
+  // Every test also checks that its page throws nothing, keeps to its policy and asks no other host.
+  page: async ({ page, server }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => /Content.Security|Trusted/.test(message.text()) && faults.push(message.text()));
+    page.on(
+      "request",
+      (request) => [server.url, server.adminUrl].includes(new URL(request.url()).origin) || faults.push(request.url()),
+    );
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+export const button = (within, name) => within.getByRole("button", { name, exact: true });
+
+/** Opens a dialog, fills it in and confirms it. */
+export async function ask(within, label, fields = {}, submit = label) {
+  await button(within, label).click();
+  const dialog = (within.page?.() ?? within).getByRole("dialog");
+  for (const [name, value] of Object.entries(fields)) {
+    const field = dialog.getByLabel(name, { exact: true });
+    await (typeof value === "string" ? field.fill(value) : field.selectOption(value));
+  }
+  await button(dialog, submit).click();
+  return dialog;
+}
+
+/** Checks the page wide and narrow. With SCREENSHOTS set to a folder, it also takes pictures. */
+export async function inspect(page, name) {
+  await expect(page.getByText("Loading…")).toHaveCount(0);
+  const { violations } = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa"]).analyze();
+  expect(
+    violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+  ).toEqual([]);
+  for (const width of [375, 1360]) {
+    await page.setViewportSize({ width, height: 860 });
+    await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({
+        path: `${process.env.SCREENSHOTS}/${name}-${width}.png`,
+        fullPage: true,
+        animations: "disabled",
+      });
+  }
+}
+
+export async function signIn(page, server, name = "demo", password = server.greeting.match(/password (\w+)/)[1]) {
+  await page.goto(server.adminUrl);
+  await page.getByLabel("Name").fill(name);
+  await page.getByLabel("Password").fill(password);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { name: "Overview" })).toBeVisible();
+}
+
+export const visit = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
