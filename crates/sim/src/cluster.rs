@@ -19,7 +19,7 @@ pub const ADMIN_KEY: &str = "admin";
 pub const FRIENDS_MAX: usize = 2;
 const SECRET: &str = "secret";
 /// Two nodes then differ by less than the five minutes that a stamp may lie ahead.
-const SKEW_MAX: Duration = Duration::from_secs(120);
+pub const SKEW_MAX: Duration = Duration::from_secs(120);
 pub const DRAIN_DEADLINE: Duration = Duration::from_secs(20);
 
 #[derive(Clone)]

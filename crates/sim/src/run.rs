@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::{
     accounts::Accounts,
-    cluster::{ADMIN_KEY, Cluster, Node},
+    cluster::{ADMIN_KEY, Cluster, Node, SKEW_MAX},
     faults,
     host::Process,
     network::BALANCER,
@@ -107,11 +107,15 @@ async fn story(cluster: &Arc<Cluster>) -> Result<()> {
     let last_landing = world.database.lock().last_landing;
     sleep_until(last_landing.unwrap_or(until) + Duration::from_millis(1)).await;
     let settling = Instant::now();
-    while let Err(unmet) = promises::check_at_rest(cluster, &observers)
-        .and_then(|()| accounts.check_at_rest(world))
-        .and_then(|()| teams.check_at_rest(world))
+    let promised =
+        || promises::check_at_rest(cluster, &observers).and_then(|()| teams.check_at_rest(world));
+    // A job is due by the clock of the node that made it, and run by another's.
+    let jobs_done = || accounts.check_at_rest(world);
+    while let Err((unmet, allowed)) = promised()
+        .map_err(|unmet| (unmet, SETTLING_MAX))
+        .and_then(|()| jobs_done().map_err(|unmet| (unmet, SETTLING_MAX + 2 * SKEW_MAX)))
     {
-        if settling.elapsed() > SETTLING_MAX {
+        if settling.elapsed() > allowed {
             world.fail(unmet);
             break;
         }
