@@ -118,7 +118,7 @@ test("charts, topics and campaigns follow the server", async ({ page, server }) 
   await ada.viewPromotion("try-turnip-valley");
   await ada.clickPromotion("try-turnip-valley");
   await visit(page, "Campaigns");
-  await expect(row(page, "Trade lasers")).toContainText("1 100%");
+  await expect(row(page, "Trade lasers")).toContainText("1 (100%)");
   const fields = {
     Id: "Summer!",
     Advertises: { label: "turnip-valley" },

@@ -1,7 +1,7 @@
 //! The audit log. An event goes into its player's own log, which is erased with the account, and
 //! without anything personal into the log of all events.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, time::Duration};
 
 use guildhall_model::{
     Cell, Result, Timestamp, Topic, micros,
@@ -9,7 +9,9 @@ use guildhall_model::{
     proto::{AuditEvent, ListAuditEventsResponse},
 };
 use guildhall_store::Scan;
+use quick_cache::sync::Cache;
 use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
 
 use crate::{
     Api,
@@ -20,6 +22,8 @@ use crate::{
 /// Spreads the log of all events over the database's partitions. Part of the data format.
 const SHARDS: usize = 8;
 const PAGE_EVENTS: usize = 100;
+const LOOKS_MAX: usize = 1024;
+const LOOK_INTERVAL: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -125,6 +129,25 @@ pub fn all_topics() -> Vec<Topic> {
 /// `player` is empty for an event that is about none.
 pub async fn record(api: &Api, player: &str, event: &Event) -> Result<()> {
     record_at(api, player, event, api.env.now(), &api.env.random_id()).await
+}
+
+/// When each reading was last recorded by this node.
+pub struct Looks(Cache<[String; 3], Instant>);
+
+impl Default for Looks {
+    fn default() -> Self {
+        Self(Cache::new(LOOKS_MAX))
+    }
+}
+
+/// For reading something, which a page may do every second: it is recorded once a minute.
+pub async fn record_look(api: &Api, player: &str, event: &Event) -> Result<()> {
+    let look = [player, &event.actor, &event.detail].map(String::from);
+    if api.looks.0.get(&look).is_none_or(|recorded| recorded.elapsed() > LOOK_INTERVAL) {
+        record(api, player, event).await?;
+        api.looks.0.insert(look, Instant::now());
+    }
+    Ok(())
 }
 
 /// Doing it again with the same time and id adds nothing.

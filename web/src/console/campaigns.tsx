@@ -17,7 +17,7 @@ function Count({ count, of }: { count: bigint; of: bigint }): ReactNode {
   return (
     <>
       {count.toLocaleString()}{" "}
-      {of > 0n && <span className="muted">{Math.round((100 * Number(count)) / Number(of))}%</span>}
+      {of > 0n && <span className="muted">({Math.round((100 * Number(count)) / Number(of))}%)</span>}
     </>
   );
 }

@@ -34,7 +34,13 @@ export function Cells(): ReactNode {
               <b>{shortened(topic)}</b> {shortened(`${type} ${key}`)}
             </code>
             <code className={value === undefined ? "value gone" : "value"}>
-              {value === undefined ? "removed" : shortened(value) || "set"}
+              {value === undefined
+                ? "removed"
+                : shortened(
+                    topic.startsWith("chat/") && key === "message"
+                      ? ((JSON.parse(value) as { text?: string }).text ?? "")
+                      : value,
+                  ) || "set"}
             </code>
           </li>
         ))}

@@ -76,6 +76,7 @@ function Room({ room }: { room: LiveRoom }): ReactNode {
   return (
     <>
       <h3>
+        {room.kind === "direct" && "Chat with "}
         <Title room={room} />
       </h3>
       <div className="messages" role="log" aria-label="Messages" tabIndex={0}>

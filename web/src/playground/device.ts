@@ -57,6 +57,7 @@ export class Device {
     const [{ handOff }, secret, installed] = [await player.clickPromotion(id), randomId(), this.installed.get()];
     const arrived = await this.#endpoint().redeemHandOff(game, handOff, secret);
     this.installed.set({ ...installed, game, secrets: { ...installed.secrets, [game]: secret }, owedReward: reward });
+    await arrived.setPresence({ build: GAMES[game]!.builds[0]! });
     await this.#enter(arrived);
   }
 

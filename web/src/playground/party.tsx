@@ -73,7 +73,7 @@ function Lobby({ team }: { team: Team }): ReactNode {
       )}
       {roster && (
         <p className="offer" role="status">
-          The roster is signed, for the game's server to verify: <code>…{roster.slice(-24)}</code>
+          The roster is signed. The game's server can verify it without calling Guildhall.
         </p>
       )}
     </>

@@ -69,6 +69,9 @@ export function Phone({ device, neighbour }: { device: Device; neighbour: Device
         )}
       </div>
       <div className="row controls">
+        <strong className="grow">
+          {device.owner.avatar} {device.owner.displayName}
+        </strong>
         <button aria-pressed={isCut} onClick={toggleNetwork}>
           Cut network
         </button>

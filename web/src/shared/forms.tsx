@@ -49,7 +49,7 @@ export function Check({
   checked?: boolean;
 }): ReactNode {
   return (
-    <label>
+    <label className="check">
       <input type="checkbox" name={name} value={value} defaultChecked={checked} /> {label}
     </label>
   );

@@ -42,20 +42,14 @@ pub async fn read(api: Arc<Api>, actor: Actor, request: ReadRequest) -> Result<R
     Ok(ReadResponse { cells, next_page_token })
 }
 
-/// It may be someone's private chat, so it is audited: once a minute, however often it is polled.
+/// It may be someone's private chat, so it is audited.
 pub async fn read_for_admin(
     api: Arc<Api>,
     admin: Admin,
     request: ReadRequest,
 ) -> Result<ReadResponse> {
     let topic = Topic::parse("topic", &request.topic)?;
-    let minute = api.env.now() / 60_000_000 * 60_000_000;
-    let id = api.auth.secret.derive(&[
-        "topic read",
-        admin.operator.as_deref().unwrap_or_default(),
-        topic.as_str(),
-    ]);
-    audit::record_at(&api, "", &admin.did(Action::TopicRead, topic.as_str()), minute, &id).await?;
+    audit::record_look(&api, "", &admin.did(Action::TopicRead, topic.as_str())).await?;
     let (cells, next_page_token) = page(&api, &topic, &request.page_token).await?;
     Ok(ReadResponse { cells, next_page_token })
 }

@@ -60,7 +60,9 @@ fn a_token_follows_its_operator_and_is_named_in_the_audit_log() {
     };
 
     server.admin.ok(&token, "AdminService/Ban", json!({"playerId": ada.id}));
-    server.admin.ok(&token, "AdminService/ReadTopic", json!({"topic": ada.home()}));
+    for _ in 0..2 {
+        server.admin.ok(&token, "AdminService/ReadTopic", json!({"topic": ada.home()}));
+    }
     let events = server.administer("ListAuditEvents", json!({}))["events"].take();
     let hers = events.as_array().unwrap().iter().filter(|event| event["actor"] == "operator:kim");
     let mut actions = Vec::from_iter(hers.map(|event| string(&event["action"])));

@@ -47,7 +47,7 @@ pub async fn get_player(
             ));
         }
     };
-    audit::record(&api, &player, &admin.did(Action::AccountViewed, "")).await?;
+    audit::record_look(&api, &player, &admin.did(Action::AccountViewed, "")).await?;
     Ok(views::details(&api, &player, account))
 }
 
