@@ -94,6 +94,12 @@ test("support finds, exports, deletes and restores an account", async ({ page, s
   const dialog = await ask(page, "Restore", { "As it was at": local, Reason: "ticket 7" });
   await expect(dialog).toContainText("can sign in again with: device Pixel 9");
   expect((await new Endpoint(server.url).signInGuest("comet-clash", secret)).id).toBe(ada.id);
+
+  await button(dialog, "Done").click();
+  await button(page, "Delete").click();
+  await page.getByLabel("Erase it now").check();
+  await button(dialog, "Delete").click();
+  await expect(page.getByText("This account was erased")).toBeVisible();
 });
 
 test("charts, topics and campaigns follow the server", async ({ page, server }) => {

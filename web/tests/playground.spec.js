@@ -23,7 +23,8 @@ test("the whole story", async ({ page, server }) => {
   await test.step("make friends across games, and see a build change", async () => {
     await open(ada, "Friends");
     await button(ada, "Add Bob").click();
-    await button(bob, "Accept").click();
+    await button(bob, "Accept").press("Enter");
+    await expect(bob.locator(".screen")).toBeFocused();
     await button(ada, "Add Pixel 🤖").click();
     await button(bob, "Angler").click();
     await expect(ada.getByRole("listitem").filter({ hasText: "Bob" })).toContainText("Turnip Valley · Angler");

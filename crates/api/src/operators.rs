@@ -157,13 +157,22 @@ pub async fn put(
     admin: Admin,
     request: PutOperatorRequest,
 ) -> Result<proto::Operator> {
-    let (name, role) = (typed_name(&request.name)?, request.role.parse()?);
+    let name = typed_name(&request.name)?;
+    let role =
+        Some(&request.role).filter(|role| !role.is_empty()).map(|role| role.parse()).transpose()?;
     check_optional_name("clientId", &request.client_id)?;
     let password = api.unguessable(&format!("operator/{name}"), &request.client_id);
-    let new =
-        Operator { role, password_hash: secrets::hash(&password), epoch: api.env.random_id() };
+    let new = Operator {
+        role: Role::Viewer,
+        password_hash: secrets::hash(&password),
+        epoch: api.env.random_id(),
+    };
     change(&api, |staff| {
+        if role.is_none() && !staff.contains_key(&name) {
+            return Err(Error::not_found("there is no such operator; a new one needs a role"));
+        }
         let operator = staff.entry(name.clone()).or_insert(new.clone());
+        let role = role.unwrap_or(operator.role);
         if request.new_password && operator.password_hash != new.password_hash {
             operator.clone_from(&new);
         }
@@ -176,10 +185,11 @@ pub async fn put(
         Ok(())
     })
     .await?;
-    let is_set = read(&api)
+    let stored = read(&api)
         .await?
-        .get(&name)
-        .is_some_and(|stored| stored.password_hash == new.password_hash);
+        .remove(&name)
+        .ok_or_else(|| Error::not_found("the operator has just been removed"))?;
+    let (role, is_set) = (stored.role, stored.password_hash == new.password_hash);
     let detail =
         format!("{name} as {}{}", role.as_str(), if is_set { ", with a new password" } else { "" });
     audit::record(&api, "", &admin.did(Action::OperatorChanged, detail)).await?;

@@ -88,9 +88,7 @@ pub async fn run(mut options: Options) -> Result<()> {
     let addresses = (public.local_addr()?, admin.local_addr()?);
     let node = options.cluster.node(&cluster_secret).await?;
     let is_alone = node.peers.is_none();
-    if !is_alone && node.roles.api && options.accounts.public_url.is_none() {
-        tracing::warn!("without --public-url, each node gives its tokens another issuer");
-    }
+    let lacks_url = !is_alone && node.roles.api && options.accounts.public_url.is_none();
     let public_url =
         options.accounts.public_url.clone().unwrap_or(format!("http://{}", addresses.0));
     let settings = options.accounts.apply(Settings {
@@ -107,6 +105,9 @@ pub async fn run(mut options: Options) -> Result<()> {
         .await
         .map_err(|error| anyhow!(error.message.unwrap_or_default()))?;
 
+    if lacks_url {
+        tracing::warn!("without --public-url, each node gives its tokens another issuer");
+    }
     let mut stop = StopSignals::new()?;
     env.spawn(serve(api.clone(), Audience::Public, public));
     env.spawn(serve(api.clone(), Audience::Admin, admin));

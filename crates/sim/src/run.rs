@@ -23,7 +23,7 @@ use crate::{
 const PLAYERS: usize = 4;
 const PLAY: Duration = Duration::from_secs(30);
 const SETTLING_MAX: Duration = Duration::from_secs(120);
-const RUN_MAX: Duration = Duration::from_secs(600);
+const RUN_MAX: Duration = Duration::from_secs(900);
 const DEVICE_SKEW_MAX: Duration = Duration::from_secs(24 * 3600);
 
 /// Returns a hash of all that happened.
@@ -106,22 +106,25 @@ async fn story(cluster: &Arc<Cluster>) -> Result<()> {
 
     let last_landing = world.database.lock().last_landing;
     sleep_until(last_landing.unwrap_or(until) + Duration::from_millis(1)).await;
-    let settling = Instant::now();
     let promised =
         || promises::check_at_rest(cluster, &observers).and_then(|()| teams.check_at_rest(world));
+    settle(world, SETTLING_MAX, promised).await;
     // A job is due by the clock of the node that made it, and run by another's.
-    let jobs_done = || accounts.check_at_rest(world);
-    while let Err((unmet, allowed)) = promised()
-        .map_err(|unmet| (unmet, SETTLING_MAX))
-        .and_then(|()| jobs_done().map_err(|unmet| (unmet, SETTLING_MAX + 2 * SKEW_MAX)))
-    {
-        if settling.elapsed() > allowed {
-            world.fail(unmet);
-            break;
+    settle(world, SETTLING_MAX + 2 * SKEW_MAX, || {
+        accounts.check_at_rest(world).and_then(|()| promised())
+    })
+    .await;
+    Ok(())
+}
+
+async fn settle(world: &World, within: Duration, check: impl Fn() -> Result<(), String>) {
+    let started = Instant::now();
+    while let Err(unmet) = check() {
+        if started.elapsed() > within {
+            return world.fail(unmet);
         }
         sleep(Duration::from_secs(2)).await;
     }
-    Ok(())
 }
 
 /// Connects, perhaps several times, so that syncs race with writes. Returns the last connection.

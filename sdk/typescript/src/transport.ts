@@ -1,5 +1,6 @@
 // Layers around Connect's transport: safe retries, and credentials.
 
+import { create, toJson } from "@bufbuild/protobuf";
 import { Code, ConnectError, type Transport } from "@connectrpc/connect";
 import { Backoff } from "./backoff.js";
 import { retryDelay } from "./errors.js";
@@ -11,14 +12,25 @@ const ATTEMPT_DEADLINE_MS = 10_000;
 export function retrying(inner: Transport, url: string, patienceMs: number): Transport {
   return {
     ...inner,
-    async unary(method, signal, timeoutMs, header, input) {
+    async unary(method, cancel, timeoutMs, header, input) {
+      try {
+        toJson(method.input, create(method.input, input));
+      } catch (error) {
+        // Connect would call this an internal error, which is retried.
+        throw ConnectError.from(error, Code.InvalidArgument);
+      }
+      const signal = AbortSignal.any([cancel ?? [], timeoutMs ? AbortSignal.timeout(timeoutMs) : []].flat());
       const [started, backoff] = [performance.now(), new Backoff(100, 3000)];
       for (let deadline = ATTEMPT_DEADLINE_MS; ;) {
         const late = AbortSignal.timeout(deadline);
         try {
-          return await inner.unary(method, signal ? AbortSignal.any([signal, late]) : late, timeoutMs, header, input);
+          return await inner.unary(method, AbortSignal.any([signal, late]), undefined, header, input);
         } catch (cause) {
-          signal?.throwIfAborted();
+          if (signal.aborted)
+            throw new ConnectError(
+              `no answer came from ${url}`,
+              cancel?.aborted ? Code.Canceled : Code.DeadlineExceeded,
+            );
           const error = ConnectError.from(cause);
           const delay = retryDelay(error);
           if (delay === undefined || performance.now() - started + delay >= patienceMs) {
@@ -48,9 +60,9 @@ export interface Credentials {
 export function authorised(inner: Transport, credentials: Credentials): Transport {
   return {
     ...inner,
-    async unary(method, signal, timeoutMs, _, input) {
+    async unary(method, signal, timeoutMs, header, input) {
       const call = (bearer: string): ReturnType<typeof inner.unary<typeof method.input, typeof method.output>> =>
-        inner.unary(method, signal, timeoutMs, { authorization: `Bearer ${bearer}` }, input);
+        inner.unary(method, signal, timeoutMs, [...new Headers(header), ["authorization", `Bearer ${bearer}`]], input);
       const bearer = await credentials.bearer();
       try {
         return await call(bearer);

@@ -1,5 +1,7 @@
 import { deepEqual } from "fast-equals";
 
+type Truthy<T> = Exclude<T, false | 0 | 0n | "" | null | undefined>;
+
 /**
  * A value that follows the server. It is a Svelte store, and in React it is
  * `useSyncExternalStore(view.subscribe, view.get)`. Treat what it gives as read-only.
@@ -10,7 +12,7 @@ export interface View<T> {
   /** Calls `listener` now and after each change, until the function that it returns is called. */
   subscribe(this: void, listener: (value: T) => void): () => void;
   /** Waits until `look` gives something truthy. Fails if the stream ends first. */
-  until<Found>(this: void, look: (value: T) => Found): Promise<NonNullable<Found>>;
+  until<Found>(this: void, look: (value: T) => Found): Promise<Truthy<Found>>;
 }
 
 /** Makes views of one changing thing, and tells their listeners. */
@@ -45,13 +47,17 @@ export class Source {
         this.#watchers.add(watcher);
         return () => void this.#watchers.delete(watcher);
       },
-      until: (look) =>
-        new Promise((resolve, reject) => {
+      until: <Found>(look: (value: T) => Found) =>
+        new Promise<Truthy<Found>>((resolve, reject: (error: Error) => void) => {
           const watcher = (): void => {
-            const found = look(get());
-            if (found) resolve(found);
-            else if (this.#ending) reject(this.#ending);
-            else return;
+            try {
+              const found = look(get());
+              if (found) resolve(found as Truthy<Found>);
+              else if (this.#ending) reject(this.#ending);
+              else return;
+            } catch (error) {
+              reject(error as Error);
+            }
             this.#watchers.delete(watcher);
           };
           this.#watchers.add(watcher);

@@ -175,3 +175,10 @@ test("a server that is not there is named", OPTIONS, async () => {
   const call = new Endpoint(server.url, { patienceMs: 0 }).signInGuest("arena", randomId());
   await assert.rejects(call, { code: Code.Unavailable, rawMessage: `cannot reach ${server.url}` });
 });
+
+test("a caller's own mistake is not retried, and its time limit covers the retries", OPTIONS, async (t) => {
+  const { wire, ada } = await scene(t);
+  wire.fetch = () => Promise.reject(new TypeError("no network"));
+  await assert.rejects(ada.setPresence({ level: 5 }), { code: Code.InvalidArgument });
+  await assert.rejects(ada.service(InboxService).list({}, { timeoutMs: 50 }), { code: Code.DeadlineExceeded });
+});

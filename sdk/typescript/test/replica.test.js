@@ -89,6 +89,10 @@ test("a view keeps its value and stays quiet until something in it changes", asy
   stop();
   number = 3;
   const never = view.until((value) => value.number === 4);
+  await assert.rejects(
+    view.until((value) => value.no.such),
+    TypeError,
+  );
   source.changed(new Error("ended"));
   assert.deepEqual(told, [1, 2]);
   await assert.rejects(never, /ended/);

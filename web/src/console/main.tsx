@@ -4,6 +4,7 @@ import "./console.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef, useSyncExternalStore } from "react";
 import { createRoot } from "react-dom/client";
+import { keepFocusNearby } from "../shared/focus";
 import { Audit } from "./audit";
 import { Campaigns } from "./campaigns";
 import { Games } from "./games";
@@ -45,10 +46,10 @@ function Console(): ReactNode {
     scrollTo(0, 0);
   }, [hash, page, main]);
   const signOut = (): void =>
-    void admin
-      .signOut({})
-      .catch(() => {})
-      .then(() => setToken(""));
+    void admin.signOut({}).then(
+      () => setToken(""),
+      () => setToken("", "This browser has forgotten your sign-in, but the server could not be told to end it."),
+    );
 
   return (
     <div className="console">
@@ -96,6 +97,7 @@ function App(): ReactNode {
   return bearer ? <Console /> : <SignIn notice={notice} />;
 }
 
+keepFocusNearby();
 createRoot(document.getElementById("app")!).render(
   <QueryClientProvider client={queries}>
     <App />

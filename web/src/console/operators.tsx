@@ -67,8 +67,14 @@ export function Operators(): ReactNode {
 
 function Manage({ operator: { name, role } }: { operator: Operator }): ReactNode {
   const isMe = useCaller().data?.name === name;
+  const setRole = async (role: string): Promise<void> => {
+    // Putting a role would bring back someone who has been removed since the list was read.
+    if (!(await admin.listOperators({})).operators.some((operator) => operator.name === name))
+      throw new Error("they have been removed");
+    await admin.putOperator({ name, role });
+  };
   const reset = async (): Promise<ReactNode> => {
-    const { password } = await admin.putOperator({ name, role, newPassword: true, clientId: randomId() });
+    const { password } = await admin.putOperator({ name, newPassword: true, clientId: randomId() });
     return (
       <>
         <Secret what="the new password" text={password} />
@@ -83,7 +89,7 @@ function Manage({ operator: { name, role } }: { operator: Operator }): ReactNode
         label="Change role"
         submit="Save"
         title={`The role of ${name}`}
-        run={async (values) => void (await admin.putOperator({ name, role: values.text("role") }))}
+        run={(values) => setRole(values.text("role"))}
       >
         <RoleField role={role} />
       </Action>

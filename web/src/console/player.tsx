@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { toDate } from "guildhall";
 import type { Account, PlayerDetails } from "guildhall/proto";
 import { type ReactNode, useState } from "react";
 import { AuditEvents } from "./audit";
@@ -14,6 +15,11 @@ export function Player({ id }: { id: string }): ReactNode {
   const query = useQuery({
     queryKey: ["player", id],
     queryFn: () => admin.getPlayer({ by: { case: "playerId", value: id } }),
+    // An erasure that is about to happen shows when it has.
+    refetchInterval: ({ state }) => {
+      const { state: stage = "", eraseAt = 0n } = state.data?.deletion ?? {};
+      return ["scheduled", "erasing"].includes(stage) && toDate(eraseAt).getTime() < Date.now() + 60_000 && 1000;
+    },
   });
   return <Loaded query={query}>{(details) => <Details details={details} account={details.account!} />}</Loaded>;
 }

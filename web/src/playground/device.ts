@@ -62,6 +62,7 @@ export class Device {
   }
 
   async transferCode(): Promise<string> {
+    if (this.isCut.get()) throw new Error("this phone's network is cut");
     // A transfer needs a recent sign-in that did not come from a hand-off.
     const [game, secret] = Object.entries(this.installed.get().secrets)[0]!;
     const proven = await this.#endpoint().signInGuest(game, secret);

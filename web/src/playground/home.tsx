@@ -1,5 +1,6 @@
 import type { Campaign } from "guildhall/proto";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useState } from "react";
+import { Ask } from "../shared/forms";
 import { usePhone } from "./context";
 import { gameName, GAMES, SHOPKEEPER } from "./games";
 import { tick } from "./guide";
@@ -72,6 +73,11 @@ export function Home(): ReactNode {
 
 function Promotion({ campaign }: { campaign: Campaign }): ReactNode {
   const { player, device } = usePhone();
+  const [isInstalling, setInstalling] = useState(false);
+  const install = (): void => {
+    setInstalling(true);
+    device.act(device.follow(player, campaign).finally(() => setInstalling(false)));
+  };
   useEffect(() => void player.viewPromotion(campaign.id).catch(() => {}), [player, campaign.id]);
   return (
     <div className="offer stack">
@@ -85,14 +91,17 @@ function Promotion({ campaign }: { campaign: Campaign }): ReactNode {
         </p>
       </div>
       <div className="row">
-        <button
-          className="primary grow"
-          disabled={!GAMES[campaign.advertisedGame]}
-          onClick={() => device.act(device.follow(player, campaign))}
-        >
+        <button className="primary grow" disabled={isInstalling || !GAMES[campaign.advertisedGame]} onClick={install}>
           Install
         </button>
-        <button onClick={() => device.act(player.dismissPromotion(campaign.id))}>No, thanks</button>
+        <Ask
+          label="No, thanks"
+          submit="Dismiss"
+          title="Dismiss this promotion?"
+          run={() => player.dismissPromotion(campaign.id)}
+        >
+          <p>It stays away on all of this player's devices. Only Start over brings it back.</p>
+        </Ask>
       </div>
     </div>
   );

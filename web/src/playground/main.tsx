@@ -1,6 +1,7 @@
 import "../shared/base.css";
 import "./playground.css";
 import { createRoot } from "react-dom/client";
+import { keepFocusNearby } from "../shared/focus";
 import { Ask } from "../shared/forms";
 import { Cells, record } from "./cells";
 import { Device } from "./device";
@@ -16,6 +17,7 @@ function startOver(): Promise<void> {
   return Promise.resolve(location.reload());
 }
 
+keepFocusNearby();
 createRoot(document.getElementById("app")!).render(
   <div className="playground stack">
     <header className="row">

@@ -17,6 +17,12 @@ export class Store<T> {
   constructor(value: T, key?: string) {
     const kept = key && localStorage.getItem(key);
     [this.#key, this.#value] = [key, kept ? (JSON.parse(kept) as T) : value];
+    // Another tab's change, which this one must not write over.
+    if (key)
+      addEventListener(
+        "storage",
+        (event) => event.key === key && event.newValue && this.set(JSON.parse(event.newValue) as T),
+      );
   }
 
   readonly get = (): T => this.#value;

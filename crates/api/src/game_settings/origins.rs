@@ -26,9 +26,13 @@ pub fn normalise(typed: &str) -> Result<String> {
     let text = typed.trim().trim_end_matches('/').to_ascii_lowercase();
     let plain = text.strip_suffix(":*").unwrap_or(&text);
     let is_origin = |uri: Uri| {
+        let port = uri
+            .port_u16()
+            .filter(|_| plain == text)
+            .map_or(String::new(), |port| format!(":{port}"));
         let written =
-            uri.scheme().zip(uri.authority()).map(|(scheme, host)| format!("{scheme}://{host}"));
-        written.as_deref() == Some(plain) && !plain.contains(['*', '@'])
+            uri.scheme().zip(uri.host()).map(|(scheme, host)| format!("{scheme}://{host}{port}"));
+        written.as_deref() == Some(plain) && !plain.contains('*')
     };
     if text != "*" && !plain.parse().is_ok_and(is_origin) {
         return Err(Error::invalid_argument(format!(
@@ -74,6 +78,7 @@ mod tests {
 
     #[test]
     fn origins_are_read_as_people_type_them_and_matched_whole() {
+        assert_eq!(normalise("http://[::1]:8080").unwrap(), "http://[::1]:8080");
         let typed =
             [" HTTPS://Play.Example.com:443/ ", "http://localhost:*", "capacitor://localhost"];
         let allowed = typed.map(|typed| normalise(typed).unwrap());
@@ -99,6 +104,11 @@ mod tests {
             "https://example.com/game",
             "https://*.example.com",
             "https://a@b",
+            "https://a.com:",
+            "https://a.com:abc",
+            "https://a.com:99999",
+            "https://a.com:0443",
+            "http://localhost:3000:*",
             "",
             "null",
         ] {

@@ -10,10 +10,12 @@ use parking_lot::Mutex;
 
 use crate::Api;
 
+type Totals = HashMap<(String, &'static str), (u64, Timestamp)>;
+
 pub struct Counts {
     run: String,
     /// By campaign and event, each with its last stamp.
-    totals: Mutex<HashMap<(String, &'static str), (u64, Timestamp)>>,
+    totals: Mutex<Totals>,
 }
 
 impl Counts {

@@ -61,18 +61,26 @@ pub async fn start(public: SocketAddr, admin: SocketAddr, admin_key: &str) -> Re
     if admin.campaigns().await?.is_empty() {
         admin.put_campaign(campaign()).await?;
     }
+    // With the same client id, the reply has the first password for as long as that stands.
+    let role = if known.is_empty() { "admin" } else { "" }.into();
     let operator = PutOperatorRequest {
         name: OPERATOR.into(),
-        role: "admin".into(),
-        new_password: true,
+        role,
+        new_password: false,
         client_id: OPERATOR.into(),
     };
-    let password = admin.put_operator(operator).await?.password;
+    let password =
+        admin.put_operator(operator).await.map(|operator| operator.password).unwrap_or_default();
+    let sign_in = if password.is_empty() {
+        password
+    } else {
+        format!("  as \"{OPERATOR}\", with the password {password}")
+    };
     println!(
         "Guildhall's demo is ready.
 
   playground  {public}
-  console     {console}  as \"{OPERATOR}\", with the password {password}
+  console     {console}{sign_in}
 
 Open the playground to see two players meet. Its games are {COMET} and {TURNIP}.
 For your own games, leave out --demo."

@@ -75,11 +75,19 @@ fn a_token_follows_its_operator_and_is_named_in_the_audit_log() {
     refused(role(&token), "unauthenticated");
 
     let token = sign_in(&server, "kim", &password).unwrap();
-    let newer = put(json!({"newPassword": true}))["password"].take();
+    let mut reset = put(json!({"newPassword": true, "role": ""}));
+    assert_eq!(reset["role"], "viewer");
+    let newer = reset["password"].take();
     refused(role(&token), "unauthenticated");
     refused(sign_in(&server, "kim", &password), "unauthenticated");
     let token = sign_in(&server, "kim", &newer).unwrap();
     server.administer("DeleteOperator", json!({"name": "kim"}));
+    server.admin.refuses(
+        ADMIN_KEY,
+        "AdminService/PutOperator",
+        json!({"name": "kim", "newPassword": true}),
+        "not_found",
+    );
     put(json!({}));
     refused(role(&token), "unauthenticated");
 }

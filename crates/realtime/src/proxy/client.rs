@@ -9,7 +9,11 @@ use guildhall_model::{
     proto::{ReadyEvent, StaleEvent},
 };
 
-use super::{event::Event, links::Links, outbox::Outbox};
+use super::{
+    event::{Event, Frame},
+    links::Links,
+    outbox::Outbox,
+};
 
 /// Reads that one connection may have under way, so that a player with thousands of friends does
 /// not hold up everyone who connects after them.
@@ -53,10 +57,14 @@ pub struct Client {
     waiting: BTreeSet<Topic>,
     reads: usize,
     owes_ready: bool,
+    /// It went stale, and the first root, which says whether it may stay, has not been read since.
+    is_recovering: bool,
     /// Of what the client held when it connected, sorted.
     digests: Box<[Digest]>,
     /// The newest stamp of the `access` cell in the first root.
     access_stamp: Timestamp,
+    /// The newest that the connection is known to have outlived.
+    admitted_as_of: Timestamp,
     access_waker: Option<Waker>,
 }
 
@@ -73,10 +81,18 @@ impl Client {
             waiting: BTreeSet::new(),
             reads: 0,
             owes_ready: true,
+            is_recovering: false,
             digests,
             access_stamp: 0,
+            admitted_as_of: 0,
             access_waker: None,
         }
+    }
+
+    /// Whether a snapshot that has just been read can be sent now.
+    pub fn takes_snapshot(&mut self, topic: &Topic) -> bool {
+        self.is_recovering &= self.roots[0].topic != *topic;
+        !self.is_recovering && self.outbox.takes_snapshot()
     }
 
     pub fn holds(&self, digest: impl FnOnce() -> Digest) -> bool {
@@ -102,7 +118,19 @@ impl Client {
 
     pub fn poll_access(&mut self, after: Timestamp, waker: &Waker) -> Option<Timestamp> {
         self.access_waker = Some(waker.clone());
+        if std::mem::replace(&mut self.admitted_as_of, after) < after {
+            self.outbox.wake();
+        }
         Some(self.access_stamp).filter(|stamp| *stamp > after)
+    }
+
+    /// None while the connection must be authorised again, since it may have lost access long ago.
+    pub fn take_frame(&mut self, waker: &Waker) -> Option<Frame> {
+        if self.access_stamp > self.admitted_as_of {
+            self.outbox.hold(waker);
+            return None;
+        }
+        self.outbox.take(waker)
     }
 
     /// What the client may see of a topic, by all its links together.
@@ -142,7 +170,7 @@ impl Client {
 
     /// Tells the client, and returns the roots, which must be read again.
     pub fn go_stale(&mut self) -> Vec<Topic> {
-        self.owes_ready = true;
+        (self.owes_ready, self.is_recovering) = (true, true);
         self.outbox.push(Event::signal(StaleEvent {}));
         self.outbox.wake();
         self.roots.iter_mut().for_each(|root| root.current = false);

@@ -158,7 +158,7 @@ impl Hub {
         });
         for id in clients {
             let Some((client, follower)) = self.follower(id, &topic) else { continue };
-            if client.outbox.takes_snapshot() {
+            if client.takes_snapshot(&topic) {
                 if !follower.sent && client.holds(|| *digests.get(&follower.access)) {
                     client.outbox.push(Event::unchanged(&topic));
                 } else {
@@ -211,7 +211,7 @@ impl Hub {
 
     /// The client's next frame. If there is none, `waker` is woken when there is.
     pub fn poll_frame(&mut self, id: ClientId, waker: &Waker) -> Option<Frame> {
-        let frame = self.clients[id].outbox.take(waker);
+        let frame = self.clients[id].take_frame(waker);
         self.advance(id);
         frame
     }

@@ -243,7 +243,8 @@ impl Connection {
     }
 
     /// Waits until the first root has an `access` cell stamped later than `after`, and returns its
-    /// stamp. The connection must then be authorised again, whether or not the client is reading.
+    /// stamp. The connection must then be authorised again, and gets no frame until this is
+    /// called with that stamp.
     pub async fn access_changed(&self, after: Timestamp) -> Timestamp {
         poll_fn(|cx| {
             let stamp = self.proxy.state.lock().hub.poll_access(self.id, after, cx.waker());

@@ -368,3 +368,29 @@ fn a_digest_spares_a_topic_only_until_the_client_may_have_forgotten_it() {
     rig.post("home", link("later", "friend", 2));
     assert_eq!(sent(&mut rig), ["sync later"]);
 }
+
+#[test]
+fn nothing_is_sent_between_a_revocation_and_a_new_admission() {
+    let mut rig = Rig::default();
+    let client = rig.follower("home");
+    rig.post("home", Cell::new(ACCESS, "", "", 5));
+    rig.post("x", value("private", 6));
+    assert!(rig.all(client).is_empty());
+    assert_eq!(rig.hub.poll_access(client, 5, Waker::noop()), None);
+    assert_eq!(rig.all(client).len(), 2);
+}
+
+#[test]
+fn after_going_stale_no_root_is_sent_before_the_one_that_may_end_access() {
+    let mut rig = Rig::default();
+    let client = rig.hub.open("arena", &[topic("home"), topic("own")], &[]);
+    rig.all(client);
+    rig.hub.set_stale(true);
+    rig.take(client);
+    rig.hub.set_stale(false);
+    let (home, own) = (rig.begin_read().unwrap(), rig.begin_read().unwrap());
+    rig.hub.handle_snapshot(own.0, Some(own.1));
+    assert!(rig.take(client).is_empty());
+    rig.hub.handle_snapshot(home.0, Some(home.1));
+    assert_eq!(rig.all(client).len(), 3, "both roots, and ready");
+}
