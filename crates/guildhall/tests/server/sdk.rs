@@ -1,10 +1,16 @@
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    time::Duration,
+};
 
 use guildhall_client::{
     Cell, Change, Credential, Endpoint, ErrorCode, Live, OtherDevices, Player, Reason, Relation,
     Transport,
 };
-use tokio::time::timeout;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    time::timeout,
+};
 
 use crate::harness::*;
 
@@ -181,4 +187,46 @@ async fn the_last_saved_refresh_token_resumes() {
     }
     drop(live);
     assert_eq!(Endpoint::new(&server.url()).unwrap().resume(&last).await.unwrap().id(), ada.id());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_reconnection_is_not_sent_a_topic_that_has_not_changed() {
+    let server = Server::start();
+    let key = server.game("arena");
+    for index in 0..20 {
+        server.publish(&key, "game/arena", &index.to_string(), &"x".repeat(5000));
+    }
+    let relay = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let endpoint = Endpoint::new(&format!("http://{}", relay.local_addr().unwrap())).unwrap();
+    let relayed = AtomicUsize::new(0);
+    let pass_on = async || {
+        let (mut near, _) = relay.accept().await.unwrap();
+        let mut far = tokio::net::TcpStream::connect(&server.address).await.unwrap();
+        let ((mut from_near, mut to_near), (mut from_far, mut to_far)) =
+            (near.split(), far.split());
+        let down = async {
+            let mut buffer = [0; 4096];
+            while let Ok(count @ 1..) = from_far.read(&mut buffer).await {
+                relayed.fetch_add(count, Relaxed);
+                to_near.write_all(&buffer[..count]).await.unwrap();
+            }
+        };
+        drop(tokio::join!(tokio::io::copy(&mut from_near, &mut to_far), down));
+    };
+
+    let device = secret("ada");
+    let ada = tokio::select! {
+        ada = endpoint.sign_in_guest("arena", &device) => ada.unwrap(),
+        () = pass_on() => panic!("the relay ended"),
+    };
+    let (mut live, mut bytes) = (ada.connect(Transport::WebSocket), Vec::new());
+    for _ in 0..2 {
+        tokio::select! {
+            _ = until(&mut live, |live| live.is_ready()) => bytes.push(relayed.swap(0, Relaxed)),
+            () = pass_on() => panic!("the relay ended"),
+        }
+        until(&mut live, |live| !live.is_ready()).await;
+    }
+    assert!(bytes[0] > 100_000 && bytes[1] < 5000, "{bytes:?}");
+    assert_eq!(live.cells("game/arena").count(), 20);
 }
