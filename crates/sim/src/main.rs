@@ -17,7 +17,10 @@ mod world;
 use std::{
     cell::Cell,
     process::ExitCode,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        atomic::{AtomicU64, Ordering},
+        mpsc::{self, RecvTimeoutError},
+    },
     thread,
     time::Duration,
 };
@@ -44,6 +47,8 @@ struct Options {
 /// Each seed that is a multiple of this is run twice, to check that it replays.
 const REPLAY_EVERY: u64 = 20;
 const FAILURES_MAX: u64 = 5;
+/// Of real time, of which a seed needs a few seconds at most.
+const SEED_DEADLINE: Duration = Duration::from_secs(300);
 
 thread_local!(static SEED: Cell<u64> = const { Cell::new(0) });
 
@@ -82,6 +87,12 @@ fn main() -> ExitCode {
 
 fn check(seed: u64, verbose: bool) -> Result<(), String> {
     SEED.set(seed);
+    // A task that keeps waking itself stops the virtual clock, and with it every other deadline.
+    let (_running, ended) = mpsc::channel::<()>();
+    thread::spawn(move || {
+        SEED.set(seed);
+        assert_ne!(ended.recv_timeout(SEED_DEADLINE), Err(RecvTimeoutError::Timeout), "it spins");
+    });
     let trace = run::run(seed, verbose)?;
     if seed.is_multiple_of(REPLAY_EVERY) && run::run(seed, false)? != trace {
         return Err("a second run went differently".into());

@@ -66,6 +66,8 @@ pub struct Client {
     /// The newest that the connection is known to have outlived.
     admitted_as_of: Timestamp,
     access_waker: Option<Waker>,
+    /// The writer, while it waits for a new admission. The outbox would wake it over and over.
+    held_writer: Option<Waker>,
 }
 
 impl Client {
@@ -86,6 +88,7 @@ impl Client {
             access_stamp: 0,
             admitted_as_of: 0,
             access_waker: None,
+            held_writer: None,
         }
     }
 
@@ -119,7 +122,7 @@ impl Client {
     pub fn poll_access(&mut self, after: Timestamp, waker: &Waker) -> Option<Timestamp> {
         self.access_waker = Some(waker.clone());
         if std::mem::replace(&mut self.admitted_as_of, after) < after {
-            self.outbox.wake();
+            self.held_writer.take().into_iter().for_each(Waker::wake);
         }
         Some(self.access_stamp).filter(|stamp| *stamp > after)
     }
@@ -127,7 +130,7 @@ impl Client {
     /// None while the connection must be authorised again, since it may have lost access long ago.
     pub fn take_frame(&mut self, waker: &Waker) -> Option<Frame> {
         if self.access_stamp > self.admitted_as_of {
-            self.outbox.hold(waker);
+            self.held_writer = Some(waker.clone());
             return None;
         }
         self.outbox.take(waker)

@@ -64,11 +64,6 @@ impl Outbox {
         topics
     }
 
-    /// Takes nothing, and keeps `waker` for `wake`.
-    pub fn hold(&mut self, waker: &Waker) {
-        self.waker = Some(waker.clone());
-    }
-
     /// Takes as many events as fit in a frame. If there are none, `waker` is kept for `wake`.
     pub fn take(&mut self, waker: &Waker) -> Option<Frame> {
         self.stalled = false;

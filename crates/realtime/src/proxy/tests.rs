@@ -1,6 +1,13 @@
 //! The hub's races, played out as plain calls.
 
-use std::{collections::BTreeMap, task::Waker};
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    task::{Wake, Waker},
+};
 
 use buffa::Message;
 use connectrpc::CodecFormat;
@@ -378,6 +385,24 @@ fn nothing_is_sent_between_a_revocation_and_a_new_admission() {
     assert!(rig.all(client).is_empty());
     assert_eq!(rig.hub.poll_access(client, 5, Waker::noop()), None);
     assert_eq!(rig.all(client).len(), 2);
+}
+
+#[test]
+fn a_writer_that_waits_for_a_new_admission_sleeps_until_it() {
+    struct Wakes(AtomicUsize);
+    impl Wake for Wakes {
+        fn wake(self: Arc<Self>) {
+            self.0.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+    let (mut rig, wakes) = (Rig::default(), Arc::new(Wakes(AtomicUsize::new(0))));
+    let client = rig.follower("home");
+    rig.post("home", Cell::new(ACCESS, "", "", 5));
+    assert!(rig.hub.poll_frame(client, &wakes.clone().into()).is_none());
+    rig.post("x", value("private", 6));
+    assert_eq!(wakes.0.load(Ordering::Relaxed), 0);
+    rig.hub.poll_access(client, 5, Waker::noop());
+    assert_eq!(wakes.0.load(Ordering::Relaxed), 1);
 }
 
 #[test]
