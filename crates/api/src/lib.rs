@@ -12,6 +12,7 @@ mod entry_ids;
 mod friends;
 mod game_settings;
 mod games;
+mod gate;
 mod inbox;
 mod index;
 mod jobs;
@@ -35,6 +36,7 @@ use std::{
 
 use futures::{StreamExt, TryStreamExt, stream};
 use guildhall_env::Env;
+use guildhall_metrics::METRICS;
 use guildhall_model::{Result, Timestamp};
 use guildhall_realtime::{Node, NodeOptions};
 use guildhall_store::{Records, Store, Wills};
@@ -58,6 +60,7 @@ pub struct Api {
     wills: Arc<Wills>,
     node: Arc<Node>,
     drain: drain::Drain,
+    gate: gate::Gate,
     auth: auth::Auth,
     standings: accounts::Standings,
     providers: accounts::Providers,
@@ -85,6 +88,7 @@ impl Api {
             node: Node::start(env.clone(), store.clone(), node).await?,
             wills: Wills::new(env.clone(), store.clone()),
             drain: drain::Drain::default(),
+            gate: gate::Gate::default(),
             standings: accounts::Standings::default(),
             providers: accounts::Providers::new(&settings.providers),
             game_settings: game_settings::Copies::default(),
@@ -111,6 +115,13 @@ impl Api {
             return Err("a write to disk failed; the server must be restarted");
         }
         self.node.readiness()
+    }
+
+    fn metrics(&self) -> String {
+        METRICS.ready.set(self.readiness().is_ok().into());
+        METRICS.wills_waiting.set(self.wills.abandoned() as i64);
+        self.node.set_gauges();
+        guildhall_metrics::text()
     }
 }
 

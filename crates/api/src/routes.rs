@@ -23,15 +23,19 @@ use crate::{
 
 pub fn public(calls: Calls) -> Calls {
     calls
-        .add(ACCOUNT_SERVICE_SIGN_IN_GUEST_SPEC, sign_in::guest)
-        .add(ACCOUNT_SERVICE_SIGN_IN_EXTERNAL_SPEC, sign_in::external)
+        // Not those that wait for a mail server or a provider, which would hold their places.
+        .arrivals(|calls| {
+            calls
+                .add(ACCOUNT_SERVICE_SIGN_IN_GUEST_SPEC, sign_in::guest)
+                .add(ACCOUNT_SERVICE_SIGN_IN_EXTERNAL_SPEC, sign_in::external)
+                .add(ACCOUNT_SERVICE_REFRESH_SPEC, devices::refresh)
+        })
         .add(ACCOUNT_SERVICE_SEND_SIGN_IN_CODE_SPEC, sign_in::send_code)
         .add(ACCOUNT_SERVICE_SIGN_IN_EMAIL_SPEC, sign_in::email)
         .add(ACCOUNT_SERVICE_SIGN_IN_PROVIDER_SPEC, sign_in::provider)
         .add(ACCOUNT_SERVICE_REDEEM_TRANSFER_CODE_SPEC, recovery::redeem_transfer_code)
         .add(ACCOUNT_SERVICE_REDEEM_BACKUP_CODE_SPEC, recovery::redeem_backup_code)
         .add(ACCOUNT_SERVICE_REDEEM_HAND_OFF_SPEC, hand_off::redeem)
-        .add(ACCOUNT_SERVICE_REFRESH_SPEC, devices::refresh)
         .add(ACCOUNT_SERVICE_SIGN_OUT_SPEC, devices::sign_out)
         .add(ACCOUNT_SERVICE_GET_SPEC, profiles::get_account)
         .add(ACCOUNT_SERVICE_SEND_LINK_CODE_SPEC, linking::send_code)

@@ -8,7 +8,7 @@ use connectrpc::{
     client::{CallOptions, ClientConfig, call_unary},
 };
 use guildhall_env::{Backoff, Env};
-use guildhall_model::{Error, ErrorCode, RETRY_AFTER_HEADER, Result};
+use guildhall_model::{Error, ErrorCode, Result, retry};
 use http::{Uri, header::AUTHORIZATION};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::time::{Instant, sleep, timeout};
@@ -137,9 +137,7 @@ pub(crate) fn as_client(spec: Spec) -> Spec {
 /// The least wait before trying again, or `None` if the answer is final.
 pub(crate) fn retry_delay(error: &Error) -> Option<Duration> {
     use ErrorCode::{Aborted, Canceled, DeadlineExceeded, Internal, Unavailable, Unknown};
-    let asked = [error.response_headers(), error.trailers()]
-        .into_iter()
-        .find_map(|headers| headers.get(RETRY_AFTER_HEADER)?.to_str().ok()?.parse().ok());
+    let asked = retry::seconds(error).map(u64::from);
     // The last three are how a connection that breaks in mid-reply shows.
     let passing = matches!(
         error.code,

@@ -16,6 +16,7 @@ use guildhall_env::Backoff;
 use guildhall_model::{
     Error, ErrorCode, Reason, Result,
     proto::{ClientFrame, Event, Hello, Renew, event::Kind},
+    retry,
 };
 use tokio::{
     sync::{mpsc, oneshot},
@@ -208,8 +209,11 @@ impl Connector {
                     Some(Kind::Ready(_)) => backoff.reset(),
                     Some(Kind::Error(error)) => {
                         let code = error.code.parse().unwrap_or(ErrorCode::Unknown);
-                        let (reason, error) =
-                            (Reason::parse(&error.reason), Error::new(code, &error.message));
+                        let reason = Reason::parse(&error.reason);
+                        let error = retry::after(
+                            error.retry_after_seconds,
+                            Error::new(code, &error.message),
+                        );
                         return Err(reason
                             .into_iter()
                             .fold(error, |error, reason| reason.explains(error)));

@@ -5,14 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use guildhall_client::Admin;
+use guildhall_files::{Graph, Header};
 use guildhall_model::limits::IMPORT_FRIENDSHIPS_MAX;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tokio::time::Instant;
 
-use crate::{
-    friend_file::{self, Graph, Header},
-    options::AdminOptions,
-};
+use crate::options::AdminOptions;
 
 #[derive(Args)]
 pub struct Options {
@@ -29,7 +27,7 @@ pub struct Options {
 }
 
 pub async fn run(options: Options) -> Result<()> {
-    let graph = friend_file::read(&options.file, options.header)?;
+    let graph = Graph::read(&options.file, options.header)?;
     import(&options.admin.connect().await?, &options.game, &graph).await
 }
 

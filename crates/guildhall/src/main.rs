@@ -4,7 +4,6 @@ mod accounts;
 mod bench;
 mod cluster;
 mod demo;
-mod friend_file;
 mod import;
 mod logging;
 mod mail;
@@ -22,6 +21,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::options::{Cluster, Command, Import};
+
+/// A call makes many small allocations, and this takes a fraction of the system's time for each.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     logging::start();

@@ -7,7 +7,7 @@ use clap::Args;
 use guildhall_api::{Api, Audience, Settings, serve};
 use guildhall_env::Env;
 use guildhall_model::limits::FRIENDS_MAX;
-use guildhall_store::{Embedded, Store};
+use guildhall_store::{Embedded, Metered, Store};
 use reqwest::header::HeaderName;
 use tokio::net::{TcpListener, TcpSocket};
 
@@ -101,7 +101,7 @@ pub async fn run(mut options: Options) -> Result<()> {
         admin_page: pages::CONSOLE,
         ..Settings::new(admin_key.clone(), cluster_secret, public_url)
     })?;
-    let api = Api::start(env.clone(), store, settings, node)
+    let api = Api::start(env.clone(), Metered::around(store), settings, node)
         .await
         .map_err(|error| anyhow!(error.message.unwrap_or_default()))?;
 

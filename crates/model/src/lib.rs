@@ -8,6 +8,7 @@ pub mod limits;
 pub mod link;
 pub mod names;
 mod reason;
+pub mod retry;
 mod topic;
 pub mod views;
 
@@ -45,6 +46,3 @@ pub const WEBSOCKET_PROTO_PROTOCOL: &str = "guildhall.v1.proto";
 /// Where the keys that verify tokens are published, and the document that says so.
 pub const KEYS_PATH: &str = "/.well-known/jwks.json";
 pub const DISCOVERY_PATH: &str = "/.well-known/openid-configuration";
-
-/// On an error, says in how many whole seconds the same call may succeed.
-pub const RETRY_AFTER_HEADER: &str = "retry-after";

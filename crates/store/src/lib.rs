@@ -6,6 +6,7 @@
 pub mod conformance;
 mod cql;
 mod embedded;
+mod metered;
 mod records;
 mod scan;
 mod wills;
@@ -17,6 +18,7 @@ use guildhall_model::{Address, Cell, Timestamp, Topic};
 
 pub use cql::{Cql, CqlOptions};
 pub use embedded::{Embedded, OpenError};
+pub use metered::Metered;
 pub use records::{Record, Records, Versioned};
 pub use scan::{Scan, read_all, snapshot};
 pub use wills::{Will, Wills};

@@ -60,6 +60,11 @@ impl Scan {
         self
     }
 
+    /// Whether this is the first page of the whole topic.
+    pub fn is_from_the_start(&self) -> bool {
+        !self.descending && self.until.is_none() && self.from == Default::default()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.until.as_ref().is_some_and(|until| *until <= self.from)
     }

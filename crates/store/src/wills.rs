@@ -76,6 +76,10 @@ impl Wills {
         Ok(will)
     }
 
+    pub fn abandoned(&self) -> usize {
+        self.slots.lock().abandoned.len()
+    }
+
     /// Waits for a will that was dropped unfinished.
     pub async fn next_abandoned(self: &Arc<Self>) -> Will {
         loop {

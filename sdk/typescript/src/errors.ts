@@ -1,6 +1,8 @@
 import { Code, ConnectError } from "@connectrpc/connect";
+import type { ErrorEvent } from "./proto.js";
 
 const REASON_HEADER = "guildhall-reason";
+const RETRY_HEADER = "retry-after";
 // The last three are how a connection that fails or breaks shows.
 const PASSING = [Code.Unavailable, Code.Aborted, Code.DeadlineExceeded, Code.Internal, Code.Unknown, Code.Canceled];
 
@@ -22,14 +24,15 @@ export function reasonOf(error: unknown): Reason | undefined {
 }
 
 /** From the `error` event of a stream. */
-export function fromEvent({ code, message, reason }: { code: string; message: string; reason: string }): ConnectError {
+export function fromEvent({ code, message, reason, retryAfterSeconds }: ErrorEvent): ConnectError {
   const name = code.replace(/(?:^|_)(.)/g, (_, letter: string) => letter.toUpperCase());
-  return new ConnectError(message, Code[name as keyof typeof Code] ?? Code.Unknown, { [REASON_HEADER]: reason });
+  const metadata = { [REASON_HEADER]: reason, [RETRY_HEADER]: String(retryAfterSeconds) };
+  return new ConnectError(message, Code[name as keyof typeof Code] ?? Code.Unknown, metadata);
 }
 
 /** The least wait in milliseconds before trying again, or `undefined` if the answer is final. */
 export function retryDelay(error: ConnectError): number | undefined {
-  const seconds = Number(error.metadata.get("retry-after"));
+  const seconds = Number(error.metadata.get(RETRY_HEADER));
   if (seconds > 0) return seconds * 1000;
   return PASSING.includes(error.code) ? 0 : undefined;
 }

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use guildhall_model::{Error, RETRY_AFTER_HEADER, Result};
+use guildhall_model::{Error, Result, retry};
 use parking_lot::Mutex;
 use quick_cache::unsync::Cache;
 use tokio::time::Instant;
@@ -87,10 +87,8 @@ impl Rates {
 }
 
 pub fn too_soon(why: &str, wait: Duration) -> Error {
-    let seconds = wait.as_secs_f64().ceil() as u64;
-    let mut error = Error::resource_exhausted(format!("{why}; try again in {seconds} s"));
-    error.response_headers_mut().insert(RETRY_AFTER_HEADER, seconds.into());
-    error
+    let seconds = wait.as_secs_f64().ceil() as u32;
+    retry::after(seconds, Error::resource_exhausted(format!("{why}; try again in {seconds} s")))
 }
 
 #[cfg(test)]
@@ -114,7 +112,7 @@ mod tests {
         let (rates, rate) = (Rates::new(true), Rate::PLAYER_CALLS);
         let allowed = |sender| (0..1000).filter(|_| rates.spend(rate, sender).is_ok()).count();
         assert_eq!([allowed("a"), allowed("b"), allowed("a")], [500, 500, 0]);
-        assert_eq!(rates.spend(rate, "a").unwrap_err().response_headers()[RETRY_AFTER_HEADER], "1");
+        assert_eq!(retry::seconds(&rates.spend(rate, "a").unwrap_err()), Some(1));
         tokio::time::advance(Duration::from_secs(2)).await;
         assert_eq!(allowed("a"), 100);
         assert!((0..1000).all(|_| Rates::new(false).spend(rate, "a").is_ok()));

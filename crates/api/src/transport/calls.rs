@@ -30,16 +30,22 @@ pub struct Calls {
     listener: Audience,
     /// What an operator needs for the calls that are added next.
     role: Role,
+    /// Whether the calls that are added next wait at the gate.
+    are_arrivals: bool,
     unary: HashMap<&'static str, (Spec, Handler)>,
 }
 
 impl Calls {
     pub fn new(api: Arc<Api>, listener: Audience) -> Self {
-        Self { api, listener, role: Role::Admin, unary: HashMap::new() }
+        Self { api, listener, role: Role::Admin, are_arrivals: false, unary: HashMap::new() }
     }
 
     pub fn for_role(self, role: Role) -> Self {
         Self { role, ..self }
+    }
+
+    pub fn arrivals(self, add: impl FnOnce(Self) -> Self) -> Self {
+        Self { are_arrivals: false, ..add(Self { are_arrivals: true, ..self }) }
     }
 
     pub fn add<Caller, Request, Reply, Answer>(
@@ -53,7 +59,8 @@ impl Calls {
         Reply: Message + Serialize + 'static,
         Answer: Future<Output = Result<Reply>> + Send + 'static,
     {
-        let (api, listener, role) = (self.api.clone(), self.listener, self.role);
+        let (api, Self { listener, role, are_arrivals, .. }) = (self.api.clone(), &self);
+        let (listener, role, is_arrival) = (*listener, *role, *are_arrivals);
         let handler: Handler = Box::new(move |context, request, format| {
             let api = api.clone();
             Box::pin(async move {
@@ -67,9 +74,10 @@ impl Calls {
                 let caller = Caller::authorise(&api, &credentials).await?;
                 caller.as_admin().map(|admin| admin.check_role(role)).transpose()?;
                 let work = answer(api.clone(), caller, decode(request.bytes(), format)?);
+                let pass = if is_arrival { Some(Box::pin(api.pass_gate()).await?) } else { None };
                 // A task of its own, so that a caller who hangs up cannot stop it half-way.
                 let (report, outcome) = oneshot::channel();
-                api.env.spawn(async { drop(report.send(work.await)) });
+                api.env.spawn(async { drop((report.send(work.await), pass)) });
                 let reply =
                     outcome.await.map_err(|_| Error::unavailable("the server is stopping"))??;
                 Response::new(reply).encode::<Reply>(format)

@@ -23,7 +23,7 @@ use guildhall_model::{
     DISCOVERY_PATH, Error, KEYS_PATH, Result, WEBSOCKET_PATH,
     limits::{PING_INTERVAL, REQUEST_BYTES_MAX, SILENCE_MAX},
 };
-use hyper::{Request, StatusCode, body::Incoming};
+use hyper::{Request, StatusCode, body::Incoming, header::CONTENT_TYPE};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     server::conn::auto,
@@ -130,6 +130,7 @@ fn router(api: &Arc<Api>, audience: Audience) -> Router {
     let (mut calls, roles) = (Calls::new(api.clone(), audience), api.node.roles());
     if audience == Audience::Admin {
         calls = routes::admin(calls);
+        router = router.route("/metrics", get(metrics));
         router = browsers::add_files(router, api.settings.admin_page);
     }
     if audience == Audience::Public && roles.api {
@@ -168,6 +169,10 @@ async fn readiness(State(api): State<Arc<Api>>) -> impl IntoResponse {
         Ok(()) => (StatusCode::OK, "ready\n".into()),
         Err(reason) => (StatusCode::SERVICE_UNAVAILABLE, format!("{reason}\n")),
     }
+}
+
+async fn metrics(State(api): State<Arc<Api>>) -> impl IntoResponse {
+    ([(CONTENT_TYPE, guildhall_metrics::TEXT_FORMAT)], api.metrics())
 }
 
 async fn published_keys(State(api): State<Arc<Api>>) -> Response {

@@ -15,6 +15,7 @@ use super::{Audience, Peer};
 use crate::{
     Api, accounts,
     auth::{Authorised, Credentials, Player, Rate},
+    gate::Pass,
     presence::Online,
 };
 
@@ -29,13 +30,19 @@ pub async fn run<F: Future<Output = ()>>(
     write: impl FnOnce(Arc<Connection>) -> F,
 ) -> Result<()> {
     // Boxed, so that an open stream does not keep the memory that opening it took.
-    let (player, online, connection) = Box::pin(greet(api, &peer, &mut input)).await?;
+    let (player, online, connection, pass) = Box::pin(greet(api, &peer, &mut input)).await?;
+    let give_way = async {
+        connection.at_rest().await;
+        drop(pass);
+        std::future::pending().await
+    };
 
     tokio::select! {
         biased;
         result = listen(api, &peer, player, &online, &connection, input) => result,
         reason = api.turn_to_move() => Err(reason),
         () = write(connection.clone()) => Ok(()),
+        () = give_way => Ok(()),
     }
 }
 
@@ -43,7 +50,7 @@ async fn greet(
     api: &Arc<Api>,
     peer: &Peer,
     input: &mut (impl Stream<Item = Result<ClientFrame>> + Unpin),
-) -> Result<(Player, Online, Arc<Connection>)> {
+) -> Result<(Player, Online, Arc<Connection>, Pass)> {
     let first = timeout(HELLO_DEADLINE, input.next()).await.map_err(|_| {
         Error::deadline_exceeded(format!("hello must be sent within {HELLO_DEADLINE:?}"))
     })?;
@@ -56,12 +63,13 @@ async fn greet(
             "hello.digests must be eight bytes for each of at most {DIGESTS_MAX} topics"
         )));
     }
+    let pass = api.pass_gate().await?;
     let player = authorise(api, peer, &hello.access_token).await?;
     api.auth.rates.spend(Rate::PLAYER_CONNECTS, &player.id)?;
     let online = Online::begin(api, &player).await?;
     let connection =
         api.node.connect(&player.game, &Topic::roots(&player.id, &player.game), digests)?;
-    Ok((player, online, Arc::new(connection)))
+    Ok((player, online, Arc::new(connection), pass))
 }
 
 /// Takes renewals until the token expires or the sign-in ends. A client that has finished sending

@@ -21,6 +21,7 @@ use guildhall_model::{
     Error, ErrorCode, Reason, Result, WEBSOCKET_JSON_PROTOCOL, WEBSOCKET_PROTO_PROTOCOL,
     limits::{CLIENT_FRAME_BYTES_MAX, FRAME_BYTES_MAX, PING_INTERVAL, SILENCE_MAX},
     proto::{ClientFrame, ErrorEvent, Event, ServerFrame},
+    retry,
 };
 use guildhall_realtime::{Connection, Frame};
 use http::StatusCode;
@@ -137,6 +138,7 @@ async fn close(
     let (name, reason) = (error.code.as_str(), Reason::of(&error).map_or("", Reason::as_str));
     let event = ErrorEvent {
         code: name.into(),
+        retry_after_seconds: retry::seconds(&error).unwrap_or(0),
         message: error.message.unwrap_or_default(),
         reason: reason.into(),
     };

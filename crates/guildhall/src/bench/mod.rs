@@ -2,7 +2,6 @@
 //! their presence on a fixed schedule, and checks what arrives.
 
 mod crowd;
-mod graph;
 mod tally;
 
 use std::{path::PathBuf, time::Duration};
@@ -11,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
 use futures::{StreamExt, TryStreamExt, stream};
 use guildhall_client::{Endpoint, Env, GameServer, Player, Transport};
+use guildhall_files::{Graph, Header};
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep, sleep_until},
@@ -21,7 +21,6 @@ use self::{
     tally::Latencies,
 };
 use crate::{
-    friend_file::{self, Graph, Header},
     import::{import, progress_bar},
     options::AdminOptions,
     signals::StopSignals,
@@ -73,8 +72,8 @@ enum Carrier {
 
 pub async fn run(options: Options) -> Result<()> {
     let graph = match &options.file {
-        Some(file) => friend_file::read(file, options.header)?,
-        None => graph::skewed(options.players as usize, options.seed),
+        Some(file) => Graph::read(file, options.header)?,
+        None => Graph::skewed(options.players as usize, options.seed),
     };
     let admin = options.admin.connect().await?;
     options.endpoint()?.check_reachable().await.context("--url")?;
@@ -131,7 +130,7 @@ async fn connect(options: &Options, server: &GameServer, graph: &Graph) -> Resul
     println!("signed in   {count} players in {:.1} s", started.elapsed().as_secs_f64());
 
     let (started, progress) = (Instant::now(), progress_bar("connecting", count));
-    let crowd = Crowd::connect(players, graph::friend_lists(graph), transport);
+    let crowd = Crowd::connect(players, graph.friend_lists(), transport);
     wait_for(options.patience, || {
         progress.set_position(crowd.ready() as u64);
         count as u64 - progress.position()

@@ -12,6 +12,7 @@ use std::{
 };
 
 use guildhall_env::{Env, Listener};
+use guildhall_metrics::METRICS;
 use guildhall_model::{Digest, Error, Result, Topic, proto::ClusterStatus};
 use guildhall_store::{Records, Store};
 use parking_lot::{Mutex, RwLock};
@@ -151,6 +152,16 @@ impl Node {
 
     pub async fn status(&self) -> Result<ClusterStatus> {
         cluster::status(self).await
+    }
+
+    pub fn set_gauges(&self) {
+        self.router.set_gauges();
+        METRICS.streams.set(self.proxy.connections() as i64);
+        METRICS.proxy_queued_snapshots.set(self.proxy.queued_reads() as i64);
+        METRICS.proxy_stale.set(self.proxy.is_stale().into());
+        let view = self.view.read();
+        METRICS.cluster_members.set(view.map.members.len() as i64);
+        METRICS.cluster_silent_members.set(view.silent.len() as i64);
     }
 
     /// The dead nodes whose wills are this node's to carry out.

@@ -5,6 +5,7 @@ use std::{
 };
 
 use guildhall_env::{Backoff, Env};
+use guildhall_metrics::METRICS;
 use guildhall_model::{
     Cell, Topic,
     peer::{Replies, Requests},
@@ -159,6 +160,7 @@ impl Dialler {
                 }
                 Err(error) => error,
             };
+            METRICS.cluster_link_failures_total.inc();
             if !std::mem::replace(&mut reported, true) {
                 tracing::warn!(router = %self.id, address = %self.address, %error, "a router cannot be reached");
             }

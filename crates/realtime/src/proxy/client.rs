@@ -68,6 +68,7 @@ pub struct Client {
     access_waker: Option<Waker>,
     /// The writer, while it waits for a new admission. The outbox would wake it over and over.
     held_writer: Option<Waker>,
+    rest_waker: Option<Waker>,
 }
 
 impl Client {
@@ -89,6 +90,7 @@ impl Client {
             admitted_as_of: 0,
             access_waker: None,
             held_writer: None,
+            rest_waker: None,
         }
     }
 
@@ -125,6 +127,11 @@ impl Client {
             self.held_writer.take().into_iter().for_each(Waker::wake);
         }
         Some(self.access_stamp).filter(|stamp| *stamp > after)
+    }
+
+    pub fn poll_rest(&mut self, waker: &Waker) -> bool {
+        self.rest_waker = (self.reads > 0).then(|| waker.clone());
+        self.reads == 0
     }
 
     /// None while the connection must be authorised again, since it may have lost access long ago.
@@ -196,6 +203,7 @@ impl Client {
             self.forget_digests();
             self.outbox.push(Event::signal(ReadyEvent {}));
         }
+        self.rest_waker.take_if(|_| self.reads == 0).into_iter().for_each(Waker::wake);
         if self.reads == 0 || self.outbox.fills_a_frame() {
             self.outbox.wake();
         }

@@ -10,6 +10,8 @@ use std::{
     task::Waker,
 };
 
+use foldhash::fast::RandomState;
+use guildhall_metrics::METRICS;
 use guildhall_model::{
     Cell, CellMap, Digest, Timestamp, Topic, digest,
     link::Access,
@@ -41,7 +43,7 @@ pub struct Read {
 
 #[derive(Default)]
 pub struct Hub {
-    topics: IndexMap<Topic, Followed>,
+    topics: IndexMap<Topic, Followed, RandomState>,
     clients: Slab<Client>,
     interests: VecDeque<Interest>,
     /// Root topics come first, since they say what else may be read. Entries may be out of date.
@@ -106,7 +108,7 @@ impl Hub {
         }
         let alters_access = cells.iter().any(|cell| [LINK, ACCESS].contains(&cell.r#type.as_str()));
         let mut events = ByAccess::new(|access| Event::update(topic, cells, access));
-        let (mut overflowed, mut relinked) = (Vec::new(), Vec::new());
+        let (mut overflowed, mut relinked, before) = (Vec::new(), Vec::new(), self.deliveries);
         for (&id, follower) in &followed.followers {
             if follower.flowing {
                 let outbox = &mut self.clients[id].outbox;
@@ -124,7 +126,9 @@ impl Hub {
                 relinked.push(id);
             }
         }
+        METRICS.proxy_deliveries_total.inc_by(self.deliveries - before);
         for id in overflowed {
+            METRICS.proxy_overflows_total.inc();
             self.fall_behind(id);
         }
         for id in relinked {
@@ -202,6 +206,7 @@ impl Hub {
             });
             if !clients.is_empty() {
                 self.reads_begun += 1;
+                METRICS.proxy_snapshots_total.inc();
                 let (id, held_back) = (self.reads_begun, CellMap::default());
                 followed.reading = Some(Box::new(Reading { id, clients, held_back }));
                 return Some(Read { topic, id });
@@ -226,9 +231,18 @@ impl Hub {
         self.clients[id].poll_access(after, waker)
     }
 
+    /// Whether the client waits for no read. If it does, `waker` is woken when that ends.
+    pub fn poll_rest(&mut self, id: ClientId, waker: &Waker) -> bool {
+        self.clients[id].poll_rest(waker)
+    }
+
+    pub fn queued_reads(&self) -> usize {
+        self.root_reads.len() + self.other_reads.len()
+    }
+
     /// Whether `poll_read` may have something.
     pub fn has_reads(&self) -> bool {
-        !(self.stale || self.root_reads.is_empty() && self.other_reads.is_empty())
+        !self.stale && self.queued_reads() > 0
     }
 
     pub fn clients(&self) -> usize {

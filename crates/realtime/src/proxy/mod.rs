@@ -85,6 +85,10 @@ impl Proxy {
         self.state.lock().hub.clients() as u64
     }
 
+    pub fn queued_reads(&self) -> usize {
+        self.state.lock().hub.queued_reads()
+    }
+
     pub fn deliveries_per_second(&self) -> u64 {
         let State { hub, deliveries, .. } = &mut *self.state.lock();
         deliveries.advance(hub.deliveries());
@@ -238,6 +242,15 @@ impl Connection {
         poll_fn(|cx| {
             let frame = self.proxy.change(|state| state.hub.poll_frame(self.id, cx.waker()));
             frame.map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
+    }
+
+    /// Waits until nothing is being read for this client, who has it all or has stopped reading.
+    pub async fn at_rest(&self) {
+        poll_fn(|cx| match self.proxy.state.lock().hub.poll_rest(self.id, cx.waker()) {
+            true => Poll::Ready(()),
+            false => Poll::Pending,
         })
         .await
     }

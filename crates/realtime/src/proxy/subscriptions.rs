@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use foldhash::fast::RandomState;
 use guildhall_model::Topic;
 use indexmap::IndexMap;
 
@@ -24,7 +25,7 @@ pub enum Output {
 #[derive(Default)]
 pub struct Subscriptions {
     map: Arc<Map>,
-    topics: IndexMap<Topic, Entry>,
+    topics: IndexMap<Topic, Entry, RandomState>,
     wire: Wire,
 }
 

@@ -9,6 +9,7 @@ use std::{
 };
 
 use guildhall_env::{Backoff, Env};
+use guildhall_metrics::METRICS;
 use guildhall_model::{Cell, Topic};
 use guildhall_store::{Store, StoreError};
 use parking_lot::Mutex;
@@ -64,6 +65,7 @@ impl Router {
         let bytes = 4096 + cells.iter().map(Cell::weight).sum::<usize>();
         let room = self.in_flight.clone().try_acquire_many_owned(bytes as u32).ok();
         let Some(room) = room.filter(|_| self.view.read().may_write(&topic)) else {
+            METRICS.router_writes_refused_total.inc();
             return answer(Err(PostError::NotTaken));
         };
         let (router, started) = (self.clone(), Instant::now());
@@ -78,6 +80,14 @@ impl Router {
     /// How many topics have subscribers.
     pub fn topics(&self) -> u64 {
         self.table.lock().topics() as u64
+    }
+
+    pub fn set_gauges(&self) {
+        METRICS.router_topics.set(self.topics() as i64);
+        METRICS.router_feed_bytes.set(self.table.lock().longest_feed_bytes() as i64);
+        METRICS
+            .router_write_bytes
+            .set((IN_FLIGHT_BYTES_MAX - self.in_flight.available_permits()) as i64);
     }
 
     /// The recent writes a second, and their median and 99th percentile in microseconds.

@@ -2,6 +2,8 @@
 
 use std::{collections::VecDeque, sync::Arc, task::Waker};
 
+use foldhash::fast::RandomState;
+use guildhall_metrics::METRICS;
 use guildhall_model::{Cell, Topic};
 use indexmap::{IndexMap, IndexSet};
 use slab::Slab;
@@ -46,7 +48,7 @@ impl Notice {
 
 #[derive(Default)]
 pub struct Table {
-    topics: IndexMap<Topic, Subscribers>,
+    topics: IndexMap<Topic, Subscribers, RandomState>,
     feeds: Slab<Queue>,
 }
 
@@ -81,6 +83,10 @@ impl Queue {
 impl Table {
     pub fn topics(&self) -> usize {
         self.topics.len()
+    }
+
+    pub fn longest_feed_bytes(&self) -> usize {
+        self.feeds.iter().map(|(_, queue)| queue.bytes).max().unwrap_or(0)
     }
 
     pub fn open_feed(&mut self) -> FeedId {
@@ -127,6 +133,7 @@ impl Table {
                     cells,
                 }),
                 None => {
+                    METRICS.router_lost_updates_total.inc();
                     queue.lost.insert(topic.clone());
                     queue.wake();
                 }

@@ -30,13 +30,10 @@ pub fn topic_end(topic: &Topic) -> Vec<u8> {
     [topic.as_str().as_bytes(), &[1]].concat()
 }
 
-pub fn cell_topic(key: &[u8]) -> Result<Topic> {
-    Ok(Topic::trusted(text(key)?.split_once('\0').ok_or_else(damaged)?.0))
-}
-
-pub fn cell_address(key: &[u8]) -> Result<Address<'_>> {
-    let (_topic, address) = text(key)?.split_once('\0').ok_or_else(damaged)?;
-    address.split_once('\0').ok_or_else(damaged)
+/// Into its topic and address.
+pub fn split_cell_key(key: &[u8]) -> Result<(&str, Address<'_>)> {
+    let (topic, address) = text(key)?.split_once('\0').ok_or_else(damaged)?;
+    Ok((topic, address.split_once('\0').ok_or_else(damaged)?))
 }
 
 pub fn encode_cell(cell: &Cell, purge_time: Option<Timestamp>) -> Vec<u8> {

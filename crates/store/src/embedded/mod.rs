@@ -1,6 +1,7 @@
 //! The store for one machine, on fjall.
 
 mod format;
+mod hot;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -21,12 +22,16 @@ use guildhall_env::Env;
 use guildhall_model::{Address, Cell, Timestamp, Topic};
 use tokio::{sync::mpsc, task::coop::consume_budget};
 
-use self::format::Table;
+use self::{format::Table, hot::Hot};
 use crate::{Result, Row, Scan, Store, StoreError, Stored, Visitor};
 
 /// Writers wait when this many are queued.
 const QUEUED_WRITES_MAX: usize = 8192;
 const CACHE_BYTES: u64 = 64 * 1024 * 1024;
+/// The least that fjall allows. A start replays them, and they are most of a small data folder.
+const JOURNAL_BYTES: u64 = 64 * 1024 * 1024;
+/// A topic with more cells is not kept in memory.
+const HOT_CELLS_MAX: usize = 2048;
 /// A scan steps over every version of a cell that is still in memory, so keep that part small.
 const MEMTABLE_BYTES: u64 = 16 * 1024 * 1024;
 const PURGE_INTERVAL: Duration = Duration::from_secs(30);
@@ -65,13 +70,15 @@ struct Tables {
     cells: Keyspace,
     records: Keyspace,
     purges: Keyspace,
+    hot: Arc<Hot>,
     /// After a failed commit, fjall takes no more.
     broken: Arc<AtomicBool>,
 }
 
 impl Tables {
     fn open(folder: &Path) -> Result<Self, OpenError> {
-        let database = Database::builder(folder).cache_size(CACHE_BYTES).open()?;
+        let options = Database::builder(folder).cache_size(CACHE_BYTES);
+        let database = options.max_journaling_size(JOURNAL_BYTES).open()?;
         let keyspace = |name| {
             let options = || KeyspaceCreateOptions::default().max_memtable_size(MEMTABLE_BYTES);
             database.keyspace(name, options)
@@ -87,7 +94,22 @@ impl Tables {
         }
         let (cells, records, purges) =
             (keyspace("cells")?, keyspace("records")?, keyspace("purges")?);
-        Ok(Self { database, cells, records, purges, broken: Arc::default() })
+        Ok(Self { database, cells, records, purges, hot: Arc::default(), broken: Arc::default() })
+    }
+
+    fn scan(&self, topic: &Topic, scan: &Scan) -> Result<Vec<Cell>> {
+        let bound = |(r#type, key): &(String, String)| format::cell_key(topic, (r#type, key));
+        let until = scan.until.as_ref().map_or_else(|| format::topic_end(topic), bound);
+        let rows = self.cells.range(bound(&scan.from)..until);
+        let decode = |row: fjall::Guard| {
+            let (key, value) = row.into_inner()?;
+            format::decode_cell(format::split_cell_key(&key)?.1, &value)
+        };
+        if scan.descending {
+            rows.rev().take(scan.limit).map(decode).collect()
+        } else {
+            rows.take(scan.limit).map(decode).collect()
+        }
     }
 
     fn of(&self, table: Table) -> &Keyspace {
@@ -156,6 +178,9 @@ impl Store for Embedded {
 
     async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>> {
         consume_budget().await;
+        if let Some(cells) = self.tables.hot.get(topic, addresses) {
+            return Ok(cells);
+        }
         let get = |address: &Address<'_>| {
             let value = self.tables.cells.get(format::cell_key(topic, *address))?;
             value.map(|value| format::decode_cell(*address, &value)).transpose()
@@ -168,18 +193,24 @@ impl Store for Embedded {
         if scan.is_empty() {
             return Ok(Vec::new());
         }
-        let bound = |(r#type, key): &(String, String)| format::cell_key(topic, (r#type, key));
-        let until = scan.until.as_ref().map_or_else(|| format::topic_end(topic), bound);
-        let rows = self.tables.cells.range(bound(&scan.from)..until);
-        let decode = |row: fjall::Guard| {
-            let (key, value) = row.into_inner()?;
-            format::decode_cell(format::cell_address(&key)?, &value)
-        };
-        if scan.descending {
-            rows.rev().take(scan.limit).map(decode).collect()
-        } else {
-            rows.take(scan.limit).map(decode).collect()
+        let Tables { hot, .. } = &self.tables;
+        if !Hot::suits(topic) {
+            return self.tables.scan(topic, scan);
         }
+        if let Some(cells) = hot.scan(topic, scan) {
+            return Ok(cells);
+        }
+        if scan.is_from_the_start() {
+            let (commits, whole) =
+                (hot.commits(), Scan::all().limit(scan.limit.max(HOT_CELLS_MAX)));
+            let mut cells = self.tables.scan(topic, &whole)?;
+            if cells.len() < whole.limit {
+                hot.keep(topic, &cells, commits);
+            }
+            cells.truncate(scan.limit);
+            return Ok(cells);
+        }
+        self.tables.scan(topic, scan)
     }
 
     async fn record(&self, key: &str) -> Result<Option<Row>> {
@@ -201,8 +232,9 @@ impl Store for Embedded {
     async fn dump(&self, visit: Visitor<'_>) -> Result<()> {
         for row in self.tables.cells.iter() {
             let (key, value) = row.into_inner()?;
-            let cell = format::decode_cell(format::cell_address(&key)?, &value)?;
-            visit(Stored::Cell { topic: format::cell_topic(&key)?, cell });
+            let (topic, address) = format::split_cell_key(&key)?;
+            let cell = format::decode_cell(address, &value)?;
+            visit(Stored::Cell { topic: Topic::trusted(topic), cell });
         }
         for row in self.tables.records.iter() {
             let (key, value) = row.into_inner()?;

@@ -77,3 +77,33 @@ async fn markers_expired_cells_and_old_records_are_purged_after_their_horizon() 
     assert_eq!(types_left_at(long + 3 * hour).await, "revived value");
     assert!(store.tables.purges.is_empty().unwrap());
 }
+
+#[test]
+fn a_read_that_a_commit_overtook_is_not_kept() {
+    let (hot, topic) = (Hot::default(), Topic::player("a"));
+    let before = hot.commits();
+    hot.apply([("player/a", ("t", "k"), || Some(Cell::new("t", "k", "v", 1)))].into_iter());
+    hot.keep(&topic, &[], before);
+    assert_eq!(hot.scan(&topic, &Scan::all()), None);
+    hot.keep(&topic, &[], hot.commits());
+    assert_eq!(hot.scan(&topic, &Scan::all()), Some(Vec::new()));
+}
+
+#[tokio::test]
+async fn a_copy_in_memory_answers_as_the_disk_does() {
+    let (folder, topic) = (tempfile::tempdir().unwrap(), Topic::game("arena"));
+    let store = open(&folder);
+    store.scan(&topic, &Scan::all()).await.unwrap();
+    for step in 0..40i64 {
+        let (r#type, key) = (["a", "ab", "b"][step as usize % 3], (step * 7 % 5).to_string());
+        let value = Cell::new(r#type, &key, step.to_string(), step * 13 % 11);
+        let cell = if step % 4 == 0 { Cell::marker(r#type, &key, value.timestamp) } else { value };
+        store.apply(&topic, &[cell]).await.unwrap();
+        for scan in [Scan::all(), Scan::of_type("a"), Scan::all().after("ab", "2").limit(3)] {
+            for scan in [scan.clone().descending(), scan] {
+                let copy = store.tables.hot.scan(&topic, &scan).unwrap();
+                assert_eq!(copy, store.tables.scan(&topic, &scan).unwrap(), "{scan:?}");
+            }
+        }
+    }
+}

@@ -1,9 +1,11 @@
 //! The one thread that writes. Whatever is waiting when it wakes shares one sync to disk.
 
-use std::{collections::HashMap, sync::atomic::Ordering};
+use std::sync::atomic::Ordering;
 
 use fjall::{PersistMode, Slice};
+use foldhash::fast::RandomState;
 use guildhall_model::{Cell, Timestamp, Topic};
+use indexmap::IndexMap;
 use tokio::sync::{mpsc, oneshot};
 
 use super::{
@@ -33,7 +35,7 @@ pub fn job<T: Send + 'static>(
 
 pub fn run(tables: &Tables, mut jobs: mpsc::Receiver<Job>) {
     while let Some(first) = jobs.blocking_recv() {
-        let mut group = Group { tables, rows: HashMap::new(), bytes: 0 };
+        let mut group = Group { tables, rows: IndexMap::default(), bytes: 0 };
         let mut answers = vec![first(&mut group)];
         while group.bytes < GROUP_BYTES_MAX
             && let Ok(job) = jobs.try_recv()
@@ -50,7 +52,8 @@ pub fn run(tables: &Tables, mut jobs: mpsc::Receiver<Job>) {
 /// Changes that later jobs of the group see, but readers do not until they are on disk.
 pub struct Group<'a> {
     tables: &'a Tables,
-    rows: HashMap<(Table, Vec<u8>), Change>,
+    /// In the order of writing, in which neighbours share a path through fjall's skip list.
+    rows: IndexMap<(Table, Vec<u8>), Change, RandomState>,
     bytes: usize,
 }
 
@@ -133,23 +136,30 @@ impl Group<'_> {
 
     /// fjall syncs its journal before it makes a batch readable.
     fn commit(self) -> Result<()> {
-        let Tables { database, purges, broken, .. } = self.tables;
+        let Tables { database, purges, hot, broken, .. } = self.tables;
         let mut batch = database.batch().durability(Some(PersistMode::SyncData));
-        for ((table, key), Change { old_purge_time, value }) in self.rows {
+        for ((table, key), Change { old_purge_time, value }) in &self.rows {
             let purge_time = value.as_deref().map(format::purge_time).transpose()?.flatten();
-            if purge_time != old_purge_time {
+            if purge_time != *old_purge_time {
                 if let Some(time) = old_purge_time {
-                    batch.remove(purges, format::purge_key(time, table, &key));
+                    batch.remove(purges, format::purge_key(*time, *table, key));
                 }
                 if let Some(time) = purge_time {
-                    batch.insert(purges, format::purge_key(time, table, &key), []);
+                    batch.insert(purges, format::purge_key(time, *table, key), []);
                 }
             }
             match value {
-                Some(value) => batch.insert(self.tables.of(table), key, value),
-                None => batch.remove(self.tables.of(table), key),
+                Some(value) => batch.insert(self.tables.of(*table), key, value.clone()),
+                None => batch.remove(self.tables.of(*table), key),
             }
         }
-        Ok(batch.commit().inspect_err(|_| broken.store(true, Ordering::Relaxed))?)
+        batch.commit().inspect_err(|_| broken.store(true, Ordering::Relaxed))?;
+
+        let cells = self.rows.iter().filter(|((table, _), _)| *table == Table::Cells);
+        hot.apply(cells.filter_map(|((_, key), Change { value, .. })| {
+            let (topic, address) = format::split_cell_key(key).ok()?;
+            Some((topic, address, move || format::decode_cell(address, value.as_ref()?).ok()))
+        }));
+        Ok(())
     }
 }

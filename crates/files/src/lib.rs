@@ -1,5 +1,6 @@
 //! Friend files: two columns of a game's own player ids, as people and spreadsheets save them.
 
+mod graph;
 mod header;
 #[cfg(test)]
 mod tests;
@@ -31,9 +32,11 @@ struct Row {
     fields: Vec<String>,
 }
 
-pub fn read(path: &Path, header: Header) -> Result<Graph> {
-    let read = || parse(File::open(path)?, header);
-    read().with_context(|| path.display().to_string())
+impl Graph {
+    pub fn read(path: &Path, header: Header) -> Result<Self> {
+        let read = || parse(File::open(path)?, header);
+        read().with_context(|| path.display().to_string())
+    }
 }
 
 fn parse(file: impl Read, header: Header) -> Result<Graph> {

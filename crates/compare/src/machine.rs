@@ -1,0 +1,214 @@
+//! Cores, ports and the servers' processes.
+
+use std::{
+    cell::Cell,
+    ffi::OsStr,
+    fs::{self, File},
+    net::{Ipv4Addr, SocketAddr, TcpStream},
+    os::unix::fs::{MetadataExt, PermissionsExt},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use rustix::{
+    process::{Pid, Signal, kill_process},
+    thread::{CpuSet, sched_getaffinity, sched_setaffinity},
+};
+use tempfile::TempDir;
+use tokio::time::{Instant, sleep};
+
+const START_DEADLINE: Duration = Duration::from_secs(180);
+/// Nakama also listens on ports just below those that it is given.
+const PORTS_PER_ADDRESS: u32 = 4;
+
+pub struct Machine {
+    server_core: usize,
+    scratch: TempDir,
+    addresses_taken: Cell<u32>,
+}
+
+impl Machine {
+    /// Moves this process to one core, and keeps another for the servers.
+    pub fn claim() -> Result<Self> {
+        let allowed = sched_getaffinity(None)?;
+        let cores = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|core| allowed.is_set(*core)));
+        let [server_core, .., own_core] = cores[..] else { bail!("it needs two cores") };
+        let mut own = CpuSet::new();
+        own.set(own_core);
+        sched_setaffinity(None, &own)?;
+        // PostgreSQL may run as another user.
+        let open = fs::Permissions::from_mode(0o711);
+        let scratch = tempfile::Builder::new().prefix("compare").permissions(open).tempdir()?;
+        Ok(Self { server_core, scratch, addresses_taken: Cell::new(0) })
+    }
+
+    pub fn folder(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.scratch.path().join(format!("{name}-{}", self.address().port()));
+        fs::create_dir(&folder)?;
+        Ok(folder)
+    }
+
+    /// On loopback, and below the ports that the system hands to clients.
+    pub fn address(&self) -> SocketAddr {
+        loop {
+            let taken = self.addresses_taken.replace(self.addresses_taken.get() + 1);
+            let block = (std::process::id() * 101 + taken) % 4000;
+            let port = 12_000 + block * PORTS_PER_ADDRESS;
+            let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port as u16));
+            if TcpStream::connect(address).is_err() {
+                return address;
+            }
+        }
+    }
+
+    /// Runs on the servers' core, in `folder`.
+    pub fn command(&self, program: impl AsRef<Path>, folder: &Path) -> Result<Command> {
+        let program = program.as_ref();
+        let program = fs::canonicalize(program).with_context(|| program.display().to_string())?;
+        let mut command = Command::new("taskset");
+        command.args(["-c", &self.server_core.to_string()]).arg(program);
+        command.current_dir(folder).stdin(Stdio::null());
+        Ok(command)
+    }
+}
+
+/// Runs a program to its end, and gives what it printed.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("{command:?}"))?;
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    ensure!(output.status.success(), "{command:?} failed: {text}");
+    Ok(text.trim().into())
+}
+
+pub fn version(program: impl AsRef<OsStr>, argument: &str) -> Result<String> {
+    let text = output(Command::new(program).arg(argument))?;
+    let mut words = text.split([' ', '=', '+']).map(|word| word.trim_start_matches('v'));
+    let number = words.find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+    Ok(number.unwrap_or(&text).into())
+}
+
+/// Stopped when dropped.
+pub struct Process {
+    child: Child,
+    log: PathBuf,
+    stop: Signal,
+}
+
+impl Process {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let log = command.get_current_dir().context("it has no folder")?.join("log");
+        let file = File::create(&log)?;
+        let child = command.stdout(file.try_clone()?).stderr(file).spawn()?;
+        Ok(Self { child, log, stop: Signal::KILL })
+    }
+
+    /// For a server that has children to stop, or that is slow to start after a kill.
+    pub fn stopped_by(mut self, signal: Signal) -> Self {
+        self.stop = signal;
+        self
+    }
+
+    pub async fn until(mut self, mut is_ready: impl AsyncFnMut() -> bool) -> Result<Self> {
+        let started = Instant::now();
+        while !is_ready().await {
+            if self.child.try_wait()?.is_some() || started.elapsed() > START_DEADLINE {
+                bail!("a server did not start: {}", fs::read_to_string(&self.log)?);
+            }
+            sleep(Duration::from_millis(50)).await;
+        }
+        Ok(self)
+    }
+
+    pub async fn listening_at(self, address: SocketAddr) -> Result<Self> {
+        self.until(async || TcpStream::connect(address).is_ok()).await
+    }
+
+    /// With its children's, living or dead.
+    pub fn cpu_seconds(&self) -> f64 {
+        let id = u64::from(self.child.id());
+        let all = fs::read_dir("/proc").into_iter().flatten().flatten();
+        let numbered = all.filter_map(|entry| entry.file_name().to_str()?.parse::<u64>().ok());
+        let usages = numbered.filter_map(|other| Some((other, Usage::of(other)?)));
+        let family = usages.filter(|(other, usage)| *other == id || usage.parent == id);
+        family.map(|(_, usage)| usage.own + usage.of_dead_children).sum()
+    }
+
+    /// Resident, without the program's own code.
+    pub fn memory_bytes(&self) -> Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
+        let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:"));
+        let kib = line.and_then(|line| line.split_whitespace().next()?.parse::<f64>().ok());
+        Ok(kib.context("the server has died")? * 1024.0)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if let Ok(None) = self.child.try_wait() {
+            let _ = kill_process(Pid::from_child(&self.child), self.stop);
+            drop(self.child.wait());
+        }
+    }
+}
+
+/// A server, and its database if it has one. They stop in that order.
+pub struct Server(pub Vec<Process>);
+
+impl Server {
+    pub fn cpu_seconds(&self) -> f64 {
+        self.0.iter().map(Process::cpu_seconds).sum()
+    }
+
+    /// Without the database.
+    pub fn memory_bytes(&self) -> Result<f64> {
+        self.0[0].memory_bytes()
+    }
+
+    /// Waits until what earlier work left behind is done, or for ten seconds.
+    pub async fn settle(&self) {
+        for _ in 0..40 {
+            let before = self.cpu_seconds();
+            sleep(Duration::from_millis(250)).await;
+            if self.cpu_seconds() - before < 0.045 {
+                return;
+            }
+        }
+    }
+}
+
+pub fn own_cpu_seconds() -> f64 {
+    Usage::of(std::process::id().into()).map_or(0.0, |usage| usage.own)
+}
+
+/// What a folder takes on the disk. Files may vanish while it is counted.
+pub fn disk_bytes(folder: &Path) -> u64 {
+    let size = |entry: fs::DirEntry| match entry.metadata() {
+        Ok(found) if found.is_dir() => disk_bytes(&entry.path()),
+        found => found.map_or(0, |file| file.blocks() * 512),
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().map(size).sum()
+}
+
+/// From `/proc/<id>/stat`, in seconds.
+struct Usage {
+    parent: u64,
+    own: f64,
+    of_dead_children: f64,
+}
+
+impl Usage {
+    fn of(process: u64) -> Option<Self> {
+        let stat = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+        let fields = Vec::from_iter(stat.rsplit_once(") ")?.1.split(' '));
+        // As proc(5) numbers them.
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        let seconds = |ticks| ticks as f64 / rustix::param::clock_ticks_per_second() as f64;
+        Some(Self {
+            parent: field(4)?,
+            own: seconds(field(14)? + field(15)?),
+            of_dead_children: seconds(field(16)? + field(17)?),
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! The benchmark. It starts each server on one core, loads it from another, and checks every
+//! delivery. `docs/performance.md` has the method. It needs Linux.
+
+mod chart;
+mod machine;
+mod parts;
+mod report;
+mod results;
+mod scene;
+mod stage;
+mod systems;
+mod tally;
+mod wire;
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use guildhall_files::{Graph, Header};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::{machine::Machine, results::Results, scene::Scene};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Runs Guildhall beside its peers. A peer whose program is not given is skipped.
+#[derive(Parser)]
+pub struct Options {
+    /// A friend file; without one, a skewed graph is made up
+    friends: Option<PathBuf>,
+    #[arg(long, value_name = "PROGRAM")]
+    guildhall: PathBuf,
+    #[arg(long, value_name = "PROGRAM", requires = "postgres")]
+    nakama: Option<PathBuf>,
+    /// The folder with PostgreSQL's programs, for Nakama
+    #[arg(long, value_name = "DIR")]
+    postgres: Option<PathBuf>,
+    #[arg(long, value_name = "PROGRAM")]
+    centrifugo: Option<PathBuf>,
+    #[arg(long, value_name = "PROGRAM")]
+    nats: Option<PathBuf>,
+    #[arg(long, value_name = "PROGRAM")]
+    redis: Option<PathBuf>,
+    /// A program that takes the arguments of scripts/cassandra, for the part `cluster`
+    #[arg(long, value_name = "PROGRAM")]
+    cassandra: Option<PathBuf>,
+    #[arg(long, value_delimiter = ',', default_value = "peers,growth,cluster,launch")]
+    parts: Vec<Part>,
+    /// Those of the part `peers`
+    #[arg(long, value_delimiter = ',', default_value = "friends,rooms,hall,keys")]
+    scenes: Vec<Scene>,
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
+    rounds: u8,
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = humantime::parse_duration)]
+    soak_time: Duration,
+    /// Only check that everything runs, at sizes too small to mean anything
+    #[arg(long)]
+    smoke: bool,
+    /// Where the report, the chart and the samples go. Samples of other parts are kept
+    #[arg(long, value_name = "DIR", default_value = "target/compare")]
+    out: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// The same work on every system
+    Peers,
+    /// Ten times the connections, accounts and history
+    Growth,
+    /// What each role and Cassandra spend
+    Cluster,
+    /// Three times as many arrivals as the server can take
+    Launch,
+    /// Memory and disk under churn
+    Soak,
+}
+
+/// What every part works with.
+pub struct Bench {
+    options: Options,
+    machine: Machine,
+    graph: Graph,
+    results: Results,
+}
+
+impl Bench {
+    fn size<T>(&self, real: T, smoke: T) -> T {
+        if self.options.smoke { smoke } else { real }
+    }
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    rlimit::increase_nofile_limit(u64::MAX)?;
+    let graph = match &options.friends {
+        Some(file) => Graph::read(file, Header::Auto)?,
+        None => Graph::skewed(if options.smoke { 40 } else { 9498 }, 1),
+    };
+    let (machine, results) = (Machine::claim()?, Results::load(&options.out)?);
+    let bench = Bench { options, machine, graph, results };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    tokio::task::LocalSet::new().block_on(&runtime, async {
+        // Returning, unlike dying, stops the servers.
+        let mut terminated = signal(SignalKind::terminate())?;
+        tokio::select! {
+            outcome = run(&bench) => outcome,
+            _ = tokio::signal::ctrl_c() => anyhow::bail!("interrupted"),
+            _ = terminated.recv() => anyhow::bail!("terminated"),
+        }
+    })
+}
+
+async fn run(bench: &Bench) -> Result<()> {
+    let out = &bench.options.out;
+    for part in &bench.options.parts {
+        match part {
+            Part::Peers => parts::peers::run(bench).await?,
+            Part::Growth => parts::growth::run(bench).await?,
+            Part::Cluster => parts::cluster::run(bench).await?,
+            Part::Launch => parts::launch::run(bench).await?,
+            Part::Soak => parts::soak::run(bench).await?,
+        }
+        bench.results.save(out)?;
+    }
+    let report = report::markdown(&bench.results);
+    std::fs::write(out.join("report.md"), &report)?;
+    std::fs::write(out.join("performance.svg"), chart::svg(&bench.results))?;
+    println!("{report}");
+    Ok(())
+}

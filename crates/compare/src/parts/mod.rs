@@ -1,0 +1,8 @@
+//! The parts of the benchmark, each of which records its own samples.
+
+pub mod cluster;
+pub mod growth;
+pub mod launch;
+pub mod peers;
+mod router;
+pub mod soak;

@@ -1,0 +1,86 @@
+//! Subscriptions at a real router, from this process speaking as a proxy does.
+
+use anyhow::{Context, Result};
+use aws_lc_rs::hmac;
+use buffa::Message;
+use futures::{SinkExt, StreamExt};
+use guildhall_model::{
+    peer::{Greeting, Proof, Replies, Request, Requests, reply, request},
+    proto::{ClusterStatus, GetClusterStatusRequest},
+};
+use tokio::net::TcpStream;
+use tokio_util::codec::{Framed, LengthDelimitedCodec};
+
+use crate::{
+    Bench,
+    machine::Process,
+    results::SUBSCRIPTIONS,
+    scene::scramble,
+    systems::{
+        GUILDHALL,
+        guildhall::{ADMIN_KEY, CLUSTER_SECRET, Guildhall, call},
+    },
+    wire::{Grpc, dial},
+};
+
+/// Three roots and 32 friends: what one connecting player needs at most.
+const BATCH: usize = 35;
+const BATCHES_UNDER_WAY: usize = 16;
+
+pub async fn run(bench: &Bench, node: &Guildhall<'_>, router: &Process) -> Result<()> {
+    let (admin, request) = (Grpc::open(node.admin).await?, GetClusterStatusRequest {});
+    let status: ClusterStatus =
+        call(&admin, "AdminService/GetClusterStatus", ADMIN_KEY, request).await?;
+    let listed = status.nodes.iter().find(|node| !node.peer_address.is_empty());
+    let listed = listed.context("the cluster has no router")?;
+    let count = bench.size(15_000, 20) * BATCH;
+    for _ in 0..bench.options.rounds {
+        let mut link = Link::open(&listed.peer_address, &listed.id).await?;
+        let (before, mut asked, mut confirmed) = (router.cpu_seconds(), 0, 0);
+        while confirmed < count {
+            while asked < count && asked - confirmed < BATCH * BATCHES_UNDER_WAY {
+                link.send(Requests { items: (asked..asked + BATCH).map(subscribe).collect() })
+                    .await?;
+                asked += BATCH;
+            }
+            let replies = link.receive::<Replies>().await?.items.into_iter().filter_map(|r| r.kind);
+            confirmed += replies.filter(|kind| matches!(kind, reply::Kind::Subscribed(_))).count();
+        }
+        bench.results.record(
+            SUBSCRIPTIONS,
+            GUILDHALL,
+            count as f64 / (router.cpu_seconds() - before),
+        );
+    }
+    Ok(())
+}
+
+fn subscribe(number: usize) -> Request {
+    let kind = Some(request::Kind::Subscribe(number as u64 + 1));
+    Request { topic: format!("player/{:020}", scramble(number)), kind }
+}
+
+struct Link(Framed<TcpStream, LengthDelimitedCodec>);
+
+impl Link {
+    async fn open(address: &str, router: &str) -> Result<Self> {
+        let mut link =
+            Self(Framed::new(dial(address.parse()?).await?, LengthDelimitedCodec::new()));
+        let (theirs, nonce) = (link.receive::<Greeting>().await?, vec![7; 16]);
+        let claim = [b"node", router.as_bytes(), &nonce, &theirs.nonce].join(&0);
+        link.send(Greeting { nonce, ..theirs }).await?;
+        let sign =
+            |key: &[u8], text: &[u8]| hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), text);
+        let mac = sign(sign(CLUSTER_SECRET.as_bytes(), b"peers").as_ref(), &claim);
+        link.send(Proof { mac: mac.as_ref().to_vec() }).await?;
+        link.receive::<Proof>().await.map(|_| link)
+    }
+
+    async fn send(&mut self, message: impl Message) -> Result<()> {
+        Ok(self.0.send(message.encode_to_bytes()).await?)
+    }
+
+    async fn receive<M: Message>(&mut self) -> Result<M> {
+        Ok(M::decode_from_slice(&self.0.next().await.context("the router hung up")??)?)
+    }
+}

@@ -1,0 +1,196 @@
+//! Centrifugo with its memory engine, and no history, presence or join messages.
+
+use std::{
+    net::SocketAddr,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, bail};
+use async_trait::async_trait;
+use bytes::{Buf, Bytes};
+use jsonwebtoken::{EncodingKey, Header};
+use prost::Message;
+use serde_json::json;
+
+use super::{CENTRIFUGO, Member, System, Troupe};
+use crate::{
+    machine::{self, Machine, Process, Server},
+    scene::{Cast, Scene},
+    tally::{Ear, payload},
+    wire::WebSocket,
+};
+
+const SECRET: &str = "a secret for the benchmark's tokens";
+
+pub struct Centrifugo<'a> {
+    machine: &'a Machine,
+    program: &'a Path,
+    folder: PathBuf,
+    address: SocketAddr,
+}
+
+impl<'a> Centrifugo<'a> {
+    pub fn new(machine: &'a Machine, program: &'a Path) -> Result<Self> {
+        let (folder, address) = (machine.folder("centrifugo")?, machine.address());
+        let config = json!({
+            "http_server": {"address": address.ip(), "port": address.port()},
+            "log": {"level": "warn"},
+            "usage_stats": {"disabled": true},
+            "websocket": {"read_buffer_size": 512, "use_write_buffer_pool": true, "write_timeout": "30s"},
+            "client": {
+                "token": {"hmac_secret_key": SECRET},
+                "channel_limit": 10_000,
+                "queue_max_size": 16 << 20,
+                "pong_timeout": "20s",
+                "stale_close_delay": "60s",
+            },
+            "channel": {"without_namespace": {"allow_publish_for_subscriber": true}},
+        });
+        std::fs::write(folder.join("config.json"), config.to_string())?;
+        Ok(Self { machine, program, folder, address })
+    }
+}
+
+#[async_trait(?Send)]
+impl System for Centrifugo<'_> {
+    fn name(&self) -> &'static str {
+        CENTRIFUGO
+    }
+
+    fn version(&self) -> Result<String> {
+        machine::version(self.program, "version")
+    }
+
+    fn plays(&self, scene: Scene) -> bool {
+        matches!(scene, Scene::Friends | Scene::Hall)
+    }
+
+    async fn start(&self) -> Result<Server> {
+        let process = Process::start(&mut self.machine.command(self.program, &self.folder)?)?;
+        Ok(Server(vec![process.listening_at(self.address).await?]))
+    }
+
+    /// A token names the player's channels, which the server then subscribes to.
+    async fn prepare(&self, cast: &Cast) -> Result<Box<dyn Troupe>> {
+        let key = EncodingKey::from_secret(SECRET.as_bytes())?;
+        let token = |player: usize| {
+            let followed = cast.friends.get(player).into_iter().flatten().chain([&player]);
+            let channels = Vec::from_iter(followed.map(|other| channel(cast, *other)));
+            let claims = json!({"sub": player.to_string(), "channels": channels});
+            jsonwebtoken::encode(&Header::default(), &claims, &key)
+        };
+        let tokens = cast.accounts().map(token).collect::<Result<_, _>>()?;
+        Ok(Box::new(Tokens { address: self.address, tokens }))
+    }
+}
+
+fn channel(cast: &Cast, speaker: usize) -> String {
+    if cast.scene == Scene::Hall { "hall".into() } else { format!("player{speaker}") }
+}
+
+struct Tokens {
+    address: SocketAddr,
+    tokens: Vec<String>,
+}
+
+#[async_trait(?Send)]
+impl Troupe for Tokens {
+    async fn join(&self, cast: &Cast, ear: Ear) -> Result<Member> {
+        let mut socket =
+            WebSocket::open(self.address, "/connection/websocket", Some("centrifuge-protobuf"))
+                .await?;
+        let connect = Some(Connect { token: self.tokens[ear.player].clone() });
+        let connect = Command { id: 1, connect, publish: None };
+        socket.send(connect.encode_length_delimited_to_vec()).await?;
+        replies(socket.next().await?)?;
+
+        let channel = channel(cast, ear.player);
+        Ok(Member::spawn(ear, async move |ear, mut lines| {
+            loop {
+                tokio::select! {
+                    biased;
+                    Some(number) = lines.recv() => {
+                        let publish = Publish { channel: channel.clone(), data: payload(number) };
+                        let id = number as u32 + 2;
+                        let command = Command { id, connect: None, publish: Some(publish) };
+                        socket.send(command.encode_length_delimited_to_vec()).await?;
+                    }
+                    frame = socket.next() => {
+                        let replies = replies(frame?)?;
+                        let pushes = replies.iter().flat_map(|reply| &reply.push);
+                        ear.hear(pushes.flat_map(|push| &push.publication).map(|sent| &sent.data[..]));
+                        // An empty reply is a ping, and an empty command its answer.
+                        if replies.iter().any(|reply| reply.id == 0 && reply.push.is_none()) {
+                            socket.send(vec![0]).await?;
+                        }
+                    }
+                }
+            }
+        }))
+    }
+}
+
+fn replies(mut frame: Bytes) -> Result<Vec<Reply>> {
+    let mut replies = Vec::new();
+    while frame.has_remaining() {
+        match Reply::decode_length_delimited(&mut frame)? {
+            Reply { error: Some(error), .. } => bail!("Centrifugo answered {:?}", error.message),
+            reply => replies.push(reply),
+        }
+    }
+    Ok(replies)
+}
+
+// The fields of its client protocol that are used here.
+
+#[derive(Message)]
+struct Command {
+    #[prost(uint32, tag = 1)]
+    id: u32,
+    #[prost(message, tag = 4)]
+    connect: Option<Connect>,
+    #[prost(message, tag = 7)]
+    publish: Option<Publish>,
+}
+
+#[derive(Message)]
+struct Connect {
+    #[prost(string, tag = 1)]
+    token: String,
+}
+
+#[derive(Message)]
+struct Publish {
+    #[prost(string, tag = 1)]
+    channel: String,
+    #[prost(string, tag = 2)]
+    data: String,
+}
+
+#[derive(Message)]
+struct Reply {
+    #[prost(uint32, tag = 1)]
+    id: u32,
+    #[prost(message, tag = 2)]
+    error: Option<Failure>,
+    #[prost(message, tag = 4)]
+    push: Option<Push>,
+}
+
+#[derive(Message)]
+struct Failure {
+    #[prost(string, tag = 2)]
+    message: String,
+}
+
+#[derive(Message)]
+struct Push {
+    #[prost(message, tag = 4)]
+    publication: Option<Publication>,
+}
+
+#[derive(Message)]
+struct Publication {
+    #[prost(bytes = "bytes", tag = 4)]
+    data: Bytes,
+}

@@ -1,0 +1,63 @@
+//! Made-up friend graphs.
+
+use std::collections::BTreeSet;
+
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+
+use crate::Graph;
+
+/// Each newcomer makes this many friends, which gives the mean of 32 that real graphs have.
+const FRIENDS_OF_NEWCOMER: usize = 16;
+/// Within the server's default limit.
+const FRIENDS_MAX: usize = 4500;
+
+impl Graph {
+    /// Newcomers prefer players who have many friends (Barabási and Albert), so a few have very many.
+    pub fn skewed(players: usize, seed: u64) -> Graph {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let (mut friendships, mut counts) = (Vec::<(usize, usize)>::new(), vec![0; players]);
+        for newcomer in 1..players {
+            let everyone = if newcomer <= FRIENDS_OF_NEWCOMER { 0..newcomer } else { 0..0 };
+            let mut chosen = BTreeSet::from_iter(everyone);
+            while chosen.len() < FRIENDS_OF_NEWCOMER.min(newcomer) {
+                let (one, other) = friendships[random.random_range(0..friendships.len())];
+                let candidate = if random.random() { one } else { other };
+                if counts[candidate] < FRIENDS_MAX {
+                    chosen.insert(candidate);
+                }
+            }
+            counts[newcomer] = chosen.len();
+            for friend in chosen {
+                counts[friend] += 1;
+                friendships.push((friend, newcomer));
+            }
+        }
+        Graph { players: (0..players).map(|player| player.to_string()).collect(), friendships }
+    }
+
+    /// Each player's friends, in order.
+    pub fn friend_lists(&self) -> Vec<Vec<usize>> {
+        let mut lists = vec![Vec::new(); self.players.len()];
+        for &(one, other) in &self.friendships {
+            lists[one].push(other);
+            lists[other].push(one);
+        }
+        lists.iter_mut().for_each(|list| list.sort_unstable());
+        lists
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_graph_is_skewed_and_the_same_for_a_seed() {
+        let graph = Graph::skewed(2000, 1);
+        assert_eq!(graph.friendships, Graph::skewed(2000, 1).friendships);
+        let mut counts = Vec::from_iter(graph.friend_lists().iter().map(Vec::len));
+        counts.sort_unstable();
+        assert!(counts[0] == FRIENDS_OF_NEWCOMER && counts[1999] > 8 * counts[1000]);
+        assert_eq!(Graph::skewed(2, 1).friendships, [(0, 1)]);
+    }
+}
