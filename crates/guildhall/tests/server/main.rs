@@ -12,6 +12,7 @@ mod friends;
 mod harness;
 mod identity;
 mod inbox;
+mod limits;
 mod operators;
 mod presence;
 mod promotions;

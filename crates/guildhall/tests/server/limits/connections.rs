@@ -1,0 +1,103 @@
+//! Connections that are slow, silent or too many.
+
+use std::{
+    io::{Read, Write},
+    net::TcpStream,
+    thread::sleep,
+    time::Duration,
+};
+
+use serde_json::json;
+use tokio_tungstenite::tungstenite::Message;
+
+use super::{Capped, http2::PREFACE, is_timeout, seconds_since};
+use crate::harness::*;
+
+/// Without the empty line that ends it.
+const HEAD: &[u8] = b"GET /readyz HTTP/1.1\r\nHost: x\r\nConnection: close\r\n";
+
+/// Sends `first` at once and `rest` at a byte a second. Gives the reply, and the seconds until the
+/// server hung up.
+fn trickle(http: &Http, first: &[u8], rest: &[u8]) -> (String, f64) {
+    let started = now();
+    let mut socket = TcpStream::connect(&http.address).unwrap();
+    socket.set_read_timeout(Some(Duration::from_secs(1))).unwrap();
+    socket.write_all(first).unwrap();
+    let (mut reply, mut rest) = (Vec::new(), rest.iter());
+    while socket.read_to_end(&mut reply).is_err_and(|error| is_timeout(&error)) {
+        assert!(seconds_since(started) < 45.0, "still open after \"{}\"", first.escape_ascii());
+        if let Some(byte) = rest.next() {
+            drop(socket.write_all(&[*byte]));
+        }
+    }
+    (String::from_utf8_lossy(&reply).into_owned(), seconds_since(started))
+}
+
+/// One test, so that the waits overlap.
+#[test]
+fn a_slow_connection_is_served_within_its_deadline_and_closed_after_it() {
+    let server = Capped::with(&[]);
+    let [ada] = players(&server);
+    let (http, mut bystander) = (&server.public, ada.connect());
+    let too_slow: [(&[u8], &[u8]); 5] =
+        [(b"", b""), (b"", HEAD), (HEAD, &[b'x'; 60]), (&PREFACE[..10], b""), (PREFACE, b"")];
+    std::thread::scope(|scope| {
+        for (first, rest) in too_slow {
+            scope.spawn(move || {
+                let (reply, seconds) = trickle(http, first, rest);
+                assert!(seconds > 29.5 && !reply.contains("200 OK"), "{seconds} s: {reply}");
+            });
+        }
+        scope.spawn(|| {
+            let (reply, _) = trickle(http, HEAD, b"Slow: twenty sec\r\n\r\n");
+            assert!(reply.starts_with("HTTP/1.1 200 OK"), "{reply}");
+        });
+        scope.spawn(|| {
+            let (started, mut socket) = (now(), http.socket());
+            socket.socket.send(Message::Ping(Vec::<u8>::new().into())).unwrap();
+            assert_eq!(socket.ending(), "deadline_exceeded: hello must be sent within 10s");
+            let seconds = seconds_since(started);
+            assert!((9.5..20.0).contains(&seconds), "{seconds} s");
+        });
+        scope.spawn(|| {
+            let mut socket = http.socket();
+            sleep(Duration::from_secs(7));
+            socket.send(json!({"hello": {"accessToken": ada.token}}));
+            socket.until(|event| event.get("ready").is_some());
+        });
+    });
+    ada.set("status", "still here");
+    bystander.until_value("still here");
+}
+
+#[test]
+fn a_server_without_file_descriptors_serves_those_it_has_and_then_accepts_again() {
+    rlimit::increase_nofile_limit(4096).unwrap();
+    let mut server = Capped::prepared(&[], "ulimit -n 200");
+    server.0.keep_log("warn");
+    server.0.run();
+    let [ada, bob] = players(&server);
+    ada.befriend(&bob);
+    let mut watcher = bob.connect();
+    // Unlike the harness's agent, this one keeps its connection between calls.
+    let config = ureq::Agent::config_builder().proxy(None).timeout_global(Some(PATIENCE));
+    let ada = ada.through(&Http { address: server.address.clone(), agent: config.build().into() });
+    ada.set("status", "before");
+
+    let connect = || TcpStream::connect(&server.address).unwrap();
+    let (idle, mut newcomer) = (Vec::from_iter((0..220).map(|_| connect())), connect());
+    newcomer.write_all(&[HEAD, &b"\r\n"[..]].concat()).unwrap();
+    eventually("accepting fails", || server.log().contains("a connection could not be accepted"));
+    ada.set("status", "during");
+    watcher.until_value("during");
+    newcomer.set_nonblocking(true).unwrap();
+    assert!(newcomer.peek(&mut [0]).is_err_and(|error| is_timeout(&error)), "it did not wait");
+
+    drop(idle);
+    let mut reply = String::new();
+    newcomer.set_nonblocking(false).unwrap();
+    newcomer.set_read_timeout(Some(PATIENCE)).unwrap();
+    newcomer.read_to_string(&mut reply).unwrap();
+    assert!(reply.starts_with("HTTP/1.1 200 OK"), "{reply}");
+    bob.hello().until_value("during");
+}
