@@ -1,13 +1,13 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use guildhall_model::{
-    Cell, CellMap, Error, Result, Topic, TopicKind,
+    Cell, Error, Result, Timestamp, Topic, TopicKind,
     limits::BATCH_CELLS_MAX,
     names::{LINK, PROMOTION, ROOM, check_count, presence_type},
     proto::{PublishRequest, PublishResponse},
 };
 
-use super::{in_field, stamp};
+use super::in_field;
 use crate::{Api, accounts, auth::GameServer, concurrently, presence};
 
 /// The types in a game's topic that are Guildhall's own to write.
@@ -20,13 +20,17 @@ pub async fn publish(
 ) -> Result<PublishResponse> {
     check_count("cells", cells.len(), BATCH_CELLS_MAX)?;
     let (mut topics, now) = (BTreeMap::<Topic, Vec<Cell>>::new(), api.env.now());
+    let mut last = Topic::game(&game);
     for (index, mut cell) in cells.into_iter().enumerate() {
-        let topic = Topic::parse("topic", &std::mem::take(&mut cell.topic))
-            .and_then(|topic| {
-                cell.check(now).and(check_writable(&topic, &cell, &game)).map(|()| topic)
-            })
-            .map_err(|error| in_field(&format!("cells[{index}]: "), error))?;
-        topics.entry(topic).or_default().push(cell);
+        let name = std::mem::take(&mut cell.topic);
+        let mut check = || {
+            if last.as_str() != name {
+                last = Topic::parse("topic", &name)?;
+            }
+            cell.check(now).and(check_writable(&last, &cell, &game))
+        };
+        check().map_err(|error| in_field(&format!("cells[{index}]: "), error))?;
+        topics.entry(last.clone()).or_default().push(cell);
     }
     for topic in Vec::from_iter(topics.keys().cloned()) {
         if let Some(TopicKind::Player { player }) = topic.kind() {
@@ -83,20 +87,58 @@ async fn prepare(
     api: &Api,
     game: &str,
     topic: Topic,
-    cells: Vec<Cell>,
+    mut cells: Vec<Cell>,
 ) -> Result<(Vec<Cell>, usize)> {
     if let Some(TopicKind::Player { player }) = topic.kind() {
         return Ok((presence::prepare(api, player, game, cells).await?, 0));
     }
-    let addresses = Vec::from_iter(cells.iter().map(Cell::address));
-    let stored = api.store.get(&topic, &addresses).await?;
-    let mut known = CellMap::from_iter(stored.into_iter().flatten());
-    let bytes = |cells: &CellMap| cells.iter().map(Cell::weight).sum::<usize>();
-    let before = bytes(&known);
-    let cells = stamp(cells, &mut known, api.env.now());
-    let after = bytes(&known);
+    cells.sort_by(|one, other| one.address().cmp(&other.address()));
+    let stored = api.store.get(&topic, &Vec::from_iter(cells.iter().map(Cell::address))).await?;
+    let (cells, before, after) = merge(cells, stored, api.env.now());
     if after > before {
         api.topic_sizes.grow(&*api.store, &topic, after - before).await?;
     }
     Ok((cells, before.saturating_sub(after)))
+}
+
+/// What [`super::stamp`] does, without a copy of any cell, for cells in order of address and what
+/// is stored for each. Also gives their addresses' bytes before and after.
+fn merge(cells: Vec<Cell>, stored: Vec<Option<Cell>>, now: Timestamp) -> (Vec<Cell>, usize, usize) {
+    let mut pairs = Vec::<(Cell, Option<Cell>)>::with_capacity(cells.len());
+    for (mut cell, stored) in cells.into_iter().zip(stored) {
+        let earlier = pairs.pop_if(|(earlier, _)| earlier.address() == cell.address());
+        let earlier = earlier.map(|(earlier, _)| earlier);
+        if cell.timestamp == 0 {
+            let above = stored.iter().chain(&earlier).map(|held| held.timestamp + 1);
+            cell.timestamp = above.fold(now, Ord::max);
+        }
+        pairs.push((earlier.filter(|earlier| earlier.beats(&cell)).unwrap_or(cell), stored));
+    }
+    let (mut before, mut after) = (0, 0);
+    for (cell, stored) in &pairs {
+        before += stored.as_ref().map_or(0, Cell::weight);
+        after += stored.as_ref().filter(|stored| stored.beats(cell)).unwrap_or(cell).weight();
+    }
+    (pairs.into_iter().map(|(cell, _)| cell).collect(), before, after)
+}
+
+#[cfg(test)]
+mod tests {
+    use guildhall_model::CellMap;
+
+    use super::*;
+
+    #[test]
+    fn merging_agrees_with_stamping() {
+        let cell = |key: &str, stamp: i64| Cell::new("t", key, "v".repeat(stamp as usize), stamp);
+        for choice in 0..4i64.pow(4) {
+            let [a, b, c, held] = [0, 1, 2, 3].map(|place| choice / 4i64.pow(place) % 4 * 3);
+            let (cells, stored) = (vec![cell("x", a), cell("x", b), cell("y", c)], cell("x", held));
+            let mut known = CellMap::from_iter([stored.clone()]);
+            let expected = crate::topics::stamp(cells.clone(), &mut known, 5);
+            let bytes = (stored.weight(), known.iter().map(Cell::weight).sum());
+            let merged = merge(cells, vec![Some(stored.clone()), Some(stored), None], 5);
+            assert_eq!(merged, (expected, bytes.0, bytes.1));
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures::{Stream, StreamExt};
+use futures::{Stream, StreamExt, stream::FuturesUnordered};
 use guildhall_model::{
     Error, Result, Topic,
     limits::DIGESTS_MAX,
@@ -37,12 +37,20 @@ pub async fn run<F: Future<Output = ()>>(
         std::future::pending().await
     };
 
+    let watch = async {
+        tokio::select! {
+            biased;
+            result = listen(api, &peer, player, &online, &connection, input) => result,
+            reason = api.turn_to_move() => Err(reason),
+            () = give_way => Ok(()),
+        }
+    };
+    // This polls it only when it was itself woken, and not for every frame that is written.
+    let mut watch = FuturesUnordered::from_iter([watch]);
     tokio::select! {
         biased;
-        result = listen(api, &peer, player, &online, &connection, input) => result,
-        reason = api.turn_to_move() => Err(reason),
+        Some(result) = watch.next() => result,
         () = write(connection.clone()) => Ok(()),
-        () = give_way => Ok(()),
     }
 }
 

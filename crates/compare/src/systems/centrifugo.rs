@@ -36,7 +36,7 @@ impl<'a> Centrifugo<'a> {
             "http_server": {"address": address.ip(), "port": address.port()},
             "log": {"level": "warn"},
             "usage_stats": {"disabled": true},
-            "websocket": {"read_buffer_size": 512, "use_write_buffer_pool": true, "write_timeout": "30s"},
+            "websocket": {"read_buffer_size": 512, "use_write_buffer_pool": true, "write_timeout": "30s", "message_size_limit": 1 << 20},
             "client": {
                 "token": {"hmac_secret_key": SECRET},
                 "channel_limit": 10_000,

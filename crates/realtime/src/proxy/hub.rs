@@ -49,6 +49,8 @@ pub struct Hub {
     /// Root topics come first, since they say what else may be read. Entries may be out of date.
     root_reads: VecDeque<Topic>,
     other_reads: VecDeque<Topic>,
+    /// Writers with updates to send, in line to be woken.
+    due_writers: VecDeque<Waker>,
     reads_begun: u64,
     deliveries: u64,
     stale: bool,
@@ -116,7 +118,7 @@ impl Hub {
                     outbox.push(event.clone());
                     self.deliveries += 1;
                 }
-                outbox.wake();
+                self.due_writers.extend(outbox.take_waker());
                 if outbox.has_overflowed() {
                     overflowed.push(id);
                 }
@@ -214,7 +216,15 @@ impl Hub {
         }
     }
 
-    /// The client's next frame. If there is none, `waker` is woken when there is.
+    pub fn has_due_writers(&self) -> bool {
+        !self.due_writers.is_empty()
+    }
+
+    pub fn poll_due_writers(&mut self, count: usize) -> Vec<Waker> {
+        self.due_writers.drain(..count.min(self.due_writers.len())).collect()
+    }
+
+    /// The client's next frame. If there is none, `waker` is woken or becomes due when there is.
     pub fn poll_frame(&mut self, id: ClientId, waker: &Waker) -> Option<Frame> {
         let frame = self.clients[id].take_frame(waker);
         self.advance(id);

@@ -10,7 +10,13 @@ mod subscriptions;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeMap, future::poll_fn, sync::Arc, task::Poll, time::Duration};
+use std::{
+    collections::BTreeMap,
+    future::poll_fn,
+    sync::Arc,
+    task::{Poll, Waker},
+    time::Duration,
+};
 
 use futures::{StreamExt, stream::FuturesUnordered, task::AtomicWaker};
 use guildhall_env::Env;
@@ -33,6 +39,8 @@ use crate::{
 
 /// Paces syncs, so that a crowd connecting at once does not swamp the store.
 const READS_MAX: usize = 32;
+/// About a millisecond of system calls.
+const WRITERS_PER_TURN: usize = 64;
 const READ_RETRY_PAUSE: Duration = Duration::from_millis(500);
 /// A step of the map waits this long for a new router to confirm. After it, those topics are synced.
 const ADOPTION_DEADLINE: Duration = Duration::from_secs(3);
@@ -43,6 +51,7 @@ pub struct Proxy {
     store: Arc<dyn Store>,
     view: View,
     reader: AtomicWaker,
+    pacer: AtomicWaker,
 }
 
 #[derive(Default)]
@@ -64,8 +73,10 @@ impl Proxy {
             store,
             view,
             reader: AtomicWaker::new(),
+            pacer: AtomicWaker::new(),
         });
         env.spawn(proxy.clone().read_snapshots());
+        env.spawn(proxy.clone().pace_writers());
         proxy
     }
 
@@ -193,7 +204,25 @@ impl Proxy {
         if hub.has_reads() {
             self.reader.wake();
         }
+        if hub.has_due_writers() {
+            self.pacer.wake();
+        }
         result
+    }
+
+    /// A write to a socket costs as much as a hundred updates in it. Waking a few writers at a time
+    /// delays none on an idle node. On a busy one, calls do not queue behind thousands of writes,
+    /// and each write carries all that came while it waited.
+    async fn pace_writers(self: Arc<Self>) {
+        loop {
+            let writers = poll_fn(|cx| {
+                self.pacer.register(cx.waker());
+                let writers = self.state.lock().hub.poll_due_writers(WRITERS_PER_TURN);
+                if writers.is_empty() { Poll::Pending } else { Poll::Ready(writers) }
+            });
+            writers.await.into_iter().for_each(Waker::wake);
+            tokio::task::yield_now().await;
+        }
     }
 
     async fn read_snapshots(self: Arc<Self>) {

@@ -34,9 +34,12 @@ impl Outbox {
     }
 
     pub fn wake(&mut self) {
-        if let Some(waker) = self.waker.take_if(|_| !self.events.is_empty()) {
-            waker.wake();
-        }
+        self.take_waker().into_iter().for_each(Waker::wake);
+    }
+
+    /// That of the writer, if it sleeps and has something to send.
+    pub fn take_waker(&mut self) -> Option<Waker> {
+        self.waker.take_if(|_| !self.events.is_empty())
     }
 
     pub fn wants_snapshots(&self) -> bool {

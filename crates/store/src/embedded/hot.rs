@@ -2,7 +2,7 @@
 //! A scan of fjall costs several microseconds, and steps over every recent version of each cell.
 
 use foldhash::fast::RandomState;
-use guildhall_model::{Address, Cell, Topic, TopicKind};
+use guildhall_model::{Address, Cell, Timestamp, Topic, TopicKind};
 use parking_lot::Mutex;
 use quick_cache::{
     Weighter,
@@ -74,6 +74,20 @@ impl Hot {
             true => range.rev().take(scan.limit).cloned().collect(),
             false => range.take(scan.limit).cloned().collect(),
         })
+    }
+
+    /// For each cell, whether it is known to replace nothing, or only an older value that has no
+    /// purge time. The writer then need not read fjall.
+    pub fn sure_to_win(&self, topic: &Topic, cells: &[Cell], now: Timestamp) -> Vec<bool> {
+        let state = self.0.lock();
+        let Some(Copy { cells: held, .. }) = state.topics.peek(topic) else {
+            return vec![false; cells.len()];
+        };
+        let is_sure = |cell: &Cell| match position(held, cell.address()) {
+            Ok(index) => cell.beats(&held[index]) && held[index].purge_time(now).is_none(),
+            Err(_) => true,
+        };
+        cells.iter().map(is_sure).collect()
     }
 
     /// To be asked before a read whose result is then given to [`Self::keep`].

@@ -1,6 +1,7 @@
 //! The store for one machine, on fjall.
 
 mod format;
+mod group;
 mod hot;
 #[cfg(test)]
 mod tests;
@@ -12,7 +13,6 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
-    thread,
     time::Duration,
 };
 
@@ -20,20 +20,18 @@ use async_trait::async_trait;
 use fjall::{Database, Keyspace, KeyspaceCreateOptions, PersistMode};
 use guildhall_env::Env;
 use guildhall_model::{Address, Cell, Timestamp, Topic};
-use tokio::{sync::mpsc, task::coop::consume_budget};
+use tokio::task::coop::consume_budget;
 
-use self::{format::Table, hot::Hot};
+use self::{format::Table, hot::Hot, writer::Writer};
 use crate::{Result, Row, Scan, Store, StoreError, Stored, Visitor};
 
-/// Writers wait when this many are queued.
-const QUEUED_WRITES_MAX: usize = 8192;
 const CACHE_BYTES: u64 = 64 * 1024 * 1024;
 /// The least that fjall allows. A start replays them, and they are most of a small data folder.
 const JOURNAL_BYTES: u64 = 64 * 1024 * 1024;
 /// A topic with more cells is not kept in memory.
 const HOT_CELLS_MAX: usize = 2048;
-/// A scan steps over every version of a cell that is still in memory, so keep that part small.
-const MEMTABLE_BYTES: u64 = 16 * 1024 * 1024;
+/// A scan steps over every version of a cell that is still in memory, and a write searches them.
+const MEMTABLE_BYTES: u64 = 8 * 1024 * 1024;
 const PURGE_INTERVAL: Duration = Duration::from_secs(30);
 
 #[derive(Debug, thiserror::Error)]
@@ -124,21 +122,14 @@ impl Tables {
 pub struct Embedded {
     env: Env,
     tables: Tables,
-    jobs: mpsc::Sender<writer::Job>,
-    /// Declared after `jobs`, whose drop is what ends the thread.
-    _writer: JoinOnDrop,
+    writer: Writer,
 }
 
 impl Embedded {
     /// Opens or creates the store in `folder`, and keeps purging it for as long as it is held.
     pub fn open(env: Env, folder: &Path) -> Result<Arc<Self>, OpenError> {
         let tables = Tables::open(folder)?;
-        let (jobs, queue) = mpsc::channel(QUEUED_WRITES_MAX);
-        let writer = thread::Builder::new().name("store-writer".into()).spawn({
-            let tables = tables.clone();
-            move || writer::run(&tables, queue)
-        })?;
-        let store = Arc::new(Self { env, tables, jobs, _writer: JoinOnDrop(Some(writer)) });
+        let store = Arc::new(Self { env, writer: Writer::start(tables.clone())?, tables });
 
         let held = Arc::downgrade(&store);
         store.env.spawn(async move {
@@ -154,18 +145,8 @@ impl Embedded {
     }
 
     async fn purge(&self, now: Timestamp) -> Result<()> {
-        while self.write(move |group| group.purge(now)).await? {}
+        while self.writer.write(move |group| group.purge(now)).await? {}
         Ok(())
-    }
-
-    async fn write<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&mut writer::Group<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let stopped = || StoreError("the store's writer has stopped".into());
-        let (job, answer) = writer::job(work);
-        self.jobs.send(job).await.map_err(|_| stopped())?;
-        answer.await.map_err(|_| stopped())?
     }
 }
 
@@ -173,7 +154,7 @@ impl Embedded {
 impl Store for Embedded {
     async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>> {
         let (topic, cells, now) = (topic.clone(), cells.to_vec(), self.env.now());
-        self.write(move |group| group.apply(&topic, cells, now)).await
+        self.writer.write(move |group| group.apply(&topic, cells, now)).await
     }
 
     async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>> {
@@ -226,7 +207,7 @@ impl Store for Embedded {
         purge_time: Option<Timestamp>,
     ) -> Result<bool> {
         let key = key.to_owned();
-        self.write(move |group| group.swap(key, expected, &row, purge_time)).await
+        self.writer.write(move |group| group.swap(key, expected, &row, purge_time)).await
     }
 
     async fn dump(&self, visit: Visitor<'_>) -> Result<()> {
@@ -246,16 +227,5 @@ impl Store for Embedded {
 
     fn is_broken(&self) -> bool {
         self.tables.broken.load(Ordering::Relaxed)
-    }
-}
-
-/// Makes the folder free to open again by the time the store has been dropped.
-struct JoinOnDrop(Option<thread::JoinHandle<()>>);
-
-impl Drop for JoinOnDrop {
-    fn drop(&mut self) {
-        if let Some(thread) = self.0.take() {
-            drop(thread.join());
-        }
     }
 }

@@ -1,165 +1,95 @@
 //! The one thread that writes. Whatever is waiting when it wakes shares one sync to disk.
 
-use std::sync::atomic::Ordering;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::{self, JoinHandle},
+};
 
-use fjall::{PersistMode, Slice};
-use foldhash::fast::RandomState;
-use guildhall_model::{Cell, Timestamp, Topic};
-use indexmap::IndexMap;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{
-    Tables,
-    format::{self, Table},
-};
-use crate::{Result, Row};
+use super::{Tables, group::Group};
+use crate::{Result, StoreError};
 
-/// A group closes at this size, so that its first write is not kept waiting for long.
-const GROUP_BYTES_MAX: usize = 4 * 1024 * 1024;
-const PURGE_ROWS_MAX: usize = 2000;
+/// Callers wait when this many are queued.
+const QUEUED_WRITES_MAX: usize = 8192;
 
 /// Runs inside a group, and returns how to answer once the group is on disk or has failed.
-pub type Job = Box<dyn FnOnce(&mut Group<'_>) -> Answer + Send>;
+type Job = Box<dyn FnOnce(&mut Group<'_>) -> Answer + Send>;
 type Answer = Box<dyn FnOnce(Result<()>)>;
 
-pub fn job<T: Send + 'static>(
-    work: impl FnOnce(&mut Group<'_>) -> Result<T> + Send + 'static,
-) -> (Job, oneshot::Receiver<Result<T>>) {
-    let (reply, answer) = oneshot::channel();
-    let job: Job = Box::new(move |group| {
-        let result = work(group);
-        Box::new(move |committed| drop(reply.send(committed.and(result))))
-    });
-    (job, answer)
+pub struct Writer {
+    jobs: mpsc::Sender<Job>,
+    /// Someone will wake the thread for the jobs that are queued.
+    will_be_woken: Arc<AtomicBool>,
+    /// Declared after `jobs`, whose drop is what ends the thread.
+    thread: JoinOnDrop,
 }
 
-pub fn run(tables: &Tables, mut jobs: mpsc::Receiver<Job>) {
-    while let Some(first) = jobs.blocking_recv() {
-        let mut group = Group { tables, rows: IndexMap::default(), bytes: 0 };
-        let mut answers = vec![first(&mut group)];
-        while group.bytes < GROUP_BYTES_MAX
-            && let Ok(job) = jobs.try_recv()
-        {
-            answers.push(job(&mut group));
+impl Writer {
+    pub fn start(tables: Tables) -> std::io::Result<Self> {
+        let ((jobs, queue), will_be_woken) = (mpsc::channel(QUEUED_WRITES_MAX), Arc::default());
+        let flag = Arc::clone(&will_be_woken);
+        let thread = thread::Builder::new().name("store-writer".into());
+        let thread = JoinOnDrop(Some(thread.spawn(move || run(&tables, queue, &flag))?));
+        Ok(Self { jobs, will_be_woken, thread })
+    }
+
+    pub async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Group<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let stopped = || StoreError("the store's writer has stopped".into());
+        let (reply, answer) = oneshot::channel();
+        let job: Job = Box::new(move |group| {
+            let result = work(group);
+            Box::new(move |committed| drop(reply.send(committed.and(result))))
+        });
+        self.jobs.send(job).await.map_err(|_| stopped())?;
+        if !self.will_be_woken.swap(true, Ordering::SeqCst) {
+            // A sync costs as much CPU as a whole call, so the tasks that are ready go first.
+            let _alarm = WakeOnDrop(&self.thread);
+            tokio::task::yield_now().await;
         }
-        let committed = group.commit();
-        for answer in answers {
-            answer(committed.clone());
+        answer.await.map_err(|_| stopped())?
+    }
+}
+
+fn run(tables: &Tables, mut jobs: mpsc::Receiver<Job>, will_be_woken: &AtomicBool) {
+    while !jobs.is_closed() {
+        thread::park();
+        will_be_woken.swap(false, Ordering::SeqCst);
+        // Those that come later have someone to wake this thread again.
+        let mut waiting = jobs.len();
+        while waiting > 0 {
+            let (mut group, mut answers) = (Group::new(tables), Vec::new());
+            while waiting > 0 && !group.is_full() {
+                answers.extend(jobs.blocking_recv().map(|job| job(&mut group)));
+                waiting -= 1;
+            }
+            let committed = group.commit();
+            answers.into_iter().for_each(|answer| answer(committed.clone()));
         }
     }
 }
 
-/// Changes that later jobs of the group see, but readers do not until they are on disk.
-pub struct Group<'a> {
-    tables: &'a Tables,
-    /// In the order of writing, in which neighbours share a path through fjall's skip list.
-    rows: IndexMap<(Table, Vec<u8>), Change, RandomState>,
-    bytes: usize,
+/// Also if the caller gives up, since others rely on it.
+struct WakeOnDrop<'a>(&'a JoinOnDrop);
+
+impl Drop for WakeOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.0.iter().for_each(|handle| handle.thread().unpark());
+    }
 }
 
-struct Change {
-    /// Of the row that is on disk.
-    old_purge_time: Option<Timestamp>,
-    value: Option<Slice>,
-}
+/// Makes the folder free to open again by the time the store has been dropped.
+struct JoinOnDrop(Option<JoinHandle<()>>);
 
-impl Group<'_> {
-    pub fn apply(&mut self, topic: &Topic, cells: Vec<Cell>, now: Timestamp) -> Result<Vec<Cell>> {
-        // Every read comes first, so that a failed one leaves none of the batch in the group.
-        let mut standing = Vec::with_capacity(cells.len());
-        let mut changes = Vec::with_capacity(cells.len());
-        for cell in cells {
-            let row = (Table::Cells, format::cell_key(topic, cell.address()));
-            let (old_purge_time, stored) = self.read(&row)?;
-            match stored.map(|bytes| format::decode_cell(cell.address(), &bytes)).transpose()? {
-                Some(stored) if !cell.beats(&stored) => standing.push(stored),
-                _ => {
-                    let value = Some(format::encode_cell(&cell, cell.purge_time(now)).into());
-                    changes.push((row, Change { old_purge_time, value }));
-                    standing.push(cell);
-                }
-            }
-        }
-        for (row, change) in changes {
-            self.write(row, change);
-        }
-        Ok(standing)
-    }
-
-    pub fn swap(
-        &mut self,
-        key: String,
-        expected: Option<Timestamp>,
-        next: &Row,
-        purge_time: Option<Timestamp>,
-    ) -> Result<bool> {
-        let row = (Table::Records, key.into_bytes());
-        let (old_purge_time, stored) = self.read(&row)?;
-        let stored = stored.map(|bytes| format::decode_row(&bytes)).transpose()?;
-        let matches = stored.map(|stored| stored.version) == expected;
-        if matches {
-            let value = Some(format::encode_row(next, purge_time).into());
-            self.write(row, Change { old_purge_time, value });
-        }
-        Ok(matches)
-    }
-
-    /// Removes some of the rows whose time has come, and says whether more may be due.
-    pub fn purge(&mut self, now: Timestamp) -> Result<bool> {
-        let mut seen = 0;
-        for entry in self.tables.purges.range(..now.to_be_bytes()).take(PURGE_ROWS_MAX) {
-            seen += 1;
-            let purge_key = entry.key()?;
-            let (table, key) = format::purge_target(&purge_key)?;
-            let row = (table, key.to_vec());
-            if !self.rows.contains_key(&row) {
-                let (old_purge_time, _) = self.read(&row)?;
-                self.write(row, Change { old_purge_time, value: None });
-            }
-        }
-        Ok(seen == PURGE_ROWS_MAX)
-    }
-
-    /// Returns the purge time on disk, and the value as the group sees it.
-    fn read(&self, row: &(Table, Vec<u8>)) -> Result<(Option<Timestamp>, Option<Slice>)> {
-        if let Some(change) = self.rows.get(row) {
-            return Ok((change.old_purge_time, change.value.clone()));
-        }
-        let value = self.tables.of(row.0).get(&row.1)?;
-        Ok((value.as_deref().map(format::purge_time).transpose()?.flatten(), value))
-    }
-
-    fn write(&mut self, row: (Table, Vec<u8>), change: Change) {
-        self.bytes += row.1.len() + change.value.as_deref().map_or(0, <[u8]>::len);
-        self.rows.insert(row, change);
-    }
-
-    /// fjall syncs its journal before it makes a batch readable.
-    fn commit(self) -> Result<()> {
-        let Tables { database, purges, hot, broken, .. } = self.tables;
-        let mut batch = database.batch().durability(Some(PersistMode::SyncData));
-        for ((table, key), Change { old_purge_time, value }) in &self.rows {
-            let purge_time = value.as_deref().map(format::purge_time).transpose()?.flatten();
-            if purge_time != *old_purge_time {
-                if let Some(time) = old_purge_time {
-                    batch.remove(purges, format::purge_key(*time, *table, key));
-                }
-                if let Some(time) = purge_time {
-                    batch.insert(purges, format::purge_key(time, *table, key), []);
-                }
-            }
-            match value {
-                Some(value) => batch.insert(self.tables.of(*table), key, value.clone()),
-                None => batch.remove(self.tables.of(*table), key),
-            }
-        }
-        batch.commit().inspect_err(|_| broken.store(true, Ordering::Relaxed))?;
-
-        let cells = self.rows.iter().filter(|((table, _), _)| *table == Table::Cells);
-        hot.apply(cells.filter_map(|((_, key), Change { value, .. })| {
-            let (topic, address) = format::split_cell_key(key).ok()?;
-            Some((topic, address, move || format::decode_cell(address, value.as_ref()?).ok()))
-        }));
-        Ok(())
+impl Drop for JoinOnDrop {
+    fn drop(&mut self) {
+        drop(WakeOnDrop(self));
+        self.0.take().map(JoinHandle::join);
     }
 }
