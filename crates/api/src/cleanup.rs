@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures::{StreamExt, future::join_all, stream};
 use guildhall_env::Backoff;
+use guildhall_metrics::METRICS;
 use guildhall_model::{Error, Result};
 use guildhall_realtime::NodeId;
 use guildhall_store::Will;
@@ -42,6 +43,10 @@ impl Cleanup {
 }
 
 async fn execute(api: &Api, text: &str) -> Result<()> {
+    carry_out(api, text).await.inspect_err(|_| METRICS.will_failures_total.inc())
+}
+
+async fn carry_out(api: &Api, text: &str) -> Result<()> {
     let unknown = |_| Error::data_loss("a stored will cannot be decoded");
     match serde_json::from_str(text).map_err(unknown)? {
         Cleanup::Account(attempt) => Box::pin(accounts::settle(api, &attempt)).await.map(drop),

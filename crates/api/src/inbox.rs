@@ -45,6 +45,12 @@ pub async fn check_room_for_invitation(api: &Api, player: &str, room: &str) -> R
     Ok(())
 }
 
+pub async fn invited_at(api: &Api, player: &str, room: &str) -> Result<Option<Timestamp>> {
+    let mut inbox = read(api, player).await?.into_iter();
+    let invitation = inbox.find(|held| held.kind.ends_with("invitation") && held.room_id == room);
+    Ok(invitation.map(|invitation| invitation.created_at))
+}
+
 pub async fn list(
     api: Arc<Api>,
     player: Player,

@@ -4,6 +4,7 @@
 mod accounts;
 mod audit;
 mod auth;
+pub mod backup;
 mod cells;
 mod chat;
 mod cleanup;
@@ -13,6 +14,7 @@ mod friends;
 mod game_settings;
 mod games;
 mod gate;
+mod imports;
 mod inbox;
 mod index;
 mod jobs;
@@ -28,6 +30,7 @@ mod settings;
 mod teams;
 mod topics;
 mod transport;
+mod webhooks;
 
 use std::{
     sync::Arc,
@@ -67,6 +70,7 @@ pub struct Api {
     game_settings: game_settings::Copies,
     origins: game_settings::origins::Origins,
     looks: audit::Looks,
+    webhooks: webhooks::Copy,
     counts: promotions::Counts,
     topic_sizes: topics::Sizes,
     turns: topics::Turns,
@@ -82,6 +86,8 @@ impl Api {
         node: NodeOptions,
     ) -> Result<Arc<Self>> {
         let records = Records::new(env.clone(), store.clone());
+        transport::declare_metrics();
+        jobs::declare_metrics();
         let api = Arc::new(Self {
             // First, so that a node with the wrong secret never joins.
             auth: auth::Auth::load(&env, &records, &settings).await?,
@@ -94,6 +100,7 @@ impl Api {
             game_settings: game_settings::Copies::default(),
             origins: game_settings::origins::Origins::default(),
             looks: audit::Looks::default(),
+            webhooks: webhooks::Copy::default(),
             counts: promotions::Counts::new(&env),
             topic_sizes: topics::Sizes::default(),
             turns: topics::Turns::default(),
@@ -105,16 +112,14 @@ impl Api {
         });
         cleanup::start(&api).await?;
         api.env.spawn(presence::restore_online(api.clone()));
-        api.env.spawn(jobs::run(api.clone()));
+        api.env.spawn(jobs::run(api.clone(), jobs::Lane::General));
+        api.env.spawn(webhooks::open_lanes(api.clone()));
         Ok(api)
     }
 
     /// Why the node should be sent no new clients, if it should not.
     pub fn readiness(&self) -> Result<(), &'static str> {
-        if self.store.is_broken() {
-            return Err("a write to disk failed; the server must be restarted");
-        }
-        self.node.readiness()
+        self.store.trouble().map_or_else(|| self.node.readiness(), Err)
     }
 
     fn metrics(&self) -> String {

@@ -16,6 +16,13 @@ pub trait Mailer: Send + Sync {
 #[async_trait]
 pub trait Web: Send + Sync {
     async fn get(&self, url: &str) -> Result<Vec<u8>, String>;
+    /// Fails unless the answer is a success.
+    async fn post_json(
+        &self,
+        url: &str,
+        headers: &[(&str, String)],
+        body: String,
+    ) -> Result<(), String>;
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -62,6 +69,7 @@ impl Api {
 
     pub(crate) async fn send_mail(&self, mail: &Mail) -> Result<()> {
         self.mailer()?.send(mail).await.map_err(|cause| {
+            guildhall_metrics::METRICS.mail_failures_total.inc();
             tracing::warn!(cause, "a mail could not be sent");
             Error::unavailable("the mail could not be sent; check the address and try again")
         })

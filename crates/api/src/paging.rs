@@ -76,3 +76,31 @@ fn resume(scan: Scan, token: &str) -> Option<Scan> {
     let (r#type, key) = address.split_once('\0')?;
     Some(scan.after(r#type, key))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn no_token_leads_outside_the_range_that_was_asked_for(
+            token in prop_oneof![any::<String>(), "[\0a-d\u{1}é]{0,6}".prop_map(|text| BASE64URL_NOPAD.encode(text.as_bytes()))],
+            descending: bool,
+        ) {
+            let asked = Scan { descending, ..Scan::of_type("b") };
+            if let Some(resumed) = resume(asked.clone(), &token) {
+                prop_assert!(resumed.from >= asked.from && resumed.until.unwrap() <= asked.until.unwrap());
+            }
+        }
+
+        #[test]
+        fn a_token_resumes_just_after_its_cell(r#type in "\\PC{1,32}", key in "\\PC{0,32}") {
+            let resumed = resume(Scan::all().descending(), &token_after(&Cell::marker(&r#type, &key, 0)));
+            prop_assert_eq!(resumed.unwrap().until, Some((r#type, key)));
+        }
+    }
+}

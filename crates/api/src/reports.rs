@@ -19,7 +19,7 @@ use crate::{
     audit::{self, Action},
     auth::{Actor, Admin, Player, Rate},
     chat::{self, history},
-    concurrently, entry_ids, index, paging,
+    concurrently, entry_ids, index, paging, webhooks,
 };
 
 /// The type of a report's cell, and of its copy in the reporter's index.
@@ -105,6 +105,15 @@ pub async fn report(
             .await?;
     }
     api.store.apply(&queue(false), &[cell(&id, "", String::new())]).await?;
+    let event = WebhookEvent {
+        r#type: "report.created".into(),
+        game: report.game,
+        player_id: report.player_id,
+        other_player_id: report.reporter_id,
+        report_id: id.clone(),
+        ..Default::default()
+    };
+    webhooks::tell(&api, &id, event).await?;
     Ok(ReportResponse { report_id: id })
 }
 

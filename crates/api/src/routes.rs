@@ -8,9 +8,10 @@ use guildhall_model::{Result, proto::*};
 use crate::{
     Api,
     accounts::calls::{
-        bans, deletion, devices, export, game, hand_off, linking, merge, profiles, recovery,
-        sign_in, support,
+        bans, deletion, devices, export, game, hand_off, import, linking, merge, profiles,
+        recovery, sign_in, support,
     },
+    accounts::departures,
     auth::{Admin, Anyone, GameServer, keys},
     chat::{direct, game_rooms, groups, history, messages},
     friends, game_settings, games, inbox,
@@ -19,6 +20,7 @@ use crate::{
     promotions::{campaigns, participation},
     reports, teams, topics,
     transport::Calls,
+    webhooks,
 };
 
 pub fn public(calls: Calls) -> Calls {
@@ -162,7 +164,13 @@ pub fn admin(calls: Calls) -> Calls {
         .add(ADMIN_SERVICE_REVOKE_SERVER_KEY_SPEC, games::revoke_key)
         .add(ADMIN_SERVICE_ROTATE_SIGNING_KEY_SPEC, keys::rotate)
         .add(ADMIN_SERVICE_PUT_CAMPAIGN_SPEC, campaigns::put)
-        .add(ADMIN_SERVICE_IMPORT_FRIENDS_SPEC, friends::import)
+        .add(ADMIN_SERVICE_PUT_WEBHOOK_SPEC, webhooks::put)
+        .add(ADMIN_SERVICE_GET_WEBHOOK_SPEC, webhooks::get)
+        .add(ADMIN_SERVICE_IMPORT_PLAYERS_SPEC, import::players)
+        .add(ADMIN_SERVICE_IMPORT_FRIENDS_SPEC, friends::import::friends)
+        .add(ADMIN_SERVICE_IMPORT_BLOCKS_SPEC, friends::import::blocks)
+        .add(ADMIN_SERVICE_IMPORT_BANS_SPEC, import::bans)
+        .add(ADMIN_SERVICE_LIST_DELETED_PLAYERS_SPEC, departures::list_deleted)
         .add(ADMIN_SERVICE_LIST_OPERATORS_SPEC, operators::list)
         .add(ADMIN_SERVICE_PUT_OPERATOR_SPEC, operators::put)
         .add(ADMIN_SERVICE_DELETE_OPERATOR_SPEC, operators::delete)

@@ -2,6 +2,7 @@ use std::{sync::Arc, time::Duration};
 
 use guildhall_model::limits::FRIENDS_MAX;
 use http::HeaderName;
+use tokio_rustls::rustls::ServerConfig;
 
 use crate::{AgeBand, File, Mailer, Provider, Web};
 
@@ -16,6 +17,8 @@ pub struct Settings {
     pub rate_limits: bool,
     pub proxy_protocol: bool,
     pub forwarded_header: Option<HeaderName>,
+    pub public_tls: Option<Arc<ServerConfig>>,
+    pub admin_tls: Option<Arc<ServerConfig>>,
     pub token_lifetime: Duration,
     pub proof_lifetime: Duration,
     pub undo_period: Duration,
@@ -42,6 +45,8 @@ impl Settings {
             rate_limits: true,
             proxy_protocol: false,
             forwarded_header: None,
+            public_tls: None,
+            admin_tls: None,
             token_lifetime: Duration::from_secs(15 * 60),
             proof_lifetime: Duration::from_secs(10 * 60),
             undo_period: 30 * DAY,

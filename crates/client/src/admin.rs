@@ -89,18 +89,46 @@ impl Admin {
         self.call(proto::ADMIN_SERVICE_GET_CLUSTER_STATUS_SPEC, GetClusterStatusRequest {}).await
     }
 
-    /// Creates players and up to 1,000 friendships from a game's own ids. Safe to repeat.
-    pub async fn import_friends(
-        &self,
-        game: &str,
-        friendships: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
-    ) -> Result<ImportFriendsResponse> {
-        let friendships = friendships.into_iter();
-        let friendships =
-            friendships.map(|(from, to)| ExternalFriendship { from: from.into(), to: to.into() });
-        let request =
-            ImportFriendsRequest { game: game.into(), friendships: friendships.collect() };
+    /// Takes up to 1,000 rows, and is safe to repeat.
+    pub async fn import_players(&self, request: ImportPlayersRequest) -> Result<ImportResponse> {
+        self.call(proto::ADMIN_SERVICE_IMPORT_PLAYERS_SPEC, request).await
+    }
+
+    /// Takes up to 1,000 rows, and is safe to repeat.
+    pub async fn import_friends(&self, request: ImportFriendsRequest) -> Result<ImportResponse> {
         self.call(proto::ADMIN_SERVICE_IMPORT_FRIENDS_SPEC, request).await
+    }
+
+    /// Takes up to 1,000 rows, and is safe to repeat.
+    pub async fn import_blocks(&self, request: ImportBlocksRequest) -> Result<ImportResponse> {
+        self.call(proto::ADMIN_SERVICE_IMPORT_BLOCKS_SPEC, request).await
+    }
+
+    /// Takes up to 1,000 rows, and is safe to repeat.
+    pub async fn import_bans(&self, request: ImportBansRequest) -> Result<ImportResponse> {
+        self.call(proto::ADMIN_SERVICE_IMPORT_BANS_SPEC, request).await
+    }
+
+    /// An empty `url` turns it off.
+    pub async fn put_webhook(&self, game: &str, url: &str, new_secret: bool) -> Result<Webhook> {
+        let (game, url, client_id) = (game.into(), url.into(), self.client_id());
+        let request = PutWebhookRequest { game, url, new_secret, client_id };
+        self.call(proto::ADMIN_SERVICE_PUT_WEBHOOK_SPEC, request).await
+    }
+
+    pub async fn webhook(&self, game: &str) -> Result<Webhook> {
+        self.call(proto::ADMIN_SERVICE_GET_WEBHOOK_SPEC, GetWebhookRequest { game: game.into() })
+            .await
+    }
+
+    pub async fn deleted_players(&self) -> Result<Vec<DeletedPlayer>> {
+        all_pages(|page_token| async {
+            let request = ListDeletedPlayersRequest { page_token };
+            let page: ListDeletedPlayersResponse =
+                self.call(proto::ADMIN_SERVICE_LIST_DELETED_PLAYERS_SPEC, request).await?;
+            Ok((page.players, page.next_page_token))
+        })
+        .await
     }
 
     pub async fn player(&self, player_id: &str) -> Result<PlayerDetails> {

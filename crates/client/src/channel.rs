@@ -13,21 +13,29 @@ use hyper::{body::Incoming, client::conn::http2};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::sync::Mutex;
 
+use crate::tls::Tls;
+
 #[derive(Clone)]
 pub struct Channel {
     pub env: Env,
     /// `HOST:PORT`.
     pub address: Arc<str>,
+    pub tls: Option<Tls>,
     sender: Arc<Mutex<Option<http2::SendRequest<ClientBody>>>>,
 }
 
 impl Channel {
-    pub fn new(env: Env, address: &str) -> Self {
-        Self { env, address: address.into(), sender: Arc::default() }
+    pub fn new(env: Env, address: &str, tls: Option<Tls>) -> Self {
+        Self { env, address: address.into(), tls, sender: Arc::default() }
     }
 
-    pub async fn open_socket(&self) -> Result<Socket> {
-        self.env.connect(&self.address).await.map_err(|error| self.unreachable(error))
+    /// `protocol` is its name in ALPN.
+    pub async fn open_socket(&self, protocol: &str) -> Result<Socket> {
+        let socket = match (self.env.connect(&self.address).await, &self.tls) {
+            (Ok(socket), Some(tls)) => Box::pin(tls.secure(socket, protocol)).await,
+            (socket, _) => socket,
+        };
+        socket.map_err(|error| self.unreachable(error))
     }
 
     pub fn unreachable(&self, cause: impl std::fmt::Display) -> Error {
@@ -50,7 +58,7 @@ impl Channel {
             .timer(TokioTimer::new())
             .keep_alive_interval(PING_INTERVAL)
             .keep_alive_timeout(SILENCE_MAX - PING_INTERVAL)
-            .handshake(TokioIo::new(self.open_socket().await?))
+            .handshake(TokioIo::new(self.open_socket("h2").await?))
             .await
             .map_err(|error| self.unreachable(error))?;
         self.env.spawn(async { drop(connection.await) });

@@ -13,7 +13,7 @@ use http::{Uri, header::AUTHORIZATION};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::{Admin, GameServer, Verifier, channel::Channel};
+use crate::{Admin, GameServer, Verifier, channel::Channel, tls::Tls};
 
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(30);
 /// The first attempt's time. Each one that runs out gives the next twice as long.
@@ -29,26 +29,40 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// Takes a URL such as `http://127.0.0.1:7700`. Nothing is sent until the first call.
+    /// Takes a URL such as `https://id.example.com` or `http://127.0.0.1:7700`. Nothing is sent until the first call.
     pub fn new(url: &str) -> Result<Self> {
         Self::with_env(url, Env::system())
     }
 
     /// Like [`Self::new`], with another clock, source of randomness, executor or network.
     pub fn with_env(url: &str, env: Env) -> Result<Self> {
-        let malformed =
-            || Error::invalid_argument(format!("the URL must be http://HOST:PORT, not {url:?}"));
-        let uri = url.parse::<Uri>().ok().filter(|uri| uri.scheme_str() == Some("http"));
-        let uri = uri.filter(|uri| uri.path() == "/").ok_or_else(malformed)?;
-        let address =
-            format!("{}:{}", uri.host().ok_or_else(malformed)?, uri.port_u16().unwrap_or(80));
+        let malformed = || {
+            Error::invalid_argument(format!(
+                "the URL must be http://HOST:PORT or https://HOST:PORT, not {url:?}"
+            ))
+        };
+        let uri = url.parse::<Uri>().ok().filter(|uri| uri.path() == "/").ok_or_else(malformed)?;
+        let host = uri.host().ok_or_else(malformed)?;
+        let (tls, usual_port) = match uri.scheme_str() {
+            Some("http") => (None, 80),
+            Some("https") => (Some(Tls::for_host(host).ok_or_else(malformed)?), 443),
+            _ => return Err(malformed()),
+        };
+        let address = format!("{host}:{}", uri.port_u16().unwrap_or(usual_port));
         let config = Arc::new(ClientConfig::new(uri).with_protocol(Protocol::Grpc));
         Ok(Self {
-            channel: Channel::new(env, &address),
+            channel: Channel::new(env, &address, tls),
             config,
             device_name: "".into(),
             patience: DEFAULT_PATIENCE,
         })
+    }
+
+    /// For `https`: trusts the authorities in this PEM text, in place of the system's.
+    pub fn trusting(self, pem: &[u8]) -> Result<Self> {
+        let Channel { env, address, tls, .. } = self.channel.clone();
+        let tls = tls.map(|tls| tls.trusting(pem)).transpose()?;
+        Ok(Self { channel: Channel::new(env, &address, tls), ..self })
     }
 
     /// Sets for how long a call that fails for a passing reason is retried. The default is 30 s.
@@ -63,7 +77,7 @@ impl Endpoint {
 
     /// Says at once, without retrying, whether anything is listening.
     pub async fn check_reachable(&self) -> Result<()> {
-        self.channel.open_socket().await.map(drop)
+        self.channel.open_socket("h2").await.map(drop)
     }
 
     pub fn game_server(&self, server_key: &str) -> GameServer {

@@ -28,6 +28,7 @@ mod session;
 mod sign_in;
 mod stream;
 mod teams;
+mod tls;
 mod verifier;
 mod views;
 

@@ -48,7 +48,8 @@ async fn open_websocket(endpoint: &Endpoint) -> Result<(Outgoing, Incoming)> {
     let config = WebSocketConfig::default()
         .read_buffer_size(READ_BUFFER_BYTES)
         .max_message_size(Some(FRAME_BYTES_MAX));
-    let handshake = client_async_with_config(request, channel.open_socket().await?, Some(config));
+    let handshake =
+        client_async_with_config(request, channel.open_socket("http/1.1").await?, Some(config));
     let (sink, source) = handshake.await.map_err(|error| channel.unreachable(error))?.0.split();
 
     let encode = |frame: ClientFrame| ready(Ok(Message::Binary(frame.encode_to_bytes())));

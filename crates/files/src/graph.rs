@@ -1,17 +1,38 @@
-//! Made-up friend graphs.
+//! Friend graphs for load tests, from a file or made up.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
+use anyhow::{Result, bail};
+use indexmap::IndexSet;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use crate::Graph;
+use crate::{Header, Sheet, friends};
 
 /// Each newcomer makes this many friends, which gives the mean of 32 that real graphs have.
 const FRIENDS_OF_NEWCOMER: usize = 16;
 /// Within the server's default limit.
 const FRIENDS_MAX: usize = 4500;
 
+pub struct Graph {
+    pub players: IndexSet<String>,
+    /// Positions in `players`, the lower first, each pair once.
+    pub friendships: Vec<(usize, usize)>,
+}
+
 impl Graph {
+    pub fn read(path: &Path, header: Header) -> Result<Self> {
+        let sheet = Sheet::read(path, |file| friends(file, header))?;
+        if let Some((line, reason)) = sheet.rejected.first() {
+            bail!("{}: line {line}: {reason}", path.display());
+        }
+        let (mut players, mut friendships) = (IndexSet::new(), Vec::new());
+        for (_, pair) in sheet.rows {
+            let [from, to] = [pair.from, pair.to].map(|id| players.insert_full(id).0);
+            friendships.push((from.min(to), from.max(to)));
+        }
+        Ok(Self { players, friendships })
+    }
+
     /// Newcomers prefer players who have many friends (Barabási and Albert), so a few have very many.
     pub fn skewed(players: usize, seed: u64) -> Graph {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);

@@ -2,16 +2,17 @@
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
+use heck::ToSnakeCase;
 
-use super::Row;
+use crate::rows::Row;
 
-const COLUMN_WORDS: [&str; 14] = [
+const COLUMN_WORDS: [&str; 16] = [
     "from", "to", "source", "target", "player", "friend", "user", "account", "node", "id", "uid",
-    "userid", "playerid", "friendid",
+    "userid", "playerid", "friendid", "blocker", "blocked",
 ];
 
 /// A title takes a few lines at most.
-const TITLE_ROWS_MAX: usize = 10;
+pub const TITLE_ROWS_MAX: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Header {
@@ -22,7 +23,7 @@ pub enum Header {
     No,
 }
 
-/// The rows that hold friendships.
+/// The rows that hold ids.
 pub fn skip(rows: &[Row], header: Header) -> Result<&[Row]> {
     let Some(first) = rows.iter().position(|row| row.fields.len() > 1) else {
         ensure!(rows.is_empty(), "no line has two ids separated by a comma, semicolon or tab");
@@ -37,7 +38,7 @@ pub fn skip(rows: &[Row], header: Header) -> Result<&[Row]> {
         (Header::Yes, None) => Ok(&rows[first + 1..]),
         (Header::Auto, None) if is_like(&rows[first], &rows[first + 1..]) => Ok(rows),
         (Header::Auto, None) => bail!(
-            "line {} may be column names or a friendship ({:?}); say which with --header yes or \
+            "line {} may be column names or two ids ({:?}); say which with --header yes or \
              --header no",
             rows[first].line,
             rows[first].fields.join(", "),
@@ -51,13 +52,19 @@ fn is_title(row: &Row) -> bool {
 
 /// Ids such as `player1` read like column names, but then the next row does too.
 fn names_columns(row: &Row, below: &[Row]) -> bool {
-    let is_name = |field: &String| {
-        let field = field.to_lowercase();
-        field.split(|c: char| !c.is_alphabetic()).any(|word| COLUMN_WORDS.contains(&word))
-    };
+    let is_name = |field: &String| has_word(field, &COLUMN_WORDS);
     let has_names = |row: &Row| row.fields.iter().filter(|field| is_name(field)).count() > 1;
     let numbered = row.fields.iter().all(has_digit);
     has_names(row) && !recurs(row, below) && !(numbered && below.first().is_none_or(has_names))
+}
+
+/// In any case, and also within `blockerId`.
+pub fn has_word(name: &str, words: &[&str]) -> bool {
+    let spellings = [name.to_lowercase(), name.to_snake_case()];
+    spellings
+        .iter()
+        .flat_map(|name| name.split(|c: char| !c.is_alphabetic()))
+        .any(|word| words.contains(&word))
 }
 
 /// Whether a row could be one more of those below it.

@@ -46,10 +46,13 @@ pub struct Options {
 
 impl Options {
     pub fn apply(&self, settings: Settings) -> Result<Settings> {
-        let web = (!self.oidc.is_empty()).then(Https::new).transpose().context("--oidc")?;
+        let web = Https::default();
+        if !self.oidc.is_empty() {
+            web.client().context("--oidc")?;
+        }
         Ok(Settings {
             providers: self.oidc.clone(),
-            web: web.map(|web| Arc::new(web) as _),
+            web: Some(Arc::new(web)),
             token_lifetime: self.token_lifetime,
             proof_lifetime: self.proof_lifetime,
             undo_period: self.undo_period,

@@ -1,61 +1,150 @@
-//! `guildhall import friends`.
+//! `guildhall import`.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::Args;
+use clap::{Args, Subcommand};
 use guildhall_client::Admin;
-use guildhall_files::{Graph, Header};
-use guildhall_model::limits::IMPORT_FRIENDSHIPS_MAX;
+use guildhall_files::{self as files, Header, Sheet};
+use guildhall_model::{limits::IMPORT_ROWS_MAX, proto::*};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tokio::time::Instant;
 
-use crate::options::AdminOptions;
+use crate::options::{AdminOptions, Switch};
+
+/// Ids alone fill a quarter of a request, but names, addresses and reasons could overfill it.
+const LONG_ROWS_AT_ONCE: usize = 200;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Create players from the columns external_id, name, age_band, email and email_verified
+    Players(Options),
+    /// Create players and friendships from two columns of the game's own player ids
+    Friends(PairOptions),
+    /// Create blocks from two such columns, of which the first blocks the second
+    Blocks(PairOptions),
+    /// Ban players from the game, from the columns external_id, until and reason
+    Bans(Options),
+}
 
 #[derive(Args)]
 pub struct Options {
-    /// A CSV file with one friendship a line
+    /// A CSV file
     file: PathBuf,
     /// The game whose own ids these are
     #[arg(long, value_name = "ID")]
     game: String,
-    /// Whether the first row holds column names
-    #[arg(long, default_value = "auto")]
-    header: Header,
+    /// Say what would happen, and change nothing
+    #[arg(long, default_value = "off", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
+    dry_run: Switch,
     #[command(flatten)]
     admin: AdminOptions,
 }
 
-pub async fn run(options: Options) -> Result<()> {
-    let graph = Graph::read(&options.file, options.header)?;
-    import(&options.admin.connect().await?, &options.game, &graph).await
+#[derive(Args)]
+pub struct PairOptions {
+    /// Whether the first row holds column names
+    #[arg(long, default_value = "auto")]
+    header: Header,
+    #[command(flatten)]
+    options: Options,
 }
 
-/// Prints what it did, and fails at the end if any friendship was refused.
-pub async fn import(admin: &Admin, game: &str, graph: &Graph) -> Result<()> {
-    let started = Instant::now();
-    let progress = progress_bar("importing", graph.friendships.len());
-    let (mut created, mut unchanged, mut refused) = (0, 0, 0);
-    for batch in graph.friendships.chunks(IMPORT_FRIENDSHIPS_MAX) {
-        let ids = |&(from, to): &(usize, usize)| (&graph.players[from], &graph.players[to]);
-        let response = admin.import_friends(game, batch.iter().map(ids)).await?;
-        for refusal in &response.refused {
-            let (from, to) = ids(&batch[refusal.index as usize]);
-            progress.suspend(|| eprintln!("refused {from:?} and {to:?}: {}", refusal.reason));
+impl Command {
+    pub async fn run(self) -> Result<()> {
+        let (Self::Players(options)
+        | Self::Bans(options)
+        | Self::Friends(PairOptions { options, .. })
+        | Self::Blocks(PairOptions { options, .. })) = &self;
+        let Options { file, game, admin, .. } = options;
+        let dry_run = options.dry_run == Switch::On;
+        match &self {
+            Self::Friends(PairOptions { header, .. }) => {
+                let sheet = Sheet::read(file, |file| files::friends(file, *header))?;
+                friends(&admin.connect().await?, game, sheet, dry_run).await
+            }
+            Self::Blocks(PairOptions { header, .. }) => {
+                let (sheet, admin) = (
+                    Sheet::read(file, |file| files::blocks(file, *header))?,
+                    admin.connect().await?,
+                );
+                let send = |blocks| {
+                    admin.import_blocks(ImportBlocksRequest { game: game.into(), blocks, dry_run })
+                };
+                import(sheet, ("blocks", IMPORT_ROWS_MAX), dry_run, send).await
+            }
+            Self::Players(_) => {
+                let (sheet, admin) = (Sheet::read(file, files::players)?, admin.connect().await?);
+                let send = |players| {
+                    admin.import_players(ImportPlayersRequest {
+                        game: game.into(),
+                        players,
+                        dry_run,
+                    })
+                };
+                import(sheet, ("players", LONG_ROWS_AT_ONCE), dry_run, send).await
+            }
+            Self::Bans(_) => {
+                let (sheet, admin) = (Sheet::read(file, files::bans)?, admin.connect().await?);
+                let send = |bans| {
+                    admin.import_bans(ImportBansRequest { game: game.into(), bans, dry_run })
+                };
+                import(sheet, ("bans", LONG_ROWS_AT_ONCE), dry_run, send).await
+            }
         }
-        created += response.created;
-        unchanged += response.unchanged;
-        refused += response.refused.len();
+    }
+}
+
+pub async fn friends(
+    admin: &Admin,
+    game: &str,
+    sheet: Sheet<ExternalPair>,
+    dry_run: bool,
+) -> Result<()> {
+    let send = |friendships| {
+        admin.import_friends(ImportFriendsRequest { game: game.into(), friendships, dry_run })
+    };
+    import(sheet, ("friendships", IMPORT_ROWS_MAX), dry_run, send).await
+}
+
+/// Prints what it did, and fails at the end if any row was rejected.
+async fn import<T: Clone, F: Future<Output = guildhall_client::Result<ImportResponse>>>(
+    Sheet { rows, mut rejected, ignored_columns }: Sheet<T>,
+    (noun, at_once): (&str, usize),
+    dry_run: bool,
+    send: impl Fn(Vec<T>) -> F,
+) -> Result<()> {
+    if !ignored_columns.is_empty() {
+        eprintln!("ignoring the columns {ignored_columns:?}");
+    }
+    let (started, count) = (Instant::now(), rows.len() + rejected.len());
+    let (progress, mut imported, mut unchanged) = (progress_bar("importing", rows.len()), 0, 0);
+    for batch in rows.chunks(at_once) {
+        let response = send(batch.iter().map(|(_, row)| row.clone()).collect()).await?;
+        (imported, unchanged) = (imported + response.imported, unchanged + response.unchanged);
+        rejected.extend(
+            response.refused.into_iter().map(|row| (batch[row.index as usize].0, row.reason)),
+        );
         progress.inc(batch.len() as u64);
     }
     drop(progress);
     println!(
-        "{} players and {} friendships in {:.1} s: {created} created, {unchanged} unchanged, {refused} refused",
-        graph.players.len(),
-        graph.friendships.len(),
+        "{count} {noun} in {:.1} s: {imported} {}imported, {unchanged} unchanged, {} rejected",
         started.elapsed().as_secs_f64(),
+        if dry_run { "would be " } else { "" },
+        rejected.len(),
     );
-    ensure!(refused == 0, "{refused} friendships were refused; the others are imported");
+    list_rejected(rejected)
+}
+
+pub fn list_rejected(mut rejected: Vec<(u64, String)>) -> Result<()> {
+    rejected.sort();
+    rejected.iter().for_each(|(line, reason)| eprintln!("line {line}: {reason}"));
+    ensure!(
+        rejected.is_empty(),
+        "{} line(s) were rejected; correct them and run it again",
+        rejected.len()
+    );
     Ok(())
 }
 

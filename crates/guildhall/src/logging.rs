@@ -2,15 +2,24 @@
 
 use std::io::IsTerminal;
 
+use clap::ValueEnum;
 use tracing::{Level, Metadata};
 use tracing_subscriber::{EnvFilter, filter::filter_fn, prelude::*};
 
-pub fn start() {
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+pub fn start(format: Format) {
     let chosen =
         EnvFilter::try_from_env("GUILDHALL_LOG").unwrap_or("warn,guildhall=info,scylla=off".into());
-    let lines = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal());
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+    let lines = match format {
+        Format::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        Format::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
+    };
     tracing_subscriber::registry().with(lines).with(filter_fn(holds_no_secret)).with(chosen).init();
 }
 

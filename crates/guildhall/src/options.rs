@@ -1,51 +1,79 @@
 //! The command line. Every flag is also a `GUILDHALL_*` variable and a key of the `--config` file,
 //! in that order of precedence.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, io::Write, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 use guildhall_client::{Admin, Endpoint};
 
-use crate::{bench, import, secrets, serve};
+use crate::{admin, backup, bench, deletions, import, logging, secrets, serve};
 
 pub const DEFAULT_DATA: &str = "guildhall-data";
 
 /// One player account and one social network across all of a studio's games.
 #[derive(Parser)]
 #[command(name = "guildhall", version)]
-struct Cli {
+pub struct Cli {
     /// A TOML file whose keys are the flags of any command
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// How the log is written; GUILDHALL_LOG chooses what goes into it
+    #[arg(long, global = true, default_value = "text")]
+    pub log_format: logging::Format,
     #[command(subcommand)]
-    command: Command,
+    pub command: Command,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Run the server
     Serve(Box<serve::Options>),
+    /// Look at the settings
+    #[command(subcommand)]
+    Config(Config),
+    /// List and create games
+    #[command(subcommand)]
+    Games(admin::Games),
+    /// Look after games' server keys, and the key that signs tokens
+    #[command(subcommand)]
+    Keys(admin::Keys),
+    /// Ban players, and lift their bans
+    #[command(subcommand)]
+    Bans(admin::Bans),
+    /// Choose where a game's events are posted
+    #[command(subcommand)]
+    Webhooks(admin::Webhooks),
+    /// Bring a game's existing data in through a running server
+    #[command(subcommand)]
+    Import(import::Command),
+    /// Save everything that a running server on the embedded store holds
+    Backup(backup::BackupOptions),
+    /// Fill a new data folder or keyspace from a backup
+    Restore(backup::RestoreOptions),
+    /// Keep deleted accounts deleted across a restore
+    #[command(subcommand)]
+    Deletions(deletions::Command),
     /// Look at a running cluster
     #[command(subcommand)]
     Cluster(Cluster),
-    /// Bring a game's existing data in through a running server
-    #[command(subcommand)]
-    Import(Import),
     /// Put load on a running server, and check every delivery
     Bench(bench::Options),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: Shell },
+}
+
+#[derive(Subcommand)]
+pub enum Config {
+    /// Check what `serve` would be given, without opening the store or any port
+    Check(Box<serve::Options>),
 }
 
 #[derive(Subcommand)]
 pub enum Cluster {
     /// Show the nodes, their roles and load, and the shard map's version
     Status(AdminOptions),
-}
-
-#[derive(Subcommand)]
-pub enum Import {
-    /// Create players and friendships from two columns of the game's own player ids
-    Friends(import::Options),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -61,7 +89,10 @@ pub enum Switch {
 pub struct AdminOptions {
     /// The server's admin listener
     #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:7701")]
-    admin_url: String,
+    pub admin_url: String,
+    /// For https, trust the authorities in this PEM file in place of the system's
+    #[arg(long, value_name = "FILE")]
+    tls_ca: Option<PathBuf>,
     /// The server's data folder, to read the admin key from if GUILDHALL_ADMIN_KEY is not set
     #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA)]
     data: PathBuf,
@@ -70,14 +101,33 @@ pub struct AdminOptions {
 impl AdminOptions {
     /// Fails at once if nothing is listening, since later calls are retried for a while.
     pub async fn connect(&self) -> Result<Admin> {
-        let endpoint = Endpoint::new(&self.admin_url).context("--admin-url")?;
-        let key = secrets::ADMIN_KEY.read(&self.data)?;
+        let (endpoint, key) = (self.endpoint(&self.admin_url).context("--admin-url")?, self.key()?);
         endpoint.check_reachable().await.context("is `guildhall serve` running?")?;
         Ok(endpoint.admin(&key))
     }
+
+    pub fn endpoint(&self, url: &str) -> Result<Endpoint> {
+        let endpoint = Endpoint::new(url)?;
+        let Some(pem) = self.authorities()? else { return Ok(endpoint) };
+        endpoint.trusting(&pem).context("--tls-ca")
+    }
+
+    pub fn key(&self) -> Result<String> {
+        secrets::ADMIN_KEY.read(&self.data)
+    }
+
+    pub fn authorities(&self) -> Result<Option<Vec<u8>>> {
+        self.tls_ca.as_ref().map(std::fs::read).transpose().context("--tls-ca")
+    }
 }
 
-pub fn parse() -> Result<Command> {
+pub fn print_completions(shell: Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "guildhall", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
+}
+
+pub fn parse() -> Result<Cli> {
     let command = each_flag(Cli::command(), &mut |flag, name| {
         flag.env(format!("GUILDHALL_{}", name.to_uppercase().replace('-', "_")))
     });
@@ -86,14 +136,20 @@ pub fn parse() -> Result<Command> {
         Some(path) => with_defaults(command, path).with_context(|| path.display().to_string())?,
         None => command,
     };
-    Ok(Cli::from_arg_matches(&command.get_matches())?.command)
+    Ok(Cli::from_arg_matches(&command.get_matches())?)
 }
 
 fn with_defaults(command: clap::Command, path: &PathBuf) -> Result<clap::Command> {
     let file: toml::Table = std::fs::read_to_string(path)?.parse()?;
     let mut values = BTreeMap::new();
     for (key, value) in &file {
-        values.insert(key.replace('_', "-"), (key, as_flag_value(value)));
+        if value.is_table() {
+            bail!("[{key}] is a section, and settings are in none");
+        }
+        if let Some((other, _)) = values.insert(key.replace('_', "-"), (key, as_flag_value(value)))
+        {
+            bail!("{key:?} and {other:?} are the same setting");
+        }
     }
     let mut unknown = values.clone();
     let command = each_flag(command, &mut |flag, name| match values.get(name) {

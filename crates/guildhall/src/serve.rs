@@ -1,22 +1,23 @@
 //! `guildhall serve`.
 
-use std::{net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
+use std::{net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use guildhall_api::{Api, Audience, Settings, serve};
 use guildhall_env::Env;
 use guildhall_model::limits::FRIENDS_MAX;
-use guildhall_store::{Embedded, Metered, Store};
+use guildhall_store::{Metered, backup};
 use reqwest::header::HeaderName;
 use tokio::net::{TcpListener, TcpSocket};
 
 use crate::{
-    accounts, cluster, demo, mail,
-    options::{DEFAULT_DATA, Switch},
+    accounts, cluster, database, demo, mail,
+    options::Switch,
     pages,
     secrets::{ADMIN_KEY, CLUSTER_SECRET},
     signals::StopSignals,
+    tls,
 };
 
 /// Room for a crowd that reconnects at once. The system may allow less.
@@ -24,9 +25,6 @@ const BACKLOG: u32 = 16_384;
 
 #[derive(Args)]
 pub struct Options {
-    /// Where the embedded store and the generated secrets live
-    #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA)]
-    data: PathBuf,
     /// The address for players and game servers
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7700")]
     listen: String,
@@ -57,6 +55,10 @@ pub struct Options {
     #[arg(long, value_name = "TIME", default_value = "20s", value_parser = humantime::parse_duration)]
     drain_timeout: Duration,
     #[command(flatten)]
+    database: database::Options,
+    #[command(flatten)]
+    tls: tls::Options,
+    #[command(flatten)]
     accounts: accounts::Options,
     #[command(flatten)]
     mail: mail::Options,
@@ -64,43 +66,88 @@ pub struct Options {
     cluster: cluster::Options,
 }
 
-pub async fn run(mut options: Options) -> Result<()> {
-    let is_demo = options.demo == Switch::On;
-    if is_demo {
-        check_demo(&options).await?;
-        options.data.push("demo");
+impl Options {
+    /// Makes every check that needs neither the store nor a port. The secrets and the public URL
+    /// are left empty.
+    async fn settings(&self) -> Result<Settings> {
+        let (is_demo, [public_tls, admin_tls]) = (self.demo == Switch::On, self.tls.servers()?);
+        let public = resolve("--listen", &self.listen).await?;
+        let admin = resolve("--admin-listen", &self.admin_listen).await?;
+        if is_demo {
+            ensure!(admin_tls.is_none(), "--demo cannot go with TLS");
+            self.check_demo([("--listen", public), ("--admin-listen", admin)])?;
+        }
+        let is_alone = self.database.cql()?.is_none();
+        if !is_alone {
+            ADMIN_KEY.require("--store").and(CLUSTER_SECRET.require("--store"))?;
+        }
+        self.cluster.check(is_alone).await?;
+        self.accounts.apply(Settings {
+            rate_limits: self.rate_limits == Switch::On,
+            proxy_protocol: self.proxy_protocol == Switch::On,
+            forwarded_header: self.forwarded_header.clone(),
+            friends_max: self.friends_max.into(),
+            mailer: self.mail.mailer()?,
+            public_tls,
+            admin_tls,
+            public_page: if is_demo { pages::PLAYGROUND } else { &[] },
+            admin_page: pages::CONSOLE,
+            ..Settings::new(String::new(), String::new(), String::new())
+        })
     }
-    let (env, data, mailer) = (Env::system(), &options.data, options.mail.mailer()?);
-    let (store, admin_key, cluster_secret): (Arc<dyn Store>, _, _) = match &options.cluster.store {
-        Some(url) => {
-            let (admin_key, cluster_secret) =
-                (ADMIN_KEY.require("--store")?, CLUSTER_SECRET.require("--store")?);
-            (options.cluster.open_store(&env, url).await?, admin_key, cluster_secret)
+
+    fn check_demo(&self, listeners: [(&str, SocketAddr); 2]) -> Result<()> {
+        ensure!(
+            self.database.store.is_none(),
+            "--demo keeps its own data, and cannot go with --store"
+        );
+        ensure!(self.proxy_protocol == Switch::Off, "--demo cannot go with --proxy-protocol");
+        for (flag, address) in listeners {
+            ensure!(
+                self.demo_public == Switch::On || address.ip().is_loopback(),
+                "other machines could reach the demo at {address} ({flag}); add --demo-public to allow that"
+            );
         }
-        None => {
-            let store = Embedded::open(env.clone(), &data.join("store"))
-                .with_context(|| format!("cannot open the data folder {}", data.display()))?;
-            (store, ADMIN_KEY.read_or_make(&env, data)?, CLUSTER_SECRET.read_or_make(&env, data)?)
-        }
+        Ok(())
+    }
+}
+
+pub async fn check(options: Options) -> Result<()> {
+    options.settings().await?;
+    println!("The settings are valid.");
+    Ok(())
+}
+
+pub async fn run(mut options: Options) -> Result<()> {
+    let (env, settings) = (Env::system(), options.settings().await?);
+    let (is_demo, is_alone) = (options.demo == Switch::On, options.database.store.is_none());
+    if is_demo {
+        options.database.data.push("demo");
+    }
+    let (store, data) = (options.database.open(&env).await?, &options.database.data);
+    backup::check_whole(&*store).await?;
+    let admin_key = ADMIN_KEY.read_or_make(&env, data)?;
+    // A new one would only be refused, and then stand in the way of the right one.
+    let cluster_secret = match backup::has_been_served(&*store).await? {
+        true => CLUSTER_SECRET
+            .read(data)
+            .context("this store needs the secret that it was made with")?,
+        false => CLUSTER_SECRET.read_or_make(&env, data)?,
     };
     let public = listen("--listen", &options.listen).await?;
     let admin = listen("--admin-listen", &options.admin_listen).await?;
     let addresses = (public.local_addr()?, admin.local_addr()?);
-    let node = options.cluster.node(&cluster_secret).await?;
-    let is_alone = node.peers.is_none();
+    let url =
+        |is_secure: bool, address| format!("http{}://{address}", if is_secure { "s" } else { "" });
+    let urls = (
+        url(settings.public_tls.is_some(), addresses.0),
+        url(settings.admin_tls.is_some(), addresses.1),
+    );
+    let node = options.cluster.node(is_alone, &cluster_secret).await?;
     let lacks_url = !is_alone && node.roles.api && options.accounts.public_url.is_none();
-    let public_url =
-        options.accounts.public_url.clone().unwrap_or(format!("http://{}", addresses.0));
-    let settings = options.accounts.apply(Settings {
-        rate_limits: options.rate_limits == Switch::On,
-        proxy_protocol: options.proxy_protocol == Switch::On,
-        forwarded_header: options.forwarded_header,
-        friends_max: options.friends_max.into(),
-        mailer,
-        public_page: if is_demo { pages::PLAYGROUND } else { &[] },
-        admin_page: pages::CONSOLE,
-        ..Settings::new(admin_key.clone(), cluster_secret, public_url)
-    })?;
+    let public_url = options.accounts.public_url.clone().unwrap_or(urls.0.clone());
+    let settings =
+        Settings { admin_key: admin_key.clone(), cluster_secret, public_url, ..settings };
     let api = Api::start(env.clone(), Metered::around(store), settings, node)
         .await
         .map_err(|error| anyhow!(error.message.unwrap_or_default()))?;
@@ -116,7 +163,7 @@ pub async fn run(mut options: Options) -> Result<()> {
             .await
             .context("cannot set the demo up")?;
     } else if is_alone {
-        greet(addresses.0, addresses.1, &ADMIN_KEY.shell_expression(data));
+        greet(&urls.0, &urls.1, &ADMIN_KEY.shell_expression(data));
     } else {
         tracing::info!(listen = %addresses.0, admin = %addresses.1, "joined the cluster; /readyz says when it serves");
     }
@@ -131,48 +178,33 @@ pub async fn run(mut options: Options) -> Result<()> {
     std::process::exit(0)
 }
 
-async fn check_demo(options: &Options) -> Result<()> {
-    ensure!(
-        options.cluster.store.is_none(),
-        "--demo keeps its own data, and cannot go with --store"
-    );
-    ensure!(options.proxy_protocol == Switch::Off, "--demo cannot go with --proxy-protocol");
-    for (flag, address) in
-        [("--listen", &options.listen), ("--admin-listen", &options.admin_listen)]
-    {
-        let mut found = tokio::net::lookup_host(address)
-            .await
-            .with_context(|| format!("cannot listen on {address} ({flag})"))?;
-        ensure!(
-            options.demo_public == Switch::On || found.all(|found| found.ip().is_loopback()),
-            "other machines could reach the demo at {address} ({flag}); add --demo-public to allow that"
-        );
-    }
-    Ok(())
+pub async fn resolve(flag: &str, address: &str) -> Result<SocketAddr> {
+    let find = async { tokio::net::lookup_host(address).await?.next().context("no such host") };
+    find.await.with_context(|| format!("cannot listen on {address} ({flag})"))
 }
 
 pub async fn listen(flag: &str, address: &str) -> Result<TcpListener> {
-    let bind = async {
-        let address = tokio::net::lookup_host(address).await?.next().context("no such host")?;
+    let address = resolve(flag, address).await?;
+    let bind = || {
         let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
         // Lets a restarted server have its port back at once. On Windows it would share the port.
         socket.set_reuseaddr(cfg!(unix))?;
         socket.bind(address)?;
         anyhow::Ok(socket.listen(BACKLOG)?)
     };
-    bind.await.with_context(|| format!("cannot listen on {address} ({flag})"))
+    bind().with_context(|| format!("cannot listen on {address} ({flag})"))
 }
 
-fn greet(public: SocketAddr, admin: SocketAddr, admin_key: &str) {
+fn greet(public: &str, admin: &str, admin_key: &str) {
     println!(
         r#"Guildhall is ready.
-  players and game servers  http://{public}
-  admin API and console     http://{admin}
+  players and game servers  {public}
+  admin API and console     {admin}
 
 To try it, create a game and sign a player in:
-  curl http://{admin}/guildhall.v1.AdminService/CreateGame -H 'Content-Type: application/json' \
+  curl {admin}/guildhall.v1.AdminService/CreateGame -H 'Content-Type: application/json' \
     -H "Authorization: Bearer {admin_key}" -d '{{"id": "arena"}}'
-  curl http://{public}/guildhall.v1.AccountService/SignInGuest -H 'Content-Type: application/json' \
+  curl {public}/guildhall.v1.AccountService/SignInGuest -H 'Content-Type: application/json' \
     -d '{{"game": "arena", "deviceSecret": "a-random-string-of-32-or-more-characters"}}'
 
 Then follow docs/walkthrough.md, or add --demo for a playground."#

@@ -1,13 +1,58 @@
 //! TLS settings from PEM files.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
 use anyhow::{Context, Result, ensure};
+use clap::Args;
+use guildhall_env::Env;
+use guildhall_metrics::METRICS;
+use parking_lot::RwLock;
 use rustls::{
     ClientConfig, RootCertStore, ServerConfig,
     crypto::aws_lc_rs::default_provider,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+    server::{ClientHello, ResolvesServerCert},
+    sign::CertifiedKey,
 };
+
+const RELOAD_INTERVAL: Duration = Duration::from_secs(2);
+
+#[derive(Args)]
+#[command(next_help_heading = "TLS")]
+#[group(id = "tls")]
+pub struct Options {
+    /// Serve both listeners over TLS with this PEM chain, which is read again when it changes
+    #[arg(long, value_name = "FILE")]
+    tls_cert: Option<PathBuf>,
+    /// That certificate's private key
+    #[arg(long, value_name = "FILE")]
+    tls_key: Option<PathBuf>,
+    /// Another chain for the admin listener
+    #[arg(long, value_name = "FILE")]
+    admin_tls_cert: Option<PathBuf>,
+    /// That certificate's private key
+    #[arg(long, value_name = "FILE")]
+    admin_tls_key: Option<PathBuf>,
+}
+
+impl Options {
+    /// For the public listener and the admin's.
+    pub fn servers(&self) -> Result<[Option<Arc<ServerConfig>>; 2]> {
+        let one = |flag: &str, chain: &Option<PathBuf>, key: &Option<PathBuf>| {
+            ensure!(chain.is_some() == key.is_some(), "{flag}-cert and {flag}-key go together");
+            let files = chain.as_ref().zip(key.as_ref());
+            let config = files.map(|(chain, key)| server(chain, key, &["h2", "http/1.1"]));
+            config.transpose().with_context(|| format!("{flag}-cert"))
+        };
+        let public = one("--tls", &self.tls_cert, &self.tls_key)?;
+        let admin = one("--admin-tls", &self.admin_tls_cert, &self.admin_tls_key)?;
+        Ok([public.clone(), admin.or(public)])
+    }
+}
 
 /// Trusts only the authorities in this file.
 pub fn client(authorities: &Path) -> Result<Arc<ClientConfig>> {
@@ -24,14 +69,59 @@ pub fn client(authorities: &Path) -> Result<Arc<ClientConfig>> {
     ))
 }
 
-pub fn server(chain: &Path, key: &Path) -> Result<Arc<ServerConfig>> {
-    let private = PrivateKeyDer::from_pem_file(key)
-        .with_context(|| format!("no private key in {}", key.display()))?;
-    let config = ServerConfig::builder_with_provider(Arc::new(default_provider()))
+/// It takes up a renewed certificate by itself, for as long as it is held.
+pub fn server(chain: &Path, key: &Path, protocols: &[&str]) -> Result<Arc<ServerConfig>> {
+    let identity = Arc::new(Identity(RwLock::new(load(chain, key)?)));
+    Env::system().spawn(follow_files(Arc::downgrade(&identity), chain.into(), key.into()));
+    let mut config = ServerConfig::builder_with_provider(Arc::new(default_provider()))
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
-        .with_single_cert(certificates(chain)?, private);
-    Ok(Arc::new(config.with_context(|| format!("{} and {}", chain.display(), key.display()))?))
+        .with_cert_resolver(identity);
+    config.alpn_protocols = protocols.iter().map(|name| name.as_bytes().into()).collect();
+    Ok(Arc::new(config))
+}
+
+#[derive(Debug)]
+struct Identity(RwLock<Arc<CertifiedKey>>);
+
+impl ResolvesServerCert for Identity {
+    fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
+        Some(self.0.read().clone())
+    }
+}
+
+/// Files that are half written, or that do not match, leave the old certificate in use.
+async fn follow_files(identity: Weak<Identity>, chain: PathBuf, key: PathBuf) {
+    let mut was_usable = true;
+    loop {
+        tokio::time::sleep(RELOAD_INTERVAL).await;
+        let Some(identity) = identity.upgrade() else { return };
+        let loaded = load(&chain, &key);
+        match &loaded {
+            Ok(new) if new.cert == identity.0.read().cert => {}
+            Ok(new) => {
+                *identity.0.write() = new.clone();
+                tracing::info!(file = %chain.display(), "a new certificate is in use");
+            }
+            Err(error) => {
+                METRICS.certificate_reload_failures_total.inc();
+                if was_usable {
+                    tracing::warn!(
+                        error = format!("{error:#}"),
+                        "the old certificate stays in use"
+                    );
+                }
+            }
+        }
+        was_usable = loaded.is_ok();
+    }
+}
+
+fn load(chain: &Path, key: &Path) -> Result<Arc<CertifiedKey>> {
+    let private = PrivateKeyDer::from_pem_file(key)
+        .with_context(|| format!("no private key in {}", key.display()))?;
+    let identity = CertifiedKey::from_der(certificates(chain)?, private, &default_provider());
+    Ok(Arc::new(identity.with_context(|| format!("{} and {}", chain.display(), key.display()))?))
 }
 
 fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {

@@ -1,26 +1,44 @@
-//! Fetching what OpenID Connect providers publish.
+//! Fetching what OpenID Connect providers publish, and posting webhooks.
 
-use std::time::Duration;
+use std::{sync::OnceLock, time::Duration};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use async_trait::async_trait;
 use guildhall_api::Web;
-use reqwest::{Client, redirect::Policy};
+use reqwest::{Client, header::CONTENT_TYPE, redirect::Policy};
 
 const DEADLINE: Duration = Duration::from_secs(4);
+const POST_DEADLINE: Duration = Duration::from_secs(10);
 const BODY_BYTES_MAX: usize = 1024 * 1024;
 
-pub struct Https(Client);
+/// Its client is made when it is first needed, since that reads the system's authorities.
+#[derive(Default)]
+pub struct Https(OnceLock<reqwest::Result<Client>>);
 
 impl Https {
-    pub fn new() -> Result<Self> {
-        // A redirect could lead to plain HTTP.
-        let builder = Client::builder().redirect(Policy::none()).user_agent("guildhall");
-        Ok(Self(builder.timeout(DEADLINE).build()?))
+    pub fn client(&self) -> Result<&Client> {
+        // A redirect could lead to plain HTTP, or to an address that the admin never chose.
+        let builder = || Client::builder().redirect(Policy::none()).user_agent("guildhall");
+        let client = self.0.get_or_init(|| builder().timeout(DEADLINE).build());
+        client.as_ref().map_err(|error| anyhow!("no HTTPS client can be made: {error:?}"))
+    }
+
+    async fn post(&self, url: &str, headers: &[(&str, String)], body: String) -> Result<()> {
+        let request = self
+            .client()?
+            .post(url)
+            .timeout(POST_DEADLINE)
+            .header(CONTENT_TYPE, "application/json");
+        let request =
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
+        // The address may hold a token, which is not for the log.
+        let status = request.body(body).send().await.map_err(reqwest::Error::without_url)?.status();
+        ensure!(status.is_success(), "it answers {status}");
+        Ok(())
     }
 
     async fn fetch(&self, url: &str) -> Result<Vec<u8>> {
-        let (mut response, mut body) = (self.0.get(url).send().await?, Vec::new());
+        let (mut response, mut body) = (self.client()?.get(url).send().await?, Vec::new());
         ensure!(response.status().is_success(), "{url} answers {}", response.status());
         while let Some(chunk) = response.chunk().await? {
             body.extend(chunk);
@@ -34,5 +52,14 @@ impl Https {
 impl Web for Https {
     async fn get(&self, url: &str) -> Result<Vec<u8>, String> {
         self.fetch(url).await.map_err(|error| format!("{error:#}"))
+    }
+
+    async fn post_json(
+        &self,
+        url: &str,
+        headers: &[(&str, String)],
+        body: String,
+    ) -> Result<(), String> {
+        self.post(url, headers, body).await.map_err(|error| format!("{error:#}"))
     }
 }

@@ -8,6 +8,8 @@ pub mod limits;
 pub mod link;
 pub mod names;
 mod reason;
+#[doc(hidden)]
+pub mod reflection;
 pub mod retry;
 mod topic;
 pub mod views;
@@ -21,9 +23,9 @@ pub use cell::Address;
 pub use cell_map::CellMap;
 pub use connectrpc::{ConnectError as Error, ErrorCode};
 pub use digest::{Digest, digest};
-#[doc(hidden)]
-pub use generated::guildhall::peer;
 pub use generated::guildhall::v1 as proto;
+#[doc(hidden)]
+pub use generated::{grpc, guildhall::peer};
 pub use proto::Cell;
 pub use reason::Reason;
 pub use topic::{Topic, TopicKind};
@@ -42,6 +44,9 @@ pub const fn micros(duration: std::time::Duration) -> i64 {
 pub const WEBSOCKET_PATH: &str = "/v1/connect";
 pub const WEBSOCKET_JSON_PROTOCOL: &str = "guildhall.v1.json";
 pub const WEBSOCKET_PROTO_PROTOCOL: &str = "guildhall.v1.proto";
+
+/// On the admin listener.
+pub const BACKUP_PATH: &str = "/v1/backup";
 
 /// Where the keys that verify tokens are published, and the document that says so.
 pub const KEYS_PATH: &str = "/.well-known/jwks.json";

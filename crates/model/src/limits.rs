@@ -39,7 +39,9 @@ pub const FRIEND_REQUESTS_MAX: usize = 1000;
 
 pub const BLOCKS_MAX: usize = 5000;
 
-pub const IMPORT_FRIENDSHIPS_MAX: usize = 1000;
+pub const IMPORT_ROWS_MAX: usize = 1000;
+
+pub const WEBHOOK_URL_BYTES_MAX: usize = 2000;
 
 /// Shorter secrets could be guessed.
 pub const DEVICE_SECRET_CHARS_MIN: usize = 32;

@@ -9,7 +9,7 @@ mod peer;
 mod proxy;
 mod router;
 
-pub use cluster::{LEASE_PERIOD, NodeId, Roles};
+pub use cluster::{LEASE_PERIOD, NodeId, Roles, declare_all_dead};
 pub use node::{Node, NodeOptions, Peers};
 pub use peer::PeerTls;
 pub use proxy::{Connection, Frame};

@@ -3,9 +3,12 @@
 //! [`Store`] asks only what CQL can do: writes are atomic within one topic, a scan stays within
 //! one topic, and a compare-and-set touches one record.
 
+pub mod backup;
 pub mod conformance;
 mod cql;
 mod embedded;
+#[cfg(test)]
+mod fuzz;
 mod metered;
 mod records;
 mod scan;
@@ -53,6 +56,8 @@ pub enum Stored {
     Record { key: String, row: Row, purge_time: Option<Timestamp> },
 }
 
+pub type Frozen = Box<dyn Iterator<Item = Result<Stored>> + Send>;
+
 pub type Visitor<'a> = &'a mut (dyn FnMut(Stored) + Send);
 
 /// Cells carry no topic here. A read sees every write that succeeded before the read began.
@@ -89,8 +94,13 @@ pub trait Store: Send + Sync {
         None
     }
 
-    /// Whether no write will succeed until the process is restarted.
-    fn is_broken(&self) -> bool {
-        false
+    /// Everything as of one instant, if the store can give that.
+    fn freeze(&self) -> Option<Frozen> {
+        None
+    }
+
+    /// Why writes are being refused, if they are.
+    fn trouble(&self) -> Option<&'static str> {
+        None
     }
 }

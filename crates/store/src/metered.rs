@@ -7,7 +7,7 @@ use guildhall_metrics::{Held, Histogram, IntCounter, METRICS};
 use guildhall_model::{Address, Cell, Timestamp, Topic};
 use tokio::time::Instant;
 
-use crate::{Result, Row, Scan, Store, Visitor};
+use crate::{Frozen, Result, Row, Scan, Store, Visitor};
 
 pub struct Metered {
     store: Arc<dyn Store>,
@@ -83,7 +83,11 @@ impl Store for Metered {
         self.store.urgent().map(Self::around)
     }
 
-    fn is_broken(&self) -> bool {
-        self.store.is_broken()
+    fn freeze(&self) -> Option<Frozen> {
+        self.store.freeze()
+    }
+
+    fn trouble(&self) -> Option<&'static str> {
+        self.store.trouble()
     }
 }

@@ -6,7 +6,7 @@ use guildhall_store::Versioned;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    claims, notices,
+    announcements, claims, departures, notices,
     rules::{Account, State, no_such_player},
 };
 use crate::{
@@ -142,12 +142,14 @@ pub async fn commit(
     if is_plain && (gained.is_empty() || old.version == 0) {
         return take_and_swap(api, player, old, new, gained).await;
     }
+    let mut notices = notices::due(api, player, event.as_ref(), &old.value, &new.value);
+    notices.extend(announcements::due(api, player, &old.value, &new.value).await?);
     let attempt = Attempt {
         id: api.env.random_id(),
         player: player.into(),
         time: new.version,
         claims: [gained, &lost].concat(),
-        notices: notices::due(api, player, event.as_ref(), &old.value, &new.value),
+        notices,
         event,
     };
     new.value.recent_changes.push_front(attempt.id.clone());
@@ -199,6 +201,7 @@ async fn release(api: &Api, names: &[String]) -> Result<()> {
 async fn follow_up(api: &Api, attempt: &Attempt, account: &Account) -> Result<()> {
     let Attempt { id, player, time, event, notices, .. } = attempt;
     if let State::Deleting { erase_at } = account.state {
+        departures::list(api, player, *time).await?;
         jobs::schedule(api, erase_at, &Job::Erase { player: player.clone() }).await?;
         Box::pin(rosters::make_way(api, player)).await?;
     }

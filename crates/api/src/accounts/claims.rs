@@ -10,7 +10,7 @@ use guildhall_model::{Error, Result, Timestamp, limits::MARKER_HORIZON};
 use guildhall_store::{Record, Versioned};
 use serde::{Deserialize, Serialize};
 
-use super::{change, rules::Account};
+use super::{change, departures, rules::Account};
 use crate::Api;
 
 /// How often a taker waits for a rival's change to finish, before making it fail.
@@ -83,6 +83,8 @@ pub async fn release(api: &Api, name: &String) -> Result<()> {
     if let Some(stored) = stored.filter(|stored| stored.value.holder.is_some())
         && let Standing::Free = judge(api, name, &stored.value).await?
     {
+        departures::note_release(api, name, stored.value.holder.as_deref().unwrap_or_default())
+            .await?;
         // Whoever wins a race for it has seen to it.
         swap(api, name, Some(stored.version), Claim::default()).await?;
     }

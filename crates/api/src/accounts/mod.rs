@@ -2,9 +2,11 @@
 //!
 //! [`rules`] decides, [`change`] and [`claims`] store, and [`calls`] translates the API.
 
+mod announcements;
 pub mod calls;
 mod change;
 mod claims;
+pub mod departures;
 mod email;
 mod holdings;
 mod notices;

@@ -56,6 +56,11 @@ pub fn account(api: &Api, id: &str, account: &Account, viewer: Option<&str>) -> 
         bans: sanctions(account, Sanction::Ban, only, now),
         mutes: sanctions(account, Sanction::Mute, only, now),
         settings: account.settings.shown().into(),
+        unverified_email: account
+            .unverified_email
+            .clone()
+            .filter(|_| only.is_none())
+            .unwrap_or_default(),
         former_player_ids: account.aliases.keys().cloned().collect(),
     }
 }
@@ -86,7 +91,7 @@ pub fn sanctions(
     account.bans.iter().filter(applies).map(ban).collect()
 }
 
-fn ban(ban: &Ban) -> proto::Ban {
+pub fn ban(ban: &Ban) -> proto::Ban {
     let Ban { game, until, reason, by_admin, .. } = ban.clone();
     proto::Ban { game: game.unwrap_or_default(), until: until.unwrap_or(0), reason, by_admin }
 }

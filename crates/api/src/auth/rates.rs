@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use guildhall_metrics::METRICS;
 use guildhall_model::{Error, Result, retry};
 use parking_lot::Mutex;
 use quick_cache::unsync::Cache;
@@ -58,6 +59,7 @@ pub struct Rates {
 
 impl Rates {
     pub fn new(enabled: bool) -> Self {
+        METRICS.rate_limited_total.with_label_values(&[Rate::PLAYER_CALLS.name]);
         Self { enabled, hasher: RandomState::new(), whole_at: Mutex::new(Cache::new(SENDERS_MAX)) }
     }
 
@@ -74,6 +76,7 @@ impl Rates {
             whole_at.insert(key, next);
             return Ok(());
         }
+        METRICS.rate_limited_total.with_label_values(&[rate.name]).inc();
         Err(too_soon(&format!("the limit on {} is {} a minute", rate.name, rate.per_minute), wait))
     }
 

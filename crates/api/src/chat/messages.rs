@@ -21,6 +21,7 @@ use crate::{
     auth::{Actor, Player, Rate},
     entry_ids, game_settings,
     rosters::{self, Role},
+    webhooks,
 };
 
 async fn check_content(
@@ -105,6 +106,11 @@ pub async fn send(api: Arc<Api>, actor: Actor, request: SendRequest) -> Result<S
     // A retry must not show again what has been edited or deleted since.
     let stored = if claim.is_retry { api.cell(&topic, &id, MESSAGE).await? } else { None };
     api.post(topic, vec![stored.unwrap_or(cell)]).await?;
+    if let (Actor::Player(player), "direct") = (&actor, room.kind.as_str()) {
+        let (r#type, player_id, message_id) = ("message.sent".into(), room.player_id, id.clone());
+        let event = WebhookEvent { r#type, player_id, room_id, message_id, ..Default::default() };
+        Box::pin(webhooks::tell_if_offline(&api, player, &id, event)).await?;
+    }
     Ok(SendResponse { message_id: id })
 }
 

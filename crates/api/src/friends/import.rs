@@ -1,3 +1,5 @@
+//! Importing friendships and blocks.
+
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
@@ -5,78 +7,113 @@ use std::{
 
 use guildhall_model::{
     Error, Result,
-    limits::IMPORT_FRIENDSHIPS_MAX,
-    names::{check_count, check_name},
-    proto::{ExternalFriendship, ImportFriendsRequest, ImportFriendsResponse, RefusedFriendship},
+    names::check_name,
+    proto::{ExternalPair, ImportBlocksRequest, ImportFriendsRequest, ImportResponse},
 };
 
 use super::{
-    change::{By, Outcome, change},
-    relationship::Pair,
+    change::{self, By, Outcome},
+    relationship::{Pair, Relationship},
 };
 use crate::{
-    Api, accounts,
-    audit::{self, Action},
+    Api,
+    accounts::calls::import::{self, Imported},
     auth::Admin,
-    concurrently, games,
+    concurrently,
+    imports::Import,
 };
 
-pub async fn import(
+/// What a row does to a relationship, given the side of its first player.
+type Effect = fn(Relationship, usize) -> Relationship;
+
+pub async fn friends(
     api: Arc<Api>,
     admin: Admin,
-    ImportFriendsRequest { game, friendships }: ImportFriendsRequest,
-) -> Result<ImportFriendsResponse> {
-    check(&friendships)?;
-    games::check_exists(&api, &game).await?;
-
-    let ids = BTreeSet::from_iter(friendships.iter().flat_map(|row| [&row.from, &row.to]));
-    let players = concurrently(
-        ids.iter().map(|id| accounts::calls::sign_in::enter_external(&api, &game, id)),
-    )
-    .await?;
-    let players = BTreeMap::from_iter(ids.into_iter().zip(players));
-    let pairs = Vec::from_iter(
-        friendships.iter().map(|row| Pair::new(&players[&row.from], &players[&row.to])),
-    );
-
-    let distinct = BTreeSet::from_iter(&pairs).into_iter().collect();
-    let mut outcomes = change(&api, distinct, By::Import, &|_, old| Ok(old.imported())).await?;
-    // A pair may have lacked a seat only because another, refused too, was holding it.
-    for pair in &pairs {
-        if let Some(Outcome::Refused(_)) = outcomes.get(pair) {
-            outcomes
-                .extend(change(&api, vec![pair], By::Import, &|_, old| Ok(old.imported())).await?);
-        }
-    }
-    let mut response = ImportFriendsResponse::default();
-    for (pair, index) in pairs.iter().zip(0..) {
-        match outcomes.remove(pair) {
-            Some(Outcome::Changed) => response.created += 1,
-            Some(Outcome::Unchanged) | None => response.unchanged += 1,
-            Some(Outcome::Refused(error)) => {
-                response
-                    .refused
-                    .push(RefusedFriendship { index, reason: error.message.unwrap_or_default() });
-            }
-        }
-    }
-    if response.created > 0 {
-        let detail = format!("{} in \"{game}\"", response.created);
-        audit::record(&api, "", &admin.did(Action::FriendsImported, detail)).await?;
-    }
-    Ok(response)
+    request: ImportFriendsRequest,
+) -> Result<ImportResponse> {
+    let ImportFriendsRequest { game, friendships, dry_run } = request;
+    let import = Import::begin(&api, game, dry_run, "friendships", friendships.len()).await?;
+    let rows = apply(&api, &import, &friendships, |old, _| old.imported()).await?;
+    import.finish(&api, &admin, rows).await
 }
 
-fn check(friendships: &[ExternalFriendship]) -> Result<()> {
-    check_count("friendships", friendships.len(), IMPORT_FRIENDSHIPS_MAX)?;
-    for (index, ExternalFriendship { from, to }) in friendships.iter().enumerate() {
-        check_name(&format!("friendships[{index}].from"), from)?;
-        check_name(&format!("friendships[{index}].to"), to)?;
-        if from == to {
-            return Err(Error::invalid_argument(format!(
-                "friendships[{index}] names one player twice"
-            )));
+pub async fn blocks(
+    api: Arc<Api>,
+    admin: Admin,
+    request: ImportBlocksRequest,
+) -> Result<ImportResponse> {
+    let ImportBlocksRequest { game, blocks, dry_run } = request;
+    let import = Import::begin(&api, game, dry_run, "blocks", blocks.len()).await?;
+    let rows = apply(&api, &import, &blocks, Relationship::with_imported_block).await?;
+    import.finish(&api, &admin, rows).await
+}
+
+async fn apply(
+    api: &Api,
+    import: &Import,
+    rows: &[ExternalPair],
+    effect: Effect,
+) -> Result<Vec<Result<bool>>> {
+    let ids = BTreeSet::from_iter(
+        rows.iter().filter(|row| check(row).is_ok()).flat_map(|row| [&row.from, &row.to]),
+    );
+    let found =
+        concurrently(ids.iter().map(|id| import::player(api, import, id, |_, _| Ok(None)))).await?;
+    let players =
+        BTreeMap::from_iter(ids.into_iter().zip(found.into_iter().map(|(player, _)| player)));
+
+    let (mut outcomes, mut sides) = (Vec::new(), [BTreeMap::new(), BTreeMap::new()]);
+    for (index, row) in rows.iter().enumerate() {
+        outcomes.push(check(row).map(|()| match (&players[&row.from], &players[&row.to]) {
+            (Imported::Gone, _) | (_, Imported::Gone) => false,
+            (Imported::Player(from), Imported::Player(to)) => {
+                let pair = Pair::new(from, to);
+                sides[pair.side_of(from)].entry(pair).or_insert(index);
+                false
+            }
+            _ => true,
+        }));
+    }
+    for (side, pairs) in sides.iter().enumerate() {
+        for (pair, outcome) in
+            change_all(api, import, pairs.keys().collect(), |old| effect(old, side)).await?
+        {
+            outcomes[pairs[pair]] = match outcome {
+                Outcome::Changed => Ok(true),
+                Outcome::Unchanged => Ok(false),
+                Outcome::Refused(error) => Err(error),
+            };
         }
     }
-    Ok(())
+    Ok(outcomes)
+}
+
+async fn change_all<'a>(
+    api: &Api,
+    import: &Import,
+    pairs: Vec<&'a Pair>,
+    effect: impl Fn(Relationship) -> Relationship + Sync,
+) -> Result<BTreeMap<&'a Pair, Outcome>> {
+    if import.dry_run {
+        let stored = concurrently(pairs.iter().map(|pair| change::read(api, pair))).await?;
+        let olds =
+            stored.into_iter().map(|stored| stored.map(|stored| stored.value).unwrap_or_default());
+        let foreseen =
+            olds.map(|old| if effect(old) == old { Outcome::Unchanged } else { Outcome::Changed });
+        return Ok(pairs.into_iter().zip(foreseen).collect());
+    }
+    let decide = |_: &Pair, old| Ok(effect(old));
+    let mut outcomes = change::change(api, pairs.clone(), By::Import, &decide).await?;
+    // A pair may have lacked a seat only because another, refused too, was holding it.
+    for pair in pairs {
+        if let Some(Outcome::Refused(_)) = outcomes.get(pair) {
+            outcomes.extend(change::change(api, vec![pair], By::Import, &decide).await?);
+        }
+    }
+    Ok(outcomes)
+}
+
+fn check(ExternalPair { from, to }: &ExternalPair) -> Result<()> {
+    check_name("from", from).and(check_name("to", to))?;
+    if from == to { Err(Error::invalid_argument("it names one player twice")) } else { Ok(()) }
 }

@@ -2,7 +2,7 @@
 
 mod change;
 mod contact;
-mod import;
+pub mod import;
 mod lists;
 mod moving;
 pub mod recent;
@@ -20,7 +20,6 @@ use guildhall_model::{
 pub use self::{
     change::settle,
     contact::{check_contact, either_blocks, friends_among, relations, unreachable},
-    import::import,
     lists::{list, list_for_admin, list_mutual},
     moving::{check_fit, erase, transfer},
     relationship::Pair,

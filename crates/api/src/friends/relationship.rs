@@ -53,6 +53,8 @@ struct Side {
     acted_at: Timestamp,
     /// This player has been asked before, so their inbox may hold a request.
     was_asked: bool,
+    /// This player has lifted a block, which an import must not bring back.
+    has_unblocked: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -119,7 +121,10 @@ impl Relationship {
             Action::Unblock if !mine.blocks => {}
             Action::Remove | Action::Decline | Action::Cancel => self.end(me, mine.blocks),
             Action::Block => self.end(me, true),
-            Action::Unblock => self.end(me, false),
+            Action::Unblock => {
+                self.end(me, false);
+                self.sides[me].has_unblocked = true;
+            }
         }
         Ok(self)
     }
@@ -133,6 +138,14 @@ impl Relationship {
     pub fn imported(mut self) -> Self {
         if !self.ended {
             self.sides.iter_mut().for_each(|side| side.wants = true);
+        }
+        self
+    }
+
+    pub fn with_imported_block(mut self, me: usize) -> Self {
+        let Side { blocks, has_unblocked, .. } = self.sides[me];
+        if !(blocks || has_unblocked || self.gone) {
+            self.end(me, true);
         }
         self
     }
@@ -156,7 +169,10 @@ impl Relationship {
             let blocks = views.contains(&Some(Relation::Blocked));
             let wants = views.contains(&Some(Relation::Sent))
                 || views.contains(&Some(Relation::Friend)) && !is_blocked;
-            merged.sides[side] = Side { blocks, wants: wants && !blocks, ..self.sides[side] };
+            let has_unblocked =
+                self.sides[side].has_unblocked || other.sides[other_side].has_unblocked;
+            merged.sides[side] =
+                Side { blocks, wants: wants && !blocks, has_unblocked, ..self.sides[side] };
         }
         merged
     }

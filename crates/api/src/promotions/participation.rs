@@ -226,6 +226,16 @@ pub async fn claim(
     {
         return Err(Error::already_exists("this reward has been claimed for this player"));
     }
+    let cause = format!("{campaign_id} {player}");
+    let event = guildhall_model::proto::WebhookEvent {
+        r#type: "reward.claimed".into(),
+        game: server.game,
+        player_id: player,
+        campaign_id,
+        reward: reward.reward.clone(),
+        ..Default::default()
+    };
+    crate::webhooks::tell(&api, &cause, event).await?;
     Ok(reward)
 }
 

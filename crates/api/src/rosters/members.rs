@@ -1,6 +1,6 @@
 //! The calls that groups and teams share. `is_meant` says which kinds of roster a call is for.
 
-use guildhall_model::{Error, Result, limits::DISPLAY_NAME_CHARS_MAX};
+use guildhall_model::{Error, Result, limits::DISPLAY_NAME_CHARS_MAX, proto::WebhookEvent};
 
 use super::{
     change::{change, change_membership, read},
@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Api, accounts,
     auth::{Actor, Player, Rate},
-    friends, game_settings, inbox,
+    friends, game_settings, inbox, webhooks,
 };
 
 type IsMeant = fn(&Roster) -> bool;
@@ -57,8 +57,13 @@ pub async fn invite(
     friends::check_contact(api, &by.id, &player).await?;
     inbox::check_room_for_invitation(api, &player, id).await?;
     change(api, id, |roster, now| check(roster).and_then(|()| roster.invite(&player, &by.id, now)))
-        .await
-        .map(drop)
+        .await?;
+    // The inbox decides, since it leaves out what a block hides and what was answered before.
+    let Some(invited_at) = inbox::invited_at(api, &player, id).await? else { return Ok(()) };
+    let (r#type, cause) = ("invitation.sent".into(), format!("{id} {player} {invited_at}"));
+    let event =
+        WebhookEvent { r#type, player_id: player, room_id: id.into(), ..Default::default() };
+    webhooks::tell_if_offline(api, by, &cause, event).await
 }
 
 /// An invitation can be declined from any game.

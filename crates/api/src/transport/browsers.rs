@@ -3,21 +3,18 @@
 use std::sync::Arc;
 
 use axum::{
-    Extension, Json, Router,
-    extract::{Request, State},
+    Router,
+    extract::Request,
     middleware::Next,
     response::{IntoResponse, Response},
     routing::get,
 };
-use guildhall_model::WEBSOCKET_PATH;
 use http::{HeaderValue, Method, StatusCode, header::*};
 
-use super::Peer;
 use crate::{Api, game_settings::origins};
 
-const REQUEST_HEADERS: &str = "authorization, content-type, connect-protocol-version, connect-timeout-ms, grpc-timeout, x-grpc-web, x-user-agent";
-const REPLY_HEADERS: &str =
-    "guildhall-reason, retry-after, grpc-status, grpc-message, grpc-status-details-bin";
+const REQUEST_HEADERS: &str = "authorization, content-type, connect-protocol-version, connect-timeout-ms, grpc-timeout, x-grpc-web, x-user-agent, x-request-id";
+const REPLY_HEADERS: &str = "guildhall-reason, retry-after, x-request-id, grpc-status, grpc-message, grpc-status-details-bin";
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
@@ -43,17 +40,9 @@ pub fn add_files(router: Router<Arc<Api>>, files: &'static [File]) -> Router<Arc
 
 /// Lets through the origins that some game allows. A call then checks that its own game does, as
 /// does a WebSocket, which can tell the page why it is refused.
-pub async fn cross_origin(
-    State(api): State<Arc<Api>>,
-    Extension(peer): Extension<Peer>,
-    request: Request,
-    next: Next,
-) -> Response {
-    let Some(origin) = peer.origin.filter(|_| request.uri().path() != WEBSOCKET_PATH) else {
-        return next.run(request).await;
-    };
-    if let Err(error) = Box::pin(origins::check_any_game(&api, &origin)).await {
-        return (error.http_status(), Json(error)).into_response();
+pub async fn cross_origin(api: &Api, origin: Arc<str>, request: Request, next: Next) -> Response {
+    if let Err(error) = origins::check_any_game(api, &origin).await {
+        return super::refusal(error);
     }
     let asked = request.headers()[ORIGIN].clone();
     let mut response = if request.method() == Method::OPTIONS {

@@ -1,6 +1,9 @@
 //! Dispatches calls, in any of gRPC, gRPC-Web and Connect: authorise, decode, run, encode.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use buffa::Message;
 use bytes::Bytes;
@@ -8,19 +11,16 @@ use connectrpc::{
     CodecFormat, Dispatcher, Limits, MethodDescriptor, Payload, RequestContext, Response, Spec,
     dispatcher::{RequestStream, StreamingResult, UnaryResult},
 };
+use guildhall_metrics::{Held, Histogram, IntCounter, METRICS};
 use guildhall_model::{
     Error, Result, limits::CLIENT_FRAME_BYTES_MAX, proto::STREAM_SERVICE_CONNECT_SPEC,
 };
-use http::header::AUTHORIZATION;
 use serde::{Serialize, de::DeserializeOwned};
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, time::Instant};
+use tracing::Instrument;
 
-use super::{Audience, Peer, decode, streaming};
-use crate::{
-    Api,
-    auth::{Authorised, Credentials},
-    operators::Role,
-};
+use super::{Audience, Peer, decode, standard, streaming};
+use crate::{Api, auth::Authorised, operators::Role};
 
 type Handler = Box<dyn Fn(RequestContext, Payload, CodecFormat) -> UnaryResult + Send + Sync>;
 
@@ -48,6 +48,18 @@ impl Calls {
         Self { are_arrivals: false, ..add(Self { are_arrivals: true, ..self }) }
     }
 
+    fn has_streams(&self) -> bool {
+        self.listener == Audience::Public && self.api.node.roles().proxy
+    }
+
+    /// Those that this listener serves, by their full names.
+    fn services(&self) -> BTreeSet<&'static str> {
+        let stream = Some(path_of(STREAM_SERVICE_CONNECT_SPEC)).filter(|_| self.has_streams());
+        let paths =
+            self.unary.keys().copied().chain(stream).chain([standard::CHECK, standard::REFLECT[0]]);
+        paths.filter_map(|path| path.split('/').next()).collect()
+    }
+
     pub fn add<Caller, Request, Reply, Answer>(
         mut self,
         spec: Spec,
@@ -61,27 +73,24 @@ impl Calls {
     {
         let (api, Self { listener, role, are_arrivals, .. }) = (self.api.clone(), &self);
         let (listener, role, is_arrival) = (*listener, *role, *are_arrivals);
+        let meter = Arc::new(Meter::new(spec));
         let handler: Handler = Box::new(move |context, request, format| {
-            let api = api.clone();
-            Box::pin(async move {
-                let Peer { address, origin } = peer(&context);
-                let credentials = Credentials {
-                    bearer: bearer(&context),
-                    address,
-                    origin: origin.as_ref(),
-                    listener,
-                };
+            let (api, meter, peer) = (api.clone(), meter.clone(), peer(&context));
+            let span = tracing::error_span!("call", request_id = peer.id(), method = meter.method);
+            let call = async move {
+                let credentials = peer.credentials(context.headers(), listener);
                 let caller = Caller::authorise(&api, &credentials).await?;
                 caller.as_admin().map(|admin| admin.check_role(role)).transpose()?;
                 let work = answer(api.clone(), caller, decode(request.bytes(), format)?);
                 let pass = if is_arrival { Some(Box::pin(api.pass_gate()).await?) } else { None };
                 // A task of its own, so that a caller who hangs up cannot stop it half-way.
                 let (report, outcome) = oneshot::channel();
-                api.env.spawn(async { drop((report.send(work.await), pass)) });
+                api.env.spawn(async { drop((report.send(work.await), pass)) }.in_current_span());
                 let reply =
                     outcome.await.map_err(|_| Error::unavailable("the server is stopping"))??;
                 Response::new(reply).encode::<Reply>(format)
-            })
+            };
+            Box::pin(meter.around(call).instrument(span))
         });
         self.unary.insert(path_of(spec), (spec, handler));
         self
@@ -92,9 +101,34 @@ fn path_of(spec: Spec) -> &'static str {
     spec.procedure.trim_start_matches('/')
 }
 
-fn bearer(context: &RequestContext) -> Option<&str> {
-    let (scheme, token) = context.header(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+/// Counts, times and logs one method's calls.
+struct Meter {
+    method: &'static str,
+    successes: IntCounter,
+    seconds: Histogram,
+}
+
+impl Meter {
+    fn new(spec: Spec) -> Self {
+        let method = path_of(spec).trim_start_matches("guildhall.v1.");
+        let service = method.split('/').next().unwrap_or_default();
+        let successes = METRICS.calls_total.with_label_values(&[method, "ok"]);
+        Self { method, successes, seconds: METRICS.call_seconds.with_label_values(&[service]) }
+    }
+
+    async fn around<T>(self: Arc<Self>, call: impl Future<Output = Result<T>>) -> Result<T> {
+        let (started, _held) = (Instant::now(), Held::new(&METRICS.calls_in_flight));
+        let (outcome, took) = (call.await, started.elapsed());
+        self.seconds.observe(took.as_secs_f64());
+        let code = outcome.as_ref().err().map(|error| error.code.as_str());
+        match code {
+            Some(code) => METRICS.calls_total.with_label_values(&[self.method, code]).inc(),
+            None => self.successes.inc(),
+        }
+        // Not the message, which may quote what a player wrote.
+        tracing::debug!(code = code.unwrap_or("ok"), micros = took.as_micros() as u64, "answered");
+        outcome
+    }
 }
 
 fn peer(context: &RequestContext) -> Peer {
@@ -103,8 +137,16 @@ fn peer(context: &RequestContext) -> Peer {
 
 impl Dispatcher for Calls {
     fn lookup(&self, path: &str) -> Option<MethodDescriptor> {
-        let has_streams = self.listener == Audience::Public && self.api.node.roles().proxy;
-        if has_streams && path == path_of(STREAM_SERVICE_CONNECT_SPEC) {
+        if [standard::CHECK, standard::WATCH].contains(&path) {
+            let is_unary = path == standard::CHECK;
+            return Some(if is_unary {
+                MethodDescriptor::unary(false)
+            } else {
+                MethodDescriptor::server_streaming()
+            });
+        }
+        let is_stream = self.has_streams() && path == path_of(STREAM_SERVICE_CONNECT_SPEC);
+        if is_stream || standard::REFLECT.contains(&path) {
             let limits = Limits::default().with_max_message_size(CLIENT_FRAME_BYTES_MAX);
             return Some(MethodDescriptor::bidi_streaming().with_limits(limits));
         }
@@ -120,18 +162,26 @@ impl Dispatcher for Calls {
     ) -> UnaryResult {
         match self.unary.get(path) {
             Some((_, handler)) => handler(context, request, format),
-            None => Box::pin(no_such_call()),
+            None => Box::pin(std::future::ready(standard::check(
+                &self.api,
+                &self.services(),
+                request.bytes(),
+                format,
+            ))),
         }
     }
 
     fn call_bidi_streaming(
         &self,
-        _: &str,
+        path: &str,
         context: RequestContext,
         requests: RequestStream,
         format: CodecFormat,
     ) -> StreamingResult {
-        let frames = streaming::serve(self.api.clone(), peer(&context), requests, format);
+        let frames = match standard::REFLECT.contains(&path) {
+            true => standard::reflect(self.services(), requests, format),
+            false => streaming::serve(self.api.clone(), peer(&context), requests, format),
+        };
         Box::pin(async { Ok(Response::new(frames)) })
     }
 
@@ -139,10 +189,11 @@ impl Dispatcher for Calls {
         &self,
         _: &str,
         _: RequestContext,
-        _: Bytes,
-        _: CodecFormat,
+        request: Bytes,
+        format: CodecFormat,
     ) -> StreamingResult {
-        Box::pin(no_such_call())
+        let statuses = standard::watch(self.api.clone(), &self.services(), &request, format);
+        Box::pin(async { statuses.map(Response::new) })
     }
 
     fn call_client_streaming(
@@ -152,10 +203,6 @@ impl Dispatcher for Calls {
         _: RequestStream,
         _: CodecFormat,
     ) -> UnaryResult {
-        Box::pin(no_such_call())
+        Box::pin(async { Err(Error::unimplemented("there is no such call")) })
     }
-}
-
-async fn no_such_call<T>() -> Result<T> {
-    Err(Error::unimplemented("there is no such call"))
 }

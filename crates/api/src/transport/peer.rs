@@ -5,15 +5,19 @@ use std::{
     sync::Arc,
 };
 
-use guildhall_env::Socket;
+use guildhall_env::{Env, Socket};
 use http::{
-    HeaderName, Request,
-    header::{HOST, ORIGIN},
+    HeaderMap, HeaderName, HeaderValue, Request,
+    header::{AUTHORIZATION, HOST, ORIGIN},
 };
 use proxy_header::{ParseConfig, io::ProxiedStream};
 use tokio::time::timeout;
 
-use super::HEADERS_DEADLINE;
+use super::{Audience, listener::HEADERS_DEADLINE};
+use crate::auth::Credentials;
+
+pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const REQUEST_ID_BYTES_MAX: usize = 64;
 
 /// In a request's extensions.
 #[derive(Clone)]
@@ -21,11 +25,18 @@ pub struct Peer {
     pub address: IpAddr,
     /// The web page that it comes from, if that is not one of the server's own.
     pub origin: Option<Arc<str>>,
+    /// The caller's own, if it is fit for a log.
+    pub request_id: HeaderValue,
 }
 
 impl Peer {
     /// The last address in the header is the one that the balancer added. The client wrote any others.
-    pub fn of<B>(connected: IpAddr, header: Option<&HeaderName>, request: &Request<B>) -> Self {
+    pub fn of<B>(
+        env: &Env,
+        connected: IpAddr,
+        header: Option<&HeaderName>,
+        request: &Request<B>,
+    ) -> Self {
         let headers = request.headers();
         let text = |name| Some(String::from_utf8_lossy(headers.get(name)?.as_bytes()));
         let own = request.uri().authority().map(|host| host.as_str().into()).or(text(HOST));
@@ -38,7 +49,31 @@ impl Peer {
                 headers.get_all(name).iter().next_back()?.to_str().ok()?.rsplit(',').next()?.trim();
             last.parse().or(last.parse().map(|address: SocketAddr| address.ip())).ok()
         });
-        Self { address: forwarded.unwrap_or(connected).to_canonical(), origin }
+        let is_fit = |id: &&HeaderValue| {
+            let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
+            (1..=REQUEST_ID_BYTES_MAX).contains(&id.len()) && id.as_bytes().iter().all(is_plain)
+        };
+        // A copy, since the original would keep the connection's whole read buffer.
+        let given =
+            headers.get(REQUEST_ID).filter(is_fit).and_then(|id| id.as_bytes().try_into().ok());
+        let request_id = given.unwrap_or_else(|| env.random_id().try_into().expect("it is ASCII"));
+        Self { address: forwarded.unwrap_or(connected).to_canonical(), origin, request_id }
+    }
+
+    pub fn id(&self) -> &str {
+        self.request_id.to_str().unwrap_or_default()
+    }
+
+    pub fn credentials<'a>(
+        &'a self,
+        headers: &'a HeaderMap,
+        listener: Audience,
+    ) -> Credentials<'a> {
+        let given =
+            headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        let bearer = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        let bearer = bearer.map(|(_, token)| token.trim());
+        Credentials { bearer, address: self.address, origin: self.origin.as_ref(), listener }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use futures::{Stream, StreamExt, stream::FuturesUnordered};
+use guildhall_metrics::METRICS;
 use guildhall_model::{
     Error, Result, Topic,
     limits::DIGESTS_MAX,
@@ -26,11 +27,24 @@ const HELLO_DEADLINE: Duration = Duration::from_secs(10);
 pub async fn run<F: Future<Output = ()>>(
     api: &Arc<Api>,
     peer: Peer,
+    input: impl Stream<Item = Result<ClientFrame>> + Unpin,
+    write: impl FnOnce(Arc<Connection>) -> F,
+) -> Result<()> {
+    let outcome = serve(api, &peer, input, write).await;
+    let code = outcome.as_ref().map_or_else(|error| error.code.as_str(), |()| "canceled");
+    METRICS.streams_ended_total.with_label_values(&[code]).inc();
+    tracing::debug!(request_id = peer.id(), code, "a stream ended");
+    outcome
+}
+
+async fn serve<F: Future<Output = ()>>(
+    api: &Arc<Api>,
+    peer: &Peer,
     mut input: impl Stream<Item = Result<ClientFrame>> + Unpin,
     write: impl FnOnce(Arc<Connection>) -> F,
 ) -> Result<()> {
     // Boxed, so that an open stream does not keep the memory that opening it took.
-    let (player, online, connection, pass) = Box::pin(greet(api, &peer, &mut input)).await?;
+    let (player, online, connection, pass) = Box::pin(greet(api, peer, &mut input)).await?;
     let give_way = async {
         connection.at_rest().await;
         drop(pass);
@@ -40,7 +54,7 @@ pub async fn run<F: Future<Output = ()>>(
     let watch = async {
         tokio::select! {
             biased;
-            result = listen(api, &peer, player, &online, &connection, input) => result,
+            result = listen(api, peer, player, &online, &connection, input) => result,
             reason = api.turn_to_move() => Err(reason),
             () = give_way => Ok(()),
         }

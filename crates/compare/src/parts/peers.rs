@@ -119,7 +119,7 @@ async fn play(
         stage.warm_up(gentle_rate(act.cast.scene)).await?;
         if is_friends {
             server.settle().await;
-            let steady = stage.step(steady_rate, step_time(bench)).await;
+            let steady = stage.step(steady_rate, 2 * step_time(bench)).await;
             eprintln!("    {}", describe(steady_rate, &steady));
             let steady = steady?;
             record(STEADY_RATE, steady_rate);

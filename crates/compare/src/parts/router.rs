@@ -67,7 +67,8 @@ impl Link {
         let mut link =
             Self(Framed::new(dial(address.parse()?).await?, LengthDelimitedCodec::new()));
         let (theirs, nonce) = (link.receive::<Greeting>().await?, vec![7; 16]);
-        let claim = [b"node", router.as_bytes(), &nonce, &theirs.nonce].join(&0);
+        let version = theirs.newest_version.to_be_bytes();
+        let claim = [b"node", router.as_bytes(), &nonce, &theirs.nonce, &version].join(&0);
         link.send(Greeting { nonce, ..theirs }).await?;
         let sign =
             |key: &[u8], text: &[u8]| hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), text);

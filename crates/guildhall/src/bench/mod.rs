@@ -10,7 +10,8 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
 use futures::{StreamExt, TryStreamExt, stream};
 use guildhall_client::{Endpoint, Env, GameServer, Player, Transport};
-use guildhall_files::{Graph, Header};
+use guildhall_files::{Graph, Header, Sheet};
+use guildhall_model::proto::ExternalPair;
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep, sleep_until},
@@ -21,7 +22,7 @@ use self::{
     tally::Latencies,
 };
 use crate::{
-    import::{import, progress_bar},
+    import::{self, progress_bar},
     options::AdminOptions,
     signals::StopSignals,
 };
@@ -80,7 +81,15 @@ pub async fn run(options: Options) -> Result<()> {
     let game = format!("bench-{}", Env::system().random_id());
     let server = options.endpoint()?.game_server(&admin.create_game(&game).await?);
     print!("imported    ");
-    import(&admin, &game, &graph).await?;
+    let id = |player: usize| graph.players[player].clone();
+    let pairs =
+        graph.friendships.iter().map(|(from, to)| ExternalPair { from: id(*from), to: id(*to) });
+    let sheet = Sheet {
+        rows: (1..).zip(pairs).collect(),
+        rejected: Vec::new(),
+        ignored_columns: Vec::new(),
+    };
+    import::friends(&admin, &game, sheet, false).await?;
 
     let crowd = connect(&options, &server, &graph).await?;
     let (acknowledged, failed_calls) = change_presence(&options, &crowd).await?;
@@ -107,7 +116,7 @@ pub async fn run(options: Options) -> Result<()> {
 
 impl Options {
     fn endpoint(&self) -> Result<Endpoint> {
-        Ok(Endpoint::new(&self.url).context("--url")?.patience(self.patience))
+        Ok(self.admin.endpoint(&self.url).context("--url")?.patience(self.patience))
     }
 }
 

@@ -56,30 +56,56 @@ fn a_flag_beats_a_variable_which_beats_the_file() {
 }
 
 #[test]
-fn importing_again_changes_nothing_and_undoes_no_removal() {
-    let server = Server::with(&["--friends-max", "2"]);
-    let import = |file: &str| {
-        fs::write(server.folder.path().join("friends.csv"), file).unwrap();
-        server.tool(&["import", "friends", "friends.csv", "--game", "arena"])
-    };
-    let file = "from,to\n1,2\n3,1\n";
-    fails_with(&mut import(file), "there is no game \"arena\"");
-    let key = server.game("arena");
-    fails_with(import(file).env("GUILDHALL_ADMIN_KEY", "wrong"), "not a valid");
-    fails_with(&mut import("from,to\n1,9\n3\n"), "friends.csv: line 3 has 1 value");
-
-    assert!(text(&import(file).output().unwrap()).contains("2 created, 0 unchanged, 0 refused"));
-    let [one, two, three] = ["1", "2", "3"].map(|id| server.external(&key, id));
-    assert_eq!((one.friends().len(), two.friends()), (2, vec![one.id.clone()]));
-    one.act("Remove", &three).unwrap();
-    assert!(text(&import(file).output().unwrap()).contains("0 created, 2 unchanged, 0 refused"));
-    assert_eq!(one.friends(), [two.id]);
-
-    let output = import("1,4\n1,5\n").output().unwrap();
-    assert!(
-        !output.status.success() && text(&output).contains("1 created, 0 unchanged, 1 refused")
+fn config_check_names_what_is_wrong_and_touches_nothing() {
+    let server = Server::stopped(&[]);
+    for (file, expected) in [
+        (page("deploy/guildhall.toml").as_str(), "The settings are valid."),
+        ("token_lifetime = '3y'", "'--token-lifetime <TIME>': it must be from 2s to 24h"),
+        ("friends_max = 'many'", "invalid value 'many' for '--friends-max"),
+        ("listen = '7700'", "cannot listen on 7700 (--listen)"),
+        ("tls_cert = 'c.pem'", "--tls-cert and --tls-key go together"),
+        ("store = 'scylla://db:9042/x'", "GUILDHALL_CLUSTER_SECRET must be set"),
+        ("[serve]\ndata = 'x'", "[serve] is a section"),
+        ("rate_limits = true\nrate-limits = false", "are the same setting"),
+        ("lisen = 'x'", "\"lisen\" is not a setting"),
+    ] {
+        fs::write(server.path("g.toml"), file).unwrap();
+        let output = server.tool(&["config", "check", "--config", "g.toml"]).output().unwrap();
+        assert!(text(&output).contains(expected), "{file}: {}", text(&output));
+        assert_eq!(output.status.success(), expected.ends_with("valid."));
+    }
+    assert!(!server.data().exists());
+    let complete = "eval \"$1\"; COMP_WORDS=(guildhall res) COMP_CWORD=1; _guildhall guildhall res guildhall; echo $COMPREPLY";
+    let script = server.runs(&["completions", "bash"]);
+    fs::write(server.path("completions"), script).unwrap();
+    let source = format!("source {}", server.path("completions"));
+    assert_eq!(
+        succeeds(std::process::Command::new("bash").args(["-c", complete, "-", &source])),
+        "restore"
     );
-    assert!(text(&output).contains("friend list is full; the limit is 2"));
+}
+
+#[test]
+fn games_keys_and_bans_are_looked_after_from_the_command_line() {
+    let server = Server::start();
+    let first = server.runs(&["games", "create", "arena"]);
+    assert_eq!(server.runs(&["games", "list"]), "arena");
+    let second = server.runs(&["keys", "create", "arena", "eu"]);
+    let listed = server.runs(&["keys", "list", "arena"]);
+    assert!(listed.lines().count() == 2 && listed.ends_with("  eu"), "{listed}");
+    let ada = server.external(&first, "ada");
+    server.runs(&["keys", "revoke", "arena", "--leaked", listed.split(' ').next().unwrap()]);
+    assert!(ada.refresh().is_err());
+
+    let ada = server.external(&second, "ada");
+    server.runs(&["bans", "add", &ada.id, "arena", "--until", "2d", "--reason", "two\nlines"]);
+    ada.refuses("FriendService/List", json!({}), "permission_denied: this account is banned");
+    let ban = server.runs(&["bans", "list", &ada.id]);
+    assert!(ban.starts_with("arena  20") && ban.ends_with(r"two\nlines"), "{ban}");
+    server.runs(&["bans", "remove", &ada.id, "arena"]);
+    assert!(ada.friends().is_empty());
+    server.runs(&["keys", "rotate", "--leaked"]);
+    ada.refuses("FriendService/List", json!({}), "unauthenticated");
 }
 
 #[test]

@@ -1,24 +1,32 @@
 //! Tests of the real binary, from outside: stock HTTP and WebSocket clients, the SDK and the CLI.
 
 mod accounts;
+mod backup;
 mod bad_input;
 mod browsers;
 mod callers;
 mod chat;
 mod cli;
 mod cluster;
+mod disk;
 mod docs;
 mod friends;
 mod harness;
 mod identity;
+mod import;
 mod inbox;
 mod limits;
+mod metrics;
+mod observing;
 mod operators;
 mod presence;
 mod promotions;
+mod released;
 mod safety;
 mod sdk;
 mod social;
 mod stream;
 mod teams;
+mod tls;
 mod topics;
+mod webhooks;

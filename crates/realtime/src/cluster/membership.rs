@@ -238,3 +238,13 @@ pub async fn status(node: &Node) -> Result<ClusterStatus> {
     let nodes = map.members.iter().filter_map(describe).collect();
     Ok(ClusterStatus { map_version: map.version, map_changing: map.change.is_some(), nodes })
 }
+
+/// For a store that has just been restored. The first node to start then carries out their wills.
+pub async fn declare_all_dead(records: &Records) -> Result<()> {
+    let bury = |map: Option<&Map>| {
+        let Map { version, members, mut dead, .. } = map.cloned().unwrap_or_default();
+        dead.extend(members.into_keys());
+        Ok(Some(Map { version: version + 1, dead, ..Map::default() }))
+    };
+    records.update("", bury).await.map(drop)
+}

@@ -14,7 +14,7 @@ use tokio::time::Instant;
 pub use self::{
     lease::{LEASE_PERIOD, Lease, Load},
     map::{Map, Member, NodeId, Roles},
-    membership::{Membership, status},
+    membership::{Membership, declare_all_dead, status},
 };
 
 /// What this node believes. Only its [`Membership`] changes it.

@@ -1,6 +1,6 @@
 //! Opening a stream: TLS if it is set up, and then each side proves that it has the cluster's secret.
 
-use std::{io, sync::Arc};
+use std::{io, ops::RangeInclusive, sync::Arc};
 
 use aws_lc_rs::hmac;
 use guildhall_env::{Env, Socket};
@@ -13,7 +13,8 @@ use tokio_rustls::{
 
 use super::wire::{self, Reader, SILENCE_MAX, Writer};
 
-const PROTOCOL_VERSION: u32 = 1;
+/// A release also speaks the version of the one before it, so that the two can run side by side.
+const VERSIONS: RangeInclusive<u32> = 1..=1;
 
 pub struct PeerTls {
     /// Checks each router's certificate against the host of its address.
@@ -25,12 +26,13 @@ pub struct PeerTls {
 pub struct Security {
     key: hmac::Key,
     tls: Option<PeerTls>,
+    versions: RangeInclusive<u32>,
 }
 
 impl Security {
     pub fn new(secret: &str, tls: Option<PeerTls>) -> Self {
         let derived = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()), b"peers");
-        Self { key: hmac::Key::new(hmac::HMAC_SHA256, derived.as_ref()), tls }
+        Self { key: hmac::Key::new(hmac::HMAC_SHA256, derived.as_ref()), tls, versions: VERSIONS }
     }
 
     pub(super) async fn dial(
@@ -63,6 +65,15 @@ impl Security {
         self.greet(env, socket, router, ["router", "node"]).await
     }
 
+    fn highest_in_common(&self, theirs: RangeInclusive<u32>) -> io::Result<u32> {
+        self.versions.clone().rev().find(|version| theirs.contains(version)).ok_or_else(|| {
+            io::Error::other(format!(
+                "it speaks versions {theirs:?} of the protocol and this node {:?}; upgrade one release at a time",
+                self.versions
+            ))
+        })
+    }
+
     /// The router's id is in the proof, so a new run at an old address is not taken for the old one.
     async fn greet(
         &self,
@@ -73,15 +84,15 @@ impl Security {
     ) -> io::Result<(Reader, Writer)> {
         let (mut reader, mut writer) = wire::split(socket);
         let nonce = env.random::<16>().to_vec();
-        writer.send(&Greeting { version: PROTOCOL_VERSION, nonce: nonce.clone() }).await?;
+        let (oldest_version, newest_version) = self.versions.clone().into_inner();
+        writer.send(&Greeting { oldest_version, newest_version, nonce: nonce.clone() }).await?;
         let greeting: Greeting = reader.receive().await?;
-        if greeting.version != PROTOCOL_VERSION || greeting.nonce.len() != nonce.len() {
-            return Err(io::Error::other(format!(
-                "it does not speak version {PROTOCOL_VERSION} of the protocol"
-            )));
+        let version = self.highest_in_common(greeting.oldest_version..=greeting.newest_version)?;
+        if greeting.nonce.len() != nonce.len() {
+            return Err(io::Error::other("its greeting is malformed"));
         }
         let claim = |side: &str, own: &[u8], other: &[u8]| {
-            [side.as_bytes(), router.as_bytes(), own, other].join(&0)
+            [side.as_bytes(), router.as_bytes(), own, other, &version.to_be_bytes()].join(&0)
         };
         let mac = hmac::sign(&self.key, &claim(mine, &nonce, &greeting.nonce)).as_ref().to_vec();
         writer.send(&Proof { mac }).await?;
@@ -97,6 +108,24 @@ impl Security {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn nodes_use_the_highest_version_that_both_speak() {
+        let env = Env::system();
+        let speaking = |versions| Security { versions, ..Security::new("secret", None) };
+        for (ours, theirs, common) in
+            [(1..=1, 1..=2, Some(1)), (1..=3, 2..=4, Some(3)), (1..=1, 2..=3, None)]
+        {
+            let (ours, theirs, (near, far)) =
+                (speaking(ours), speaking(theirs), tokio::io::duplex(1024));
+            assert_eq!(ours.highest_in_common(theirs.versions.clone()).ok(), common);
+            let (served, dialled) = tokio::join!(
+                ours.accept(&env, Box::new(near), "r"),
+                theirs.greet(&env, Box::new(far), "r", ["node", "router"])
+            );
+            assert_eq!([served.is_ok(), dialled.is_ok()], [common.is_some(); 2]);
+        }
+    }
 
     #[tokio::test]
     async fn both_sides_refuse_another_secret_another_router_and_a_reflection() {

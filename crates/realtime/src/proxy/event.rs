@@ -114,14 +114,16 @@ fn json_bytes(text: &str) -> usize {
 pub struct Frame(pub(super) Vec<Arc<Event>>);
 
 impl Frame {
-    /// The bytes of a `ServerFrame`.
-    pub fn encode(&self, format: CodecFormat) -> Bytes {
-        let events = self.0.iter();
-        if format == CodecFormat::Json {
-            let events = events.map(|event| event.json()).collect::<Vec<_>>().join(&b',');
-            [br#"{"events":["#, &events[..], b"]}"].concat().into()
-        } else {
-            events.map(|event| event.proto()).collect::<Vec<_>>().concat().into()
+    /// Joined, they are the bytes of a `ServerFrame`.
+    pub fn parts(&self, format: CodecFormat) -> Vec<&[u8]> {
+        if format != CodecFormat::Json {
+            return self.0.iter().map(|event| event.proto()).collect();
         }
+        let events = self.0.iter().flat_map(|event| [b",", event.json()]).skip(1);
+        [&br#"{"events":["#[..]].into_iter().chain(events).chain([&b"]}"[..]]).collect()
+    }
+
+    pub fn encode(&self, format: CodecFormat) -> Bytes {
+        self.parts(format).concat().into()
     }
 }

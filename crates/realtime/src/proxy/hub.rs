@@ -348,7 +348,13 @@ impl Hub {
         let client = &mut self.clients[id];
         let Some(root) = client.root(root.as_str()) else { return };
         client.note_access(root, cells);
-        let (root, links) = (&mut client.roots[root], Links::from_snapshot(cells, &client.game));
+        let shared = |name: &str| {
+            self.topics
+                .get_key_value(name)
+                .map_or_else(|| Topic::trusted(name), |(topic, _)| topic.clone())
+        };
+        let (root, links) =
+            (&mut client.roots[root], Links::from_snapshot(cells, &client.game, shared));
         let old = std::mem::replace(&mut root.links, links);
         root.current = true;
         let live = cells.iter().filter(|cell| !cell.deleted);

@@ -1,11 +1,12 @@
 //! The link cells of one topic, as they apply to one connection.
 
 use guildhall_model::{
-    Cell, Timestamp,
+    Cell, Timestamp, Topic,
     limits::MARKER_HORIZON,
     link::{self, Access},
     micros,
 };
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Sorted by topic and reason. Removed links stay for a while, so that a late update cannot
 /// restore one. A flat list, since a proxy holds one entry for each friend of each connection.
@@ -13,42 +14,41 @@ use guildhall_model::{
 pub struct Links(Vec<Link>);
 
 struct Link {
-    key: Box<str>,
-    topic_len: u16,
+    /// It shares its text with every other link to the topic.
+    topic: Topic,
+    /// A hash, since it only tells one topic's links apart.
+    reason: u64,
     timestamp: Timestamp,
     access: Option<Access>,
 }
 
 impl Link {
-    fn from_cell(cell: &Cell, game: &str) -> Option<Self> {
-        Some(Self {
-            topic_len: link::target(cell)?.0.len().try_into().ok()?,
-            key: cell.key.as_str().into(),
-            timestamp: cell.timestamp,
-            access: link::access(cell, game),
-        })
+    fn from_cell(cell: &Cell, game: &str, shared: impl Fn(&str) -> Topic) -> Option<Self> {
+        let (topic, reason) = link::target(cell)?;
+        let (topic, reason) = (shared(topic), xxh3_64(reason.as_bytes()));
+        Some(Self { topic, reason, timestamp: cell.timestamp, access: link::access(cell, game) })
     }
 
-    fn order(&self) -> (&str, &str) {
-        self.key.split_at(self.topic_len.into())
+    fn order(&self) -> (&str, u64) {
+        (self.topic(), self.reason)
     }
 
     fn topic(&self) -> &str {
-        self.order().0
+        self.topic.as_str()
     }
 }
 
 impl Links {
-    pub fn from_snapshot(cells: &[Cell], game: &str) -> Self {
-        let mut links: Vec<_> = cells.iter().filter_map(|c| Link::from_cell(c, game)).collect();
+    pub fn from_snapshot(cells: &[Cell], game: &str, shared: impl Fn(&str) -> Topic) -> Self {
+        let mut links = Vec::with_capacity(cells.iter().filter_map(link::target).count());
+        links.extend(cells.iter().filter_map(|cell| Link::from_cell(cell, game, &shared)));
         links.sort_by(|left, right| left.order().cmp(&right.order()));
-        links.shrink_to_fit();
         Self(links)
     }
 
     /// Merges a cell of any type. Returns its topic if it is a link that won.
     pub fn merge<'a>(&mut self, cell: &'a Cell, game: &str) -> Option<&'a str> {
-        let link = Link::from_cell(cell, game)?;
+        let link = Link::from_cell(cell, game, |name| Topic::trusted(name))?;
         if self.0.len() == self.0.capacity() {
             let horizon = link.timestamp - micros(MARKER_HORIZON);
             self.0.retain(|held| held.access.is_some() || held.timestamp > horizon);

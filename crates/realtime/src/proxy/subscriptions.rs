@@ -95,9 +95,10 @@ impl Wire {
 
 impl Subscriptions {
     pub fn subscribe(&mut self, topic: Topic) {
-        let routes =
-            self.map.feeders(&topic).into_iter().map(|router| self.wire.open(&topic, router, true));
-        let mut entry = Entry { routes: routes.collect(), released: false, owes_sync: true };
+        let feeders = self.map.feeders(&topic);
+        let mut routes = Vec::with_capacity(feeders.len());
+        routes.extend(feeders.into_iter().map(|router| self.wire.open(&topic, router, true)));
+        let mut entry = Entry { routes, released: false, owes_sync: true };
         self.wire.settle(&topic, &mut entry);
         self.topics.insert(topic, entry);
     }

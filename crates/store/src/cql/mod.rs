@@ -1,7 +1,7 @@
 //! The store for a cluster, on ScyllaDB or Cassandra.
 
 mod connect;
-mod payload;
+pub(crate) mod payload;
 mod schema;
 #[cfg(test)]
 mod tests;
@@ -65,6 +65,7 @@ impl Cql {
         let store =
             Self { env, session, statements, turns: Arc::new(Semaphore::new(REQUESTS_MAX)) };
         store.check_format().await?;
+        guildhall_metrics::METRICS.store_free_bytes.set(-1);
         Ok(Arc::new(store))
     }
 

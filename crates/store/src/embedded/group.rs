@@ -1,15 +1,13 @@
 //! The writes that share one sync to disk.
 
-use std::sync::atomic::Ordering;
-
 use fjall::{PersistMode, Slice};
 use foldhash::fast::RandomState;
 use guildhall_model::{Cell, Timestamp, Topic};
 use indexmap::IndexMap;
 
 use super::{
-    Tables,
     format::{self, Table},
+    tables::Tables,
 };
 use crate::{Result, Row};
 
@@ -115,7 +113,7 @@ impl<'a> Group<'a> {
 
     /// fjall syncs its journal before it makes a batch readable.
     pub fn commit(self) -> Result<()> {
-        let Tables { database, purges, hot, broken, .. } = self.tables;
+        let Tables { database, purges, hot, .. } = self.tables;
         let mut batch = database.batch().durability(Some(PersistMode::SyncData));
         for ((table, key), Change { old_purge_time, value }) in &self.rows {
             let purge_time = value.as_deref().map(format::purge_time).transpose()?.flatten();
@@ -132,7 +130,7 @@ impl<'a> Group<'a> {
                 None => batch.remove(self.tables.of(*table), key),
             }
         }
-        batch.commit().inspect_err(|_| broken.store(true, Ordering::Relaxed))?;
+        batch.commit()?;
 
         let cells = self.rows.iter().filter(|((table, _), _)| *table == Table::Cells);
         hot.apply(cells.filter_map(|((_, key), Change { value, .. })| {

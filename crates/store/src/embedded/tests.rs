@@ -37,7 +37,7 @@ async fn a_folder_in_use_or_of_another_format_is_refused() {
     let store = open(&folder);
     assert_eq!(reopen(), "another server is using it");
 
-    let meta = store.tables.database.keyspace("meta", Default::default).unwrap();
+    let meta = store.disk.tables().unwrap().database.keyspace("meta", Default::default).unwrap();
     meta.insert("format", "2").unwrap();
     drop((meta, store));
     assert_eq!(reopen(), "it has data format 2, and this version of Guildhall reads format 1");
@@ -75,7 +75,7 @@ async fn markers_expired_cells_and_old_records_are_purged_after_their_horizon() 
     assert!(store.record("r").await.unwrap().is_none());
     assert_eq!(types_left_at(long + hour).await, "expiring revived value");
     assert_eq!(types_left_at(long + 3 * hour).await, "revived value");
-    assert!(store.tables.purges.is_empty().unwrap());
+    assert!(store.disk.tables().unwrap().purges.is_empty().unwrap());
 }
 
 #[test]
@@ -101,9 +101,24 @@ async fn a_copy_in_memory_answers_as_the_disk_does() {
         store.apply(&topic, &[cell]).await.unwrap();
         for scan in [Scan::all(), Scan::of_type("a"), Scan::all().after("ab", "2").limit(3)] {
             for scan in [scan.clone().descending(), scan] {
-                let copy = store.tables.hot.scan(&topic, &scan).unwrap();
-                assert_eq!(copy, store.tables.scan(&topic, &scan).unwrap(), "{scan:?}");
+                let copy = store.disk.tables().unwrap().hot.scan(&topic, &scan).unwrap();
+                assert_eq!(
+                    copy,
+                    store.disk.tables().unwrap().scan(&topic, &scan).unwrap(),
+                    "{scan:?}"
+                );
             }
         }
     }
+}
+
+#[tokio::test]
+async fn what_is_frozen_does_not_change() {
+    let (folder, topic) = (tempfile::tempdir().unwrap(), Topic::game("arena"));
+    let (store, cell) = (open(&folder), Cell::new("a", "k", "old", 1));
+    store.apply(&topic, std::slice::from_ref(&cell)).await.unwrap();
+    let frozen = store.freeze().unwrap();
+    store.apply(&topic, &[Cell::new("a", "k", "new", 2), Cell::new("b", "", "", 2)]).await.unwrap();
+    store.swap("r", None, Row { version: 1, value: Vec::new() }, None).await.unwrap();
+    assert_eq!(Vec::from_iter(frozen.map(Result::unwrap)), [crate::Stored::Cell { topic, cell }]);
 }

@@ -6,18 +6,23 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     thread::{self, JoinHandle},
+    time::Duration,
 };
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::Instant,
+};
 
-use super::{Tables, group::Group};
+use super::{disk::Disk, group::Group};
 use crate::{Result, StoreError};
 
 /// Callers wait when this many are queued.
 const QUEUED_WRITES_MAX: usize = 8192;
+const RECOVERY_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Runs inside a group, and returns how to answer once the group is on disk or has failed.
-type Job = Box<dyn FnOnce(&mut Group<'_>) -> Answer + Send>;
+type Job = Box<dyn FnOnce(Result<&mut Group<'_>>) -> Answer + Send>;
 type Answer = Box<dyn FnOnce(Result<()>)>;
 
 pub struct Writer {
@@ -29,11 +34,11 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn start(tables: Tables) -> std::io::Result<Self> {
+    pub fn start(disk: Arc<Disk>) -> std::io::Result<Self> {
         let ((jobs, queue), will_be_woken) = (mpsc::channel(QUEUED_WRITES_MAX), Arc::default());
         let flag = Arc::clone(&will_be_woken);
         let thread = thread::Builder::new().name("store-writer".into());
-        let thread = JoinOnDrop(Some(thread.spawn(move || run(&tables, queue, &flag))?));
+        let thread = JoinOnDrop(Some(thread.spawn(move || run(&disk, queue, &flag))?));
         Ok(Self { jobs, will_be_woken, thread })
     }
 
@@ -44,7 +49,7 @@ impl Writer {
         let stopped = || StoreError("the store's writer has stopped".into());
         let (reply, answer) = oneshot::channel();
         let job: Job = Box::new(move |group| {
-            let result = work(group);
+            let result = group.and_then(work);
             Box::new(move |committed| drop(reply.send(committed.and(result))))
         });
         self.jobs.send(job).await.map_err(|_| stopped())?;
@@ -57,22 +62,36 @@ impl Writer {
     }
 }
 
-fn run(tables: &Tables, mut jobs: mpsc::Receiver<Job>, will_be_woken: &AtomicBool) {
+fn run(disk: &Disk, mut jobs: mpsc::Receiver<Job>, will_be_woken: &AtomicBool) {
+    let mut looked_at = Instant::now();
     while !jobs.is_closed() {
-        thread::park();
+        if looked_at.elapsed() >= RECOVERY_INTERVAL {
+            disk.recover();
+            looked_at = Instant::now();
+        }
+        thread::park_timeout(RECOVERY_INTERVAL);
         will_be_woken.swap(false, Ordering::SeqCst);
         // Those that come later have someone to wake this thread again.
-        let mut waiting = jobs.len();
-        while waiting > 0 {
-            let (mut group, mut answers) = (Group::new(tables), Vec::new());
-            while waiting > 0 && !group.is_full() {
-                answers.extend(jobs.blocking_recv().map(|job| job(&mut group)));
-                waiting -= 1;
-            }
-            let committed = group.commit();
-            answers.into_iter().for_each(|answer| answer(committed.clone()));
+        let mut waiting = (0..jobs.len()).map_while(|_| jobs.blocking_recv()).peekable();
+        while waiting.peek().is_some() {
+            write_group(disk, &mut waiting);
         }
     }
+}
+
+fn write_group(disk: &Disk, jobs: &mut impl Iterator<Item = Job>) {
+    let tables = match disk.for_writing() {
+        Ok(tables) => tables,
+        Err(refusal) => return jobs.for_each(|job| job(Err(refusal.clone()))(Ok(()))),
+    };
+    let (mut group, mut answers) = (Group::new(&tables), Vec::new());
+    while !group.is_full()
+        && let Some(job) = jobs.next()
+    {
+        answers.push(job(Ok(&mut group)));
+    }
+    let committed = group.commit().inspect_err(|_| disk.note_failed_write());
+    answers.into_iter().for_each(|answer| answer(committed.clone()));
 }
 
 /// Also if the caller gives up, since others rely on it.

@@ -4,6 +4,7 @@ pub mod devices;
 pub mod export;
 pub mod game;
 pub mod hand_off;
+pub mod import;
 pub mod linking;
 pub mod merge;
 pub mod profiles;

@@ -103,7 +103,7 @@ pub async fn update(api: Arc<Api>, player: Player, request: UpdateProfileRequest
     Ok(views::card(&player.id, &account))
 }
 
-fn check_texts(display_name: &str, avatar: &str) -> Result<()> {
+pub(super) fn check_texts(display_name: &str, avatar: &str) -> Result<()> {
     if display_name.chars().count() > DISPLAY_NAME_CHARS_MAX {
         return Err(Error::invalid_argument(format!(
             "displayName is limited to {DISPLAY_NAME_CHARS_MAX} characters"

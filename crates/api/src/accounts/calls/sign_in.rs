@@ -196,17 +196,12 @@ pub async fn provider(
     applicant.enter(&api, way_in, Some(event)).await
 }
 
-/// The player with a game's own id, who is created if need be.
-pub async fn enter_external(api: &Api, game: &str, external_id: &str) -> Result<String> {
-    let add_game = |account: &mut Account, _| {
-        account.games.entry(game.into()).or_default();
-        Ok(None)
-    };
-    Ok(enter(api, &external_way(api, game, external_id)?, add_game).await?.0)
-}
-
 /// Changes the account that a way in leads to, having made one if it leads to none.
-async fn enter(api: &Api, way_in: &WayIn, mut decide: impl Decide) -> Result<(String, Account)> {
+pub(super) async fn enter(
+    api: &Api,
+    way_in: &WayIn,
+    mut decide: impl Decide,
+) -> Result<(String, Account)> {
     let (mut player, mut race) =
         (claims::holder_or_newcomer(api, &way_in.id).await?, api.records.race());
     loop {

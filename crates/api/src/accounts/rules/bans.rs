@@ -88,7 +88,7 @@ impl Account {
     }
 
     /// Of two bans in the same place, the longer stands.
-    pub(super) fn take_over_ban(&mut self, ban: &Ban, now: Timestamp) {
+    pub fn take_over_ban(&mut self, ban: &Ban, now: Timestamp) {
         if !self.bans.iter().any(|own| own.has_place_of(ban) && own.end() >= ban.end()) {
             self.ban(ban, now);
         }

@@ -30,6 +30,8 @@ impl Account {
         self.profile.fill_gaps_from(&other.profile);
         self.settings.friend_requests.fill_from(&other.settings.friend_requests);
         self.settings.messages.fill_from(&other.settings.messages);
+        self.imported.extend(other.imported);
+        self.unverified_email = self.unverified_email.take().or(other.unverified_email);
         self.created_at = self.created_at.min(other.created_at);
         self.restored_at = self.restored_at.max(other.restored_at);
         self.aliases.extend(other.aliases);

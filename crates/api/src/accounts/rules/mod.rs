@@ -81,6 +81,11 @@ pub struct Account {
     pub codes: BTreeMap<CodeKind, Codes>,
     pub profile: Profile,
     pub settings: settings::Settings,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unverified_email: Option<String>,
+    /// What imports have offered, each of which is taken at most once.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub imported: BTreeSet<String>,
     /// And mutes.
     pub bans: Vec<Ban>,
     pub aliases: BTreeMap<String, Alias>,

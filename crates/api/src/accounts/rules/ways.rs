@@ -106,6 +106,9 @@ impl Account {
             }
             self.games.entry(game.into()).or_default();
         }
+        if let Way::Email { .. } = way_in.way {
+            self.unverified_email = None;
+        }
         self.ways_in.push(WayIn { added_at: now, ..way_in });
         self.void_transfer_code();
         self.check_ways_fit()

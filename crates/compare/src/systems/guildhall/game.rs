@@ -4,7 +4,7 @@ use std::{net::SocketAddr, rc::Rc};
 
 use anyhow::{Result, ensure};
 use guildhall_env::Env;
-use guildhall_model::{limits::IMPORT_FRIENDSHIPS_MAX, proto::*};
+use guildhall_model::{limits::IMPORT_ROWS_MAX, proto::*};
 
 use super::{ADMIN_KEY, call};
 use crate::{
@@ -75,14 +75,13 @@ impl Game {
         let mut friendships = Vec::new();
         for (player, friends) in cast.friends.iter().enumerate() {
             let later = friends.iter().filter(|friend| **friend > player);
-            let pair =
-                |to: &usize| ExternalFriendship { from: player.to_string(), to: to.to_string() };
+            let pair = |to: &usize| ExternalPair { from: player.to_string(), to: to.to_string() };
             friendships.extend(later.map(pair));
         }
-        for batch in friendships.chunks(IMPORT_FRIENDSHIPS_MAX) {
+        for batch in friendships.chunks(IMPORT_ROWS_MAX) {
             let (game, friendships) = (self.id.clone(), batch.to_vec());
-            let request = ImportFriendsRequest { game, friendships };
-            let reply: ImportFriendsResponse =
+            let request = ImportFriendsRequest { game, friendships, dry_run: false };
+            let reply: ImportResponse =
                 call(admin, "AdminService/ImportFriends", ADMIN_KEY, request).await?;
             ensure!(reply.refused.is_empty(), "a friendship was refused: {:?}", reply.refused[0]);
         }

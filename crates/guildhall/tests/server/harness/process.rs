@@ -134,7 +134,7 @@ impl Server {
     }
 
     pub fn resident_kib(&self) -> usize {
-        let pid = self.process.as_ref().unwrap().0.id().to_string();
+        let pid = self.pid().to_string();
         text(&Command::new("ps").args(["-o", "rss=", "-p", &pid]).output().unwrap())
             .trim()
             .parse()
@@ -174,6 +174,37 @@ impl Server {
             .env("GUILDHALL_ADMIN_URL", self.admin.url());
         command
     }
+
+    /// What such a command prints when it succeeds.
+    #[track_caller]
+    pub fn runs(&self, arguments: &[&str]) -> String {
+        succeeds(&mut self.tool(arguments))
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.folder.path().join(name).display().to_string()
+    }
+
+    /// Starts it through a shell, which first runs `setup`, and that through `prefix` if there is one.
+    pub fn wrap(&mut self, prefix: &[&str], setup: &str) {
+        let (plain, mut shell) = (&self.command, Command::new("/usr/bin/env"));
+        shell.args(prefix).args(["sh", "-ec", &format!("{setup}\nexec \"$0\" \"$@\"")]);
+        shell.arg(plain.get_program()).args(plain.get_args());
+        shell.env_clear().envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        shell.current_dir(self.folder.path()).stdin(Stdio::null()).stdout(Stdio::null());
+        self.command = shell;
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.as_ref().unwrap().0.id()
+    }
+}
+
+#[track_caller]
+pub fn succeeds(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", text(&output));
+    String::from_utf8(output.stdout).unwrap().trim().into()
 }
 
 impl std::ops::Deref for Server {

@@ -8,10 +8,7 @@ mod rates;
 mod sizes;
 mod stream_fuzz;
 
-use std::{
-    io,
-    process::{Command, Stdio},
-};
+use std::io;
 
 use crate::harness::*;
 
@@ -31,13 +28,8 @@ impl Capped {
 
     /// `setup` is a line for the shell that then becomes the server.
     fn prepared(flags: &[&str], setup: &str) -> Self {
-        let (mut server, mut shell) = (Server::prepared(flags), Command::new("/bin/sh"));
-        let plain = &server.command;
-        shell.arg("-ec").arg(format!("ulimit -d {DATA_KIB_MAX}\n{setup}\nexec \"$0\" \"$@\""));
-        shell.arg(plain.get_program()).args(plain.get_args());
-        shell.env_clear().envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        shell.current_dir(server.folder.path()).stdin(Stdio::null()).stdout(Stdio::null());
-        server.command = shell;
+        let mut server = Server::prepared(flags);
+        server.wrap(&[], &format!("ulimit -d {DATA_KIB_MAX}\n{setup}"));
         Self(server)
     }
 

@@ -106,6 +106,15 @@ fn a_list_takes_its_limit_in_entries_and_not_one_more() {
     let friendship = json!({"from": ACCEPTED, "to": "friend"});
     for (caller, method, field, entry, limit) in [
         (admin, "AdminService/ImportFriends", "friendships", friendship, 1000_usize),
+        (
+            admin,
+            "AdminService/ImportBlocks",
+            "blocks",
+            json!({"from": ACCEPTED, "to": "pest"}),
+            1000,
+        ),
+        (admin, "AdminService/ImportPlayers", "players", json!({"externalId": ACCEPTED}), 1000),
+        (admin, "AdminService/ImportBans", "bans", json!({"externalId": ACCEPTED}), 1000),
         (player, "ProfileService/GetCards", "playerIds", json!("$"), 100),
         (player, "InboxService/MarkRead", "ids", json!("$"), 100),
         (game, "GameService/RecordMatch", "playerIds", json!(ada.id), 100),

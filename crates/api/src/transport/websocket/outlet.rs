@@ -1,0 +1,47 @@
+//! The sending half of a WebSocket. The library's own would copy every frame into a buffer that
+//! keeps its largest size, which would double the memory of a connection.
+
+use std::io;
+
+use bytes::Bytes;
+use guildhall_env::Socket;
+use tokio::{
+    io::{AsyncWriteExt, WriteHalf},
+    sync::Mutex,
+};
+use tokio_tungstenite::tungstenite::protocol::frame::{FrameHeader, coding::OpCode};
+
+pub struct Outlet(Mutex<State>);
+
+struct State {
+    socket: WriteHalf<Socket>,
+    /// The rest of a frame whose sender gave up.
+    unsent: Bytes,
+}
+
+impl Outlet {
+    pub fn new(socket: WriteHalf<Socket>) -> Self {
+        Self(Mutex::new(State { socket, unsent: Bytes::new() }))
+    }
+
+    /// Sends one frame, whose payload is the parts joined.
+    pub async fn send(&self, opcode: OpCode, parts: &[&[u8]]) -> io::Result<()> {
+        let length: usize = parts.iter().map(|part| part.len()).sum();
+        let header = FrameHeader { opcode, ..FrameHeader::default() };
+        let mut frame = Vec::with_capacity(header.len(length as u64) + length);
+        header.format(length as u64, &mut frame).map_err(io::Error::other)?;
+        parts.iter().for_each(|part| frame.extend_from_slice(part));
+
+        let State { socket, unsent } = &mut *self.0.lock().await;
+        socket.write_all_buf(unsent).await?;
+        *unsent = frame.into();
+        socket.write_all_buf(unsent).await?;
+        // An empty slice still holds its allocation.
+        *unsent = Bytes::new();
+        socket.flush().await
+    }
+
+    pub async fn shut(&self) -> io::Result<()> {
+        self.0.lock().await.socket.shutdown().await
+    }
+}

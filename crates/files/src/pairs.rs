@@ -1,0 +1,66 @@
+//! Friends and blocks: two columns of ids.
+
+use std::{collections::HashSet, io::Read};
+
+use anyhow::{Result, bail, ensure};
+use guildhall_model::proto::ExternalPair;
+
+use crate::{
+    Header, Sheet, header,
+    ids::check_id,
+    rows::{self, Row},
+};
+
+/// A friendship may be there in either direction, or in both.
+pub fn friends(file: impl Read, header: Header) -> Result<Sheet<ExternalPair>> {
+    let (rows, mut seen) = (read(file)?, HashSet::new());
+    Ok(Sheet::of(below_header(&rows, header)?, |row| {
+        let [from, to] = ids(row)?;
+        let is_new = seen.insert((from.min(to).to_owned(), from.max(to).to_owned()));
+        Ok(is_new.then(|| ExternalPair { from: from.into(), to: to.into() }))
+    }))
+}
+
+/// The first blocks the second, unless the columns' names say otherwise.
+pub fn blocks(file: impl Read, header: Header) -> Result<Sheet<ExternalPair>> {
+    let (rows, mut seen) = (read(file)?, HashSet::new());
+    let below = below_header(&rows, header)?;
+    let is_reversed = rows[..rows.len() - below.len()].last().is_some_and(names_the_blocked_first);
+    Ok(Sheet::of(below, |row| {
+        let [first, second] = ids(row)?.map(String::from);
+        let (from, to) = if is_reversed { (second, first) } else { (first, second) };
+        Ok(seen.insert((from.clone(), to.clone())).then_some(ExternalPair { from, to }))
+    }))
+}
+
+fn below_header(rows: &[Row], header: Header) -> Result<&[Row]> {
+    let below = header::skip(rows, header)?;
+    ensure!(!below.is_empty(), "there are no rows in it");
+    Ok(below)
+}
+
+fn names_the_blocked_first(names: &Row) -> bool {
+    let has = |column: usize, words: &[&str]| {
+        names.fields.get(column).is_some_and(|name| header::has_word(name, words))
+    };
+    let blocks = |column| has(column, &["blocker", "by", "from", "source"]);
+    !blocks(0) && (blocks(1) || has(0, &["blocked", "to", "target"]))
+}
+
+/// A table may begin in any column.
+fn read(file: impl Read) -> Result<Vec<Row>> {
+    let mut rows = rows::read(file)?;
+    for Row { fields, .. } in &mut rows {
+        fields.drain(..fields.iter().take_while(|field| field.is_empty()).count());
+    }
+    Ok(rows)
+}
+
+fn ids(row: &Row) -> Result<[&str; 2]> {
+    let [from, to] = &row.fields[..] else {
+        bail!("it has {} value(s), and needs two ids", row.fields.len());
+    };
+    check_id(from).and(check_id(to))?;
+    ensure!(from != to, "it names {from:?} twice");
+    Ok([from, to])
+}

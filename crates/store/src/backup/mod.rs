@@ -1,0 +1,71 @@
+//! Backups: gzipped lines of JSON. The first is a [`Header`], then comes one for each cell and
+//! record, and the last has the SHA-256 of all the lines before it.
+
+mod read;
+mod restore;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use guildhall_model::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    read::{Reader, Summary},
+    restore::{check_whole, has_been_served, restore},
+    write::Writer,
+};
+
+/// Any change to the lines needs a new one, and a way to read the old.
+const VERSION: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    #[serde(rename = "guildhall_backup")]
+    version: u64,
+    pub taken_at: Timestamp,
+    /// Tells whether a cluster secret is the one that the data needs. The secret is not included.
+    pub secret_check: String,
+}
+
+impl Header {
+    pub fn new(taken_at: Timestamp, secret_check: String) -> Self {
+        Self { version: VERSION, taken_at, secret_check }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Line {
+    Cell {
+        topic: String,
+        r#type: String,
+        key: String,
+        value: String,
+        timestamp: Timestamp,
+        /// Zero is never.
+        expires_at: Timestamp,
+        deleted: bool,
+    },
+    Record {
+        key: String,
+        version: Timestamp,
+        value: String,
+        purge_time: Option<Timestamp>,
+    },
+    End {
+        sha256: String,
+    },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BackupError {
+    #[error("this is not a Guildhall backup")]
+    NotABackup,
+    #[error("it has backup format {0}, and this version of Guildhall reads format {VERSION}")]
+    UnknownFormat(u64),
+    #[error("the backup is damaged or cut off: {0}")]
+    Damaged(String),
+    #[error("{0}")]
+    Store(String),
+}

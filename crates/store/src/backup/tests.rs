@@ -1,0 +1,96 @@
+use std::io::{Read, Write};
+
+use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use guildhall_env::Env;
+use guildhall_model::{Cell, Topic};
+use proptest::{prelude::*, sample::Index};
+
+use super::*;
+use crate::{Embedded, Row, Store, Stored, fuzz};
+
+fn contents(cells: usize) -> Vec<Stored> {
+    let cell = |n: usize| Stored::Cell {
+        topic: Topic::game(["a", "b"][n * 2 / cells]),
+        cell: Cell::new("t", format!("{n:05}"), "line\n\"two\" \0 ü", 1 + n as i64),
+    };
+    let row = Row { version: 7, value: br#"{"a":1}"#.to_vec() };
+    (0..cells)
+        .map(cell)
+        .chain([Stored::Record { key: "k".into(), row, purge_time: None }])
+        .collect()
+}
+
+fn backup(contents: Vec<Stored>) -> Vec<u8> {
+    let writer =
+        Writer::new(&Header::new(5, "check".into()), Box::new(contents.into_iter().map(Ok)));
+    writer.flat_map(Result::unwrap).collect()
+}
+
+fn read(bytes: &[u8]) -> Result<Vec<Stored>, BackupError> {
+    Reader::open(bytes)?.collect()
+}
+
+/// Changes the text and packs it again, so that gzip's own checksum is right.
+fn edited(bytes: &[u8], edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let (mut text, mut gzip) = (Vec::new(), GzEncoder::new(Vec::new(), Compression::fast()));
+    GzDecoder::new(bytes).read_to_end(&mut text).unwrap();
+    edit(&mut text);
+    gzip.write_all(&text).unwrap();
+    gzip.finish().unwrap()
+}
+
+#[test]
+fn a_backup_of_many_chunks_reads_back() {
+    assert_eq!(read(&backup(contents(3000))).unwrap(), contents(3000));
+}
+
+#[test]
+fn a_backup_that_is_cut_anywhere_or_goes_on_is_refused() {
+    let whole = backup(contents(3));
+    assert!((0..whole.len()).all(|length| read(&whole[..length]).is_err()));
+    assert!(read(&[&whole[..], &whole].concat()).is_err());
+}
+
+#[test]
+fn a_later_format_is_refused_by_its_number() {
+    let later = edited(&backup(contents(1)), |text| *text = b"{\"guildhall_backup\":2}\n".to_vec());
+    let refusal = read(&later).unwrap_err().to_string();
+    assert_eq!(refusal, "it has backup format 2, and this version of Guildhall reads format 1");
+}
+
+proptest! {
+    #![proptest_config(fuzz::config())]
+
+    #[test]
+    fn damage_is_refused_or_changes_nothing(at: Index, bits in 1..=255u8, inside: bool, cut in 0..200usize) {
+        let damage = |bytes: &mut Vec<u8>| {
+            let at = at.index(bytes.len());
+            bytes[at] ^= bits;
+            bytes.drain(at..bytes.len().min(at + cut.saturating_sub(100)));
+        };
+        let mut bytes = backup(contents(3));
+        if inside { bytes = edited(&bytes, damage) } else { damage(&mut bytes) }
+        if let Ok(read) = read(&bytes) {
+            prop_assert_eq!(read, contents(3));
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_interrupted_restore_is_not_served_and_only_the_same_backup_finishes_it() {
+    let (env, folder) = (Env::system(), tempfile::tempdir().unwrap());
+    let store = Embedded::open(env.clone(), folder.path()).unwrap();
+    let run = async |cells, last_step: Result<(), BackupError>| {
+        let bytes = backup(contents(cells));
+        let open = || Reader::open(&bytes[..]).unwrap();
+        restore(&env, &*store, (open(), &open().verify().unwrap()), async || last_step)
+            .await
+            .is_ok()
+    };
+    assert!(!run(900, Err(BackupError::Store("a crash".into()))).await);
+    assert!(check_whole(&*store).await.is_err() && !run(2, Ok(())).await);
+    assert!(run(900, Ok(())).await && check_whole(&*store).await.is_ok());
+    assert!(!run(900, Ok(())).await);
+    let restored = Vec::from_iter(store.freeze().unwrap().map(Result::unwrap));
+    assert_eq!(restored[..901], contents(900));
+}

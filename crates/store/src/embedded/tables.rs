@@ -1,0 +1,119 @@
+//! The open database.
+
+use std::{path::Path, sync::Arc};
+
+use fjall::{Database, Keyspace, KeyspaceCreateOptions, PersistMode, Readable};
+use guildhall_model::{Cell, Topic};
+
+use super::{
+    format::{self, Table},
+    hot::Hot,
+};
+use crate::{Frozen, Result, Scan, StoreError, Stored};
+
+const CACHE_BYTES: u64 = 64 * 1024 * 1024;
+/// The least that fjall allows. A start replays them, and they are most of a small data folder.
+const JOURNAL_BYTES: u64 = 64 * 1024 * 1024;
+/// A scan steps over every version of a cell that is still in memory, and a write searches them.
+const MEMTABLE_BYTES: u64 = 16 * 1024 * 1024;
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("another server is using it")]
+    InUse,
+    #[error("it has data format {0}, and this version of Guildhall reads format {v}", v = format::VERSION)]
+    UnknownFormat(String),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Engine(fjall::Error),
+}
+
+impl From<fjall::Error> for OpenError {
+    fn from(error: fjall::Error) -> Self {
+        match error {
+            fjall::Error::Locked => Self::InUse,
+            fjall::Error::Io(error) => Self::Io(error),
+            other => Self::Engine(other),
+        }
+    }
+}
+
+impl From<fjall::Error> for StoreError {
+    fn from(error: fjall::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+pub struct Tables {
+    pub database: Database,
+    pub cells: Keyspace,
+    pub records: Keyspace,
+    pub purges: Keyspace,
+    pub hot: Hot,
+}
+
+impl Tables {
+    pub fn open(folder: &Path) -> Result<Self, OpenError> {
+        let options = Database::builder(folder).cache_size(CACHE_BYTES);
+        let database = options.max_journaling_size(JOURNAL_BYTES).open()?;
+        let keyspace = |name| {
+            let options = || KeyspaceCreateOptions::default().max_memtable_size(MEMTABLE_BYTES);
+            database.keyspace(name, options)
+        };
+        let (meta, version) = (keyspace("meta")?, format::VERSION.to_string());
+        match meta.get("format")? {
+            Some(found) if found == version.as_bytes() => {}
+            Some(found) => return Err(OpenError::UnknownFormat(found.escape_ascii().to_string())),
+            None => {
+                meta.insert("format", version)?;
+                database.persist(PersistMode::SyncAll)?;
+            }
+        }
+        let (cells, records, purges) =
+            (keyspace("cells")?, keyspace("records")?, keyspace("purges")?);
+        Ok(Self { database, cells, records, purges, hot: Hot::default() })
+    }
+
+    pub fn of(&self, table: Table) -> &Keyspace {
+        match table {
+            Table::Cells => &self.cells,
+            Table::Records => &self.records,
+        }
+    }
+
+    pub fn scan(&self, topic: &Topic, scan: &Scan) -> Result<Vec<Cell>> {
+        let bound = |(r#type, key): &(String, String)| format::cell_key(topic, (r#type, key));
+        let until = scan.until.as_ref().map_or_else(|| format::topic_end(topic), bound);
+        let rows = self.cells.range(bound(&scan.from)..until);
+        let decode = |row: fjall::Guard| {
+            let (key, value) = row.into_inner()?;
+            format::decode_cell(format::split_cell_key(&key)?.1, &value)
+        };
+        if scan.descending {
+            rows.rev().take(scan.limit).map(decode).collect()
+        } else {
+            rows.take(scan.limit).map(decode).collect()
+        }
+    }
+
+    pub fn freeze(self: Arc<Self>) -> Frozen {
+        let snapshot = self.database.snapshot();
+        let cells = snapshot.iter(&self.cells).map(|row| {
+            let (key, value) = row.into_inner()?;
+            let (topic, address) = format::split_cell_key(&key)?;
+            Ok(Stored::Cell {
+                topic: Topic::trusted(topic),
+                cell: format::decode_cell(address, &value)?,
+            })
+        });
+        let records = snapshot.iter(&self.records).map(move |row| {
+            // Keeps the database open for as long as it is read.
+            let _ = &self;
+            let (key, value) = row.into_inner()?;
+            let (row, purge_time) = (format::decode_row(&value)?, format::purge_time(&value)?);
+            Ok(Stored::Record { key: format::text(&key)?.into(), row, purge_time })
+        });
+        Box::new(cells.chain(records))
+    }
+}
