@@ -107,7 +107,10 @@ pub async fn list(api: Arc<Api>, _: Admin, request: ListGamesRequest) -> Result<
     let (cells, next_page_token) =
         paging::page(&api, &listed(), Scan::all(), &request.page_token).await?;
     Ok(ListGamesResponse {
-        games: cells.into_iter().map(|cell| cell.key).collect(),
+        games: cells
+            .into_iter()
+            .map(|cell| guildhall_model::proto::Game { id: cell.key })
+            .collect(),
         next_page_token,
     })
 }

@@ -23,6 +23,13 @@ const RETURN_WITHIN: Duration = Duration::from_secs(25);
 
 pub type Pass = OwnedSemaphorePermit;
 
+/// Each has a gate of its own, so that connected players keep their tokens fresh while a crowd arrives.
+#[derive(Clone, Copy)]
+pub enum Line {
+    Arrivals,
+    Refreshes,
+}
+
 pub struct Gate {
     places: Arc<Semaphore>,
     line: Semaphore,
@@ -64,8 +71,9 @@ impl Gate {
 }
 
 impl Api {
-    pub(crate) async fn pass_gate(&self) -> Result<Pass> {
-        let entering = self.gate.enter(self.settings.rate_limits, self.env.random_fraction());
+    pub(crate) async fn pass_gate(&self, line: Line) -> Result<Pass> {
+        let entering =
+            self.gates[line as usize].enter(self.settings.rate_limits, self.env.random_fraction());
         entering.await.map_err(|wait| {
             METRICS.arrivals_refused_total.inc();
             let seconds = wait.as_secs() as u32 + 1;

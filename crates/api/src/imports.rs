@@ -4,7 +4,7 @@ use guildhall_model::{
     Error, ErrorCode, Result,
     limits::IMPORT_ROWS_MAX,
     names::check_count,
-    proto::{ImportResponse, RefusedRow},
+    proto::{ImportResponse, RejectedRow},
 };
 
 use crate::{
@@ -14,9 +14,12 @@ use crate::{
     concurrently, games,
 };
 
+#[derive(Clone)]
 pub struct Import {
     pub game: String,
     pub dry_run: bool,
+    /// Its rows are there for someone's safety.
+    pub protects: bool,
     field: &'static str,
 }
 
@@ -29,7 +32,16 @@ impl Import {
         rows: usize,
     ) -> Result<Self> {
         check_count(field, rows, IMPORT_ROWS_MAX)?;
-        games::check_exists(api, &game).await.map(|()| Self { game, dry_run, field })
+        games::check_exists(api, &game).await.map(|()| Self {
+            game,
+            dry_run,
+            protects: false,
+            field,
+        })
+    }
+
+    pub fn protecting(self) -> Self {
+        Self { protects: true, ..self }
     }
 
     /// Each row's outcome. An error that is not the row's own fails the call, which is then repeated.
@@ -65,9 +77,9 @@ impl Import {
             match outcome {
                 Ok(true) => response.imported += 1,
                 Ok(false) => response.unchanged += 1,
-                Err(Error { message, .. }) => {
-                    response.refused.push(RefusedRow { index, reason: message.unwrap_or_default() })
-                }
+                Err(Error { message, .. }) => response
+                    .rejected
+                    .push(RejectedRow { index, reason: message.unwrap_or_default() }),
             }
         }
         if response.imported > 0 && !self.dry_run {

@@ -153,5 +153,5 @@ pub async fn notify(
         };
         stored = Some(cell(&new, now));
     }
-    api.post(home, Vec::from_iter(stored)).await.map(|()| NotifyResponse { id })
+    api.post(home, Vec::from_iter(stored)).await.map(|()| NotifyResponse { notification_id: id })
 }

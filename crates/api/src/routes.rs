@@ -14,7 +14,9 @@ use crate::{
     accounts::departures,
     auth::{Admin, Anyone, GameServer, keys},
     chat::{direct, game_rooms, groups, history, messages},
-    friends, game_settings, games, inbox,
+    friends, game_settings, games,
+    gate::Line,
+    inbox,
     operators::{self, Role},
     presence,
     promotions::{campaigns, participation},
@@ -26,12 +28,12 @@ use crate::{
 pub fn public(calls: Calls) -> Calls {
     calls
         // Not those that wait for a mail server or a provider, which would hold their places.
-        .arrivals(|calls| {
-            calls
-                .add(ACCOUNT_SERVICE_SIGN_IN_GUEST_SPEC, sign_in::guest)
-                .add(ACCOUNT_SERVICE_SIGN_IN_EXTERNAL_SPEC, sign_in::external)
-                .add(ACCOUNT_SERVICE_REFRESH_SPEC, devices::refresh)
-        })
+        .in_line(Some(Line::Arrivals))
+        .add(ACCOUNT_SERVICE_SIGN_IN_GUEST_SPEC, sign_in::guest)
+        .add(ACCOUNT_SERVICE_SIGN_IN_EXTERNAL_SPEC, sign_in::external)
+        .in_line(Some(Line::Refreshes))
+        .add(ACCOUNT_SERVICE_REFRESH_SPEC, devices::refresh)
+        .in_line(None)
         .add(ACCOUNT_SERVICE_SEND_SIGN_IN_CODE_SPEC, sign_in::send_code)
         .add(ACCOUNT_SERVICE_SIGN_IN_EMAIL_SPEC, sign_in::email)
         .add(ACCOUNT_SERVICE_SIGN_IN_PROVIDER_SPEC, sign_in::provider)

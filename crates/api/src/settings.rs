@@ -17,6 +17,8 @@ pub struct Settings {
     pub rate_limits: bool,
     pub proxy_protocol: bool,
     pub forwarded_header: Option<HeaderName>,
+    /// Of the public listener. More wait in the system's queue.
+    pub sockets_max: usize,
     pub public_tls: Option<Arc<ServerConfig>>,
     pub admin_tls: Option<Arc<ServerConfig>>,
     pub token_lifetime: Duration,
@@ -45,6 +47,7 @@ impl Settings {
             rate_limits: true,
             proxy_protocol: false,
             forwarded_header: None,
+            sockets_max: u32::MAX as usize >> 4,
             public_tls: None,
             admin_tls: None,
             token_lifetime: Duration::from_secs(15 * 60),

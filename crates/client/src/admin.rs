@@ -36,7 +36,7 @@ impl Admin {
             let page: ListGamesResponse = self
                 .call(proto::ADMIN_SERVICE_LIST_GAMES_SPEC, ListGamesRequest { page_token })
                 .await?;
-            Ok((page.games, page.next_page_token))
+            Ok((page.games.into_iter().map(|game| game.id).collect(), page.next_page_token))
         })
         .await
     }

@@ -46,6 +46,9 @@ impl GameServer {
             expires_at,
             client_id,
         };
-        Ok(self.call::<NotifyResponse>(proto::INBOX_SERVICE_NOTIFY_SPEC, request).await?.id)
+        Ok(self
+            .call::<NotifyResponse>(proto::INBOX_SERVICE_NOTIFY_SPEC, request)
+            .await?
+            .notification_id)
     }
 }

@@ -44,6 +44,12 @@ impl Machine {
         Ok(Self { server_core, scratch, addresses_taken: Cell::new(0) })
     }
 
+    /// There, a sync does nothing.
+    pub fn keeps_files_in_memory(&self) -> Result<bool> {
+        const TMPFS_MAGIC: u64 = 0x0102_1994;
+        Ok(rustix::fs::statfs(self.scratch.path())?.f_type as u64 == TMPFS_MAGIC)
+    }
+
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let folder = self.scratch.path().join(format!("{name}-{}", self.address().port()));
         fs::create_dir(&folder)?;

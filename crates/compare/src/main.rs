@@ -98,6 +98,10 @@ fn main() -> Result<()> {
         None => Graph::skewed(if options.smoke { 40 } else { 9498 }, 1),
     };
     let (machine, results) = (Machine::claim()?, Results::load(&options.out)?);
+    anyhow::ensure!(
+        options.smoke || !machine.keeps_files_in_memory()?,
+        "set TMPDIR to a folder on a disk"
+    );
     let bench = Bench { options, machine, graph, results };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     tokio::task::LocalSet::new().block_on(&runtime, async {

@@ -30,7 +30,8 @@ const TARGETS: [(&str, &[Target]); 9] = [
     (HALL_DELIVERIES, &[Times(1.5, CENTRIFUGO)]),
     (SUBSCRIPTIONS, &[AtLeast(200_000.0)]),
 ];
-const BESIDE: [&str; 10] = [
+const BESIDE: [&str; 11] = [
+    MEMORY_AFTER_USE,
     PRESENCE_RATE,
     STEADY_RATE,
     STEADY_DELIVERIES,

@@ -15,8 +15,10 @@ pub const PRESENCE_LOAD: &str = "presence: the load's share of its core, in %";
 pub const STEADY_RATE: &str = "the steady rate, in changes a second";
 pub const STEADY_P99: &str = "presence at the steady rate: p99 in ms";
 pub const STEADY_DELIVERIES: &str = "presence at the steady rate: deliveries a CPU-second";
-pub const MEMORY: &str = "KiB for each player over WebSocket";
-pub const MEMORY_OVER_GRPC: &str = "KiB for each player over gRPC";
+pub const MEMORY: &str = "KiB for each player's WebSocket";
+pub const MEMORY_AFTER_USE: &str =
+    "KiB for each player after a reconnection and a change, caches included";
+pub const MEMORY_OVER_GRPC: &str = "KiB for each player's gRPC connection";
 pub const RECONNECTION: &str = "seconds until everyone has reconnected";
 pub const CHAT_RATE: &str = "stored messages a second in rooms of 50";
 pub const CHAT_COST: &str = "stored messages a CPU-second";

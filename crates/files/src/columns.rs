@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use crate::{
     Sheet,
     header::TITLE_ROWS_MAX,
-    ids::{check_id, is_placeholder},
+    ids::{check_id, or_empty},
     rows::{self, Row},
 };
 
@@ -40,6 +40,10 @@ pub fn read<T, const N: usize>(
         *place = found.first().copied();
     }
     let sheet = Sheet::of(&rows[at + 1..], |Row { line, fields }| {
+        // Two exports that were joined.
+        if fields == header {
+            return Ok(None);
+        }
         ensure!(
             fields.len() <= header.len(),
             "it has more values than there are columns; is a quote missing?"
@@ -48,10 +52,13 @@ pub fn read<T, const N: usize>(
             !fields.iter().any(|field| field.contains(['\n', '\r'])),
             "a value spans lines; is a quote left open?"
         );
-        let values =
+        let mut values =
             places.map(|place| place.and_then(|at| fields.get(at)).map_or("", String::as_str));
         check_id(values[0])?;
-        parse(*line, values.map(|value| if is_placeholder(value) { "" } else { value }))
+        for value in &mut values {
+            *value = or_empty(value)?;
+        }
+        parse(*line, values)
     });
     let ignored =
         (0..header.len()).filter(|at| !places.contains(&Some(*at)) && !header[*at].is_empty());

@@ -79,7 +79,9 @@ fn is_like(row: &Row, below: &[Row]) -> bool {
 }
 
 fn recurs(row: &Row, below: &[Row]) -> bool {
-    below.iter().flat_map(|row| &row.fields).any(|id| row.fields.contains(id))
+    let others =
+        below.iter().filter(|other| other.fields != row.fields || row.fields.iter().any(has_digit));
+    others.flat_map(|row| &row.fields).any(|id| row.fields.contains(id))
 }
 
 #[allow(clippy::ptr_arg, reason = "it is used on iterators over strings")]

@@ -3,8 +3,8 @@
 use anyhow::{Result, anyhow, ensure};
 use guildhall_model::names::check_name;
 
-const PLACEHOLDERS: [&str; 8] =
-    ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "N/A", "NULL", "\\N"];
+const PLACEHOLDERS: [&str; 9] =
+    ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "N/A", "NULL", "NaN", "\\N"];
 
 pub fn check_id(id: &str) -> Result<()> {
     check_name("the id", id).map_err(|error| anyhow!(error.message.unwrap_or_default()))?;
@@ -27,6 +27,13 @@ fn is_formatted_number(id: &str) -> bool {
     is_grouped || is_decimal && (id.contains("E+") || id.ends_with(".0") || id.ends_with(".00"))
 }
 
-pub fn is_placeholder(field: &str) -> bool {
+fn is_placeholder(field: &str) -> bool {
     PLACEHOLDERS.iter().any(|text| text.eq_ignore_ascii_case(field))
+}
+
+/// Of another column. "Null" may be a name, and a formula's error is not the same as no value.
+pub fn or_empty(value: &str) -> Result<&str> {
+    let is_missing = PLACEHOLDERS.contains(&value);
+    ensure!(!(is_missing && value.starts_with('#')), "{value:?} is a spreadsheet's error");
+    Ok(if is_missing { "" } else { value })
 }

@@ -13,8 +13,8 @@ use crate::{
 
 /// A friendship may be there in either direction, or in both.
 pub fn friends(file: impl Read, header: Header) -> Result<Sheet<ExternalPair>> {
-    let (rows, mut seen) = (read(file)?, HashSet::new());
-    Ok(Sheet::of(below_header(&rows, header)?, |row| {
+    let ((_, rows), mut seen) = (read(file, header)?, HashSet::new());
+    Ok(Sheet::of(&rows, |row| {
         let [from, to] = ids(row)?;
         let is_new = seen.insert((from.min(to).to_owned(), from.max(to).to_owned()));
         Ok(is_new.then(|| ExternalPair { from: from.into(), to: to.into() }))
@@ -23,20 +23,13 @@ pub fn friends(file: impl Read, header: Header) -> Result<Sheet<ExternalPair>> {
 
 /// The first blocks the second, unless the columns' names say otherwise.
 pub fn blocks(file: impl Read, header: Header) -> Result<Sheet<ExternalPair>> {
-    let (rows, mut seen) = (read(file)?, HashSet::new());
-    let below = below_header(&rows, header)?;
-    let is_reversed = rows[..rows.len() - below.len()].last().is_some_and(names_the_blocked_first);
-    Ok(Sheet::of(below, |row| {
+    let ((names, rows), mut seen) = (read(file, header)?, HashSet::new());
+    let is_reversed = names.as_ref().is_some_and(names_the_blocked_first);
+    Ok(Sheet::of(&rows, |row| {
         let [first, second] = ids(row)?.map(String::from);
         let (from, to) = if is_reversed { (second, first) } else { (first, second) };
         Ok(seen.insert((from.clone(), to.clone())).then_some(ExternalPair { from, to }))
     }))
-}
-
-fn below_header(rows: &[Row], header: Header) -> Result<&[Row]> {
-    let below = header::skip(rows, header)?;
-    ensure!(!below.is_empty(), "there are no rows in it");
-    Ok(below)
 }
 
 fn names_the_blocked_first(names: &Row) -> bool {
@@ -47,13 +40,18 @@ fn names_the_blocked_first(names: &Row) -> bool {
     !blocks(0) && (blocks(1) || has(0, &["blocked", "to", "target"]))
 }
 
-/// A table may begin in any column.
-fn read(file: impl Read) -> Result<Vec<Row>> {
+/// The row of names if there is one, and the rest. A table may begin in any column.
+fn read(file: impl Read, header: Header) -> Result<(Option<Row>, Vec<Row>)> {
     let mut rows = rows::read(file)?;
     for Row { fields, .. } in &mut rows {
         fields.drain(..fields.iter().take_while(|field| field.is_empty()).count());
     }
-    Ok(rows)
+    let mut below = rows.split_off(rows.len() - header::skip(&rows, header)?.len());
+    let names = rows.pop();
+    // Two exports that were joined.
+    below.retain(|row| names.as_ref().is_none_or(|names| names.fields != row.fields));
+    ensure!(!below.is_empty(), "there are no rows in it");
+    Ok((names, below))
 }
 
 fn ids(row: &Row) -> Result<[&str; 2]> {

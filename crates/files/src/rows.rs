@@ -15,6 +15,13 @@ pub struct Row {
     pub fields: Vec<String>,
 }
 
+impl Row {
+    /// Blank, or the fence around text that was copied from a chat.
+    fn is_decoration(&self) -> bool {
+        self.fields.is_empty() || matches!(&self.fields[..], [only] if only.starts_with("```"))
+    }
+}
+
 pub fn read(file: impl Read) -> Result<Vec<Row>> {
     let text =
         std::io::read_to_string(DecodeReaderBytes::new(file)).map_err(|error| {
@@ -58,7 +65,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Row>> {
             fields,
         })
     });
-    rows.filter(|row| !row.as_ref().is_ok_and(|row| row.fields.is_empty()))
+    rows.filter(|row| !row.as_ref().is_ok_and(|row| row.is_decoration()))
 }
 
 /// The reader's own line numbers are those of the blank lines or the line break before a row.

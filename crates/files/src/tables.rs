@@ -64,6 +64,9 @@ pub fn bans(file: impl Read) -> Result<Sheet<ExternalBan>> {
 
 pub fn deletions(file: impl Read) -> Result<Sheet<DeletedPlayer>> {
     columns::read(file, [&["player_id"], &["erased"]], |_, [id, erased]| {
+        let is_id = id.len() == 20
+            && id.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_lowercase());
+        ensure!(is_id, "{id:?} is not a player's id");
         Ok(Some(DeletedPlayer { player_id: id.into(), erased: yes_or_no("erased", erased)? }))
     })
 }

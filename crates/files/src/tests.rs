@@ -34,6 +34,8 @@ fn files_as_people_save_them_read_like_a_clean_one() {
         "Friends of Arena\n\nPlayer ID,Friend ID,\n1,2,\n2,3,\n",
         "Friends, exported on Monday\nuser_1;user_2\n1;2\n2;3\n",
         "Exported on,2026-01-01\nfrom,to\n1,2\n2,3\n",
+        "from,to\n1,2\nfrom,to\n2,3\n",
+        "```csv\nfrom,to\n1,2\n2,3\n```\n",
         "sep=;\nfrom;to\n1;2\n2;3\n",
         ",from,to\n,1,2\n,2,1\n,2,3\n,3,2\n,1,2\n",
     ] {
@@ -110,6 +112,7 @@ fn tables_as_people_save_them_read_like_a_clean_one() {
             "{text:?}"
         );
     }
+    assert_eq!(people("id,name\n1,Null\nid,name\n2,\n").unwrap(), "1|Null|||false 2||||false");
     let text = "id;until\n1;2031-04-03\n2;2031-04-03 00:01\n3;2031-04-03T00:00:01Z\n4;Never\n5\n";
     let seconds = shown(bans(text.as_bytes()), |ban| (ban.until / 1_000_000).to_string());
     assert_eq!(seconds.unwrap(), "1932940800 1932940860 1932940801 0 0");
@@ -131,6 +134,7 @@ fn a_doubtful_table_or_row_gets_its_cause() {
         (people("id,verified\n1,maybe\n"), "line 2: email_verified is \"maybe\""),
         (people("id,name\n,Ada\n"), "line 2: the id "),
         (ends("id,until\n1,03/04/2031\n"), "line 2: until is \"03/04/2031\""),
+        (ends("id,until\n1,#REF!\n"), "line 2: \"#REF!\" is a spreadsheet's error"),
         (ends("id,ends\n1,2031-04-03\n"), "no ban has an end, but the columns [\"ends\"]"),
     ] {
         let error = format!("{:#}", outcome.unwrap_err());

@@ -12,7 +12,7 @@ use crate::web::Https;
 #[command(next_help_heading = "Players")]
 #[group(id = "accounts")]
 pub struct Options {
-    /// Where game servers reach Guildhall, and the issuer of its tokens [default: http://<listen>]
+    /// Where game servers reach Guildhall, and the issuer of its tokens [default: the --listen address]
     #[arg(long, value_name = "URL", value_parser = public_url)]
     pub public_url: Option<String>,
     /// An OpenID Connect provider: its issuer and then its audiences, with spaces between them

@@ -58,7 +58,7 @@ pub enum Keys {
         id: String,
         /// Also end the sign-ins that it made
         #[arg(long, default_value = "off", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
-        leaked: Switch,
+        end_sign_ins: Switch,
         #[command(flatten)]
         admin: AdminOptions,
     },
@@ -66,7 +66,7 @@ pub enum Keys {
     Rotate {
         /// Also refuse every token that has been signed, until it is refreshed
         #[arg(long, default_value = "off", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
-        leaked: Switch,
+        revoke_all: Switch,
         #[command(flatten)]
         admin: AdminOptions,
     },
@@ -86,13 +86,17 @@ impl Keys {
                     admin.connect().await?.create_server_key(&game, &name).await?.server_key
                 )
             }
-            Self::Revoke { game, id, leaked, admin } => {
-                admin.connect().await?.revoke_server_key(&game, &id, leaked == Switch::On).await?
+            Self::Revoke { game, id, end_sign_ins, admin } => {
+                admin
+                    .connect()
+                    .await?
+                    .revoke_server_key(&game, &id, end_sign_ins == Switch::On)
+                    .await?
             }
-            Self::Rotate { leaked, admin } => {
+            Self::Rotate { revoke_all, admin } => {
                 println!(
                     "{}",
-                    admin.connect().await?.rotate_signing_key(leaked == Switch::On).await?
+                    admin.connect().await?.rotate_signing_key(revoke_all == Switch::On).await?
                 )
             }
         }
@@ -111,8 +115,8 @@ pub enum Bans {
     /// Ban a player, who is disconnected at once
     Add {
         player_id: String,
-        /// Without one, from all games
-        game: Option<String>,
+        /// A game's id, or "*" for all games
+        game: String,
         /// A date in UTC such as 2031-04-03, or a time from now such as 7d [default: for ever]
         #[arg(long, value_name = "WHEN", value_parser = end_of_ban)]
         until: Option<Timestamp>,
@@ -125,8 +129,8 @@ pub enum Bans {
     /// Lift a ban
     Remove {
         player_id: String,
-        /// Without one, the ban from all games
-        game: Option<String>,
+        /// A game's id, or "*" for the ban from all games
+        game: String,
         #[command(flatten)]
         admin: AdminOptions,
     },
@@ -143,10 +147,16 @@ impl Bans {
                 }
             }
             Self::Add { player_id, game, until, reason, admin } => {
-                admin.connect().await?.ban(&player_id, game.as_deref(), until, &reason).await?
+                admin.connect().await?.ban(&player_id, only(&game), until, &reason).await?
             }
             Self::Remove { player_id, game, admin } => {
-                admin.connect().await?.unban(&player_id, game.as_deref()).await?
+                let admin = admin.connect().await?;
+                let bans = admin.player(&player_id).await?.account.bans.clone();
+                anyhow::ensure!(
+                    bans.iter().any(|ban| ban.game == only(&game).unwrap_or_default()),
+                    "the player has no ban from {game:?}; `guildhall bans list` shows theirs"
+                );
+                admin.unban(&player_id, only(&game)).await?
             }
         }
         Ok(())
@@ -167,11 +177,11 @@ pub enum Webhooks {
         url: String,
         /// Replace the secret
         #[arg(long, default_value = "off", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
-        leaked: Switch,
+        new_secret: Switch,
         #[command(flatten)]
         admin: AdminOptions,
     },
-    /// Stop posting, also the events that are waiting
+    /// Stop posting
     Remove {
         game: String,
         #[command(flatten)]
@@ -187,13 +197,13 @@ impl Webhooks {
                 anyhow::ensure!(!url.is_empty(), "the game {game:?} has no webhook");
                 println!("{url}  {secret}");
             }
-            Self::Set { game, url, leaked, admin } => {
+            Self::Set { game, url, new_secret, admin } => {
                 println!(
                     "{}",
                     admin
                         .connect()
                         .await?
-                        .put_webhook(&game, &url, leaked == Switch::On)
+                        .put_webhook(&game, &url, new_secret == Switch::On)
                         .await?
                         .secret
                 )
@@ -204,6 +214,10 @@ impl Webhooks {
         }
         Ok(())
     }
+}
+
+fn only(game: &str) -> Option<&str> {
+    Some(game).filter(|game| *game != "*")
 }
 
 fn end_of_ban(text: &str) -> Result<Timestamp> {

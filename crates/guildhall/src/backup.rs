@@ -105,7 +105,9 @@ pub async fn restore(RestoreOptions { file, dry_run, database }: RestoreOptions)
     };
     backup::restore(&env, &*store, (open(&file, "restoring")?, &summary), finish).await?;
     println!("restored {}", describe(&summary));
-    println!("Serve it with the same cluster secret, and then run `guildhall deletions replay`.");
+    println!(
+        "Serve it with the same cluster secret, and then give `guildhall deletions replay` your newest list of deletions."
+    );
     Ok(())
 }
 

@@ -123,7 +123,7 @@ async fn import<T: Clone, F: Future<Output = guildhall_client::Result<ImportResp
         let response = send(batch.iter().map(|(_, row)| row.clone()).collect()).await?;
         (imported, unchanged) = (imported + response.imported, unchanged + response.unchanged);
         rejected.extend(
-            response.refused.into_iter().map(|row| (batch[row.index as usize].0, row.reason)),
+            response.rejected.into_iter().map(|row| (batch[row.index as usize].0, row.reason)),
         );
         progress.inc(batch.len() as u64);
     }

@@ -13,8 +13,8 @@ pub enum Format {
 }
 
 pub fn start(format: Format) {
-    let chosen =
-        EnvFilter::try_from_env("GUILDHALL_LOG").unwrap_or("warn,guildhall=info,scylla=off".into());
+    let chosen = EnvFilter::try_from_env("GUILDHALL_LOG")
+        .unwrap_or("warn,guildhall=info,scylla=off,rustls_platform_verifier=off".into());
     let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
     let lines = match format {
         Format::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),

@@ -1,12 +1,12 @@
 //! The command line. Every flag is also a `GUILDHALL_*` variable and a key of the `--config` file,
 //! in that order of precedence.
 
-use std::{collections::BTreeMap, io::Write, path::PathBuf};
+use std::{collections::BTreeMap, io::Write, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
-use guildhall_client::{Admin, Endpoint};
+use guildhall_client::{Admin, Endpoint, ErrorCode};
 
 use crate::{admin, backup, bench, deletions, import, logging, secrets, serve};
 
@@ -103,7 +103,19 @@ impl AdminOptions {
     pub async fn connect(&self) -> Result<Admin> {
         let (endpoint, key) = (self.endpoint(&self.admin_url).context("--admin-url")?, self.key()?);
         endpoint.check_reachable().await.context("is `guildhall serve` running?")?;
-        Ok(endpoint.admin(&key))
+        let admin = endpoint.clone().admin(&key);
+        match endpoint.patience(Duration::ZERO).admin(&key).games().await {
+            Err(error) if error.code == ErrorCode::Unauthenticated => Err(error).context(format!(
+                "the key in GUILDHALL_ADMIN_KEY, or else in {}",
+                self.data.display()
+            )),
+            Err(error)
+                if error.message.as_ref().is_some_and(|text| text.starts_with("cannot reach")) =>
+            {
+                Err(error).context("does the server use TLS, so that --admin-url needs https?")
+            }
+            _ => Ok(admin),
+        }
     }
 
     pub fn endpoint(&self, url: &str) -> Result<Endpoint> {

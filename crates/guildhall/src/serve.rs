@@ -22,6 +22,7 @@ use crate::{
 
 /// Room for a crowd that reconnects at once. The system may allow less.
 const BACKLOG: u32 = 16_384;
+const FILES_RESERVED: usize = 512;
 
 #[derive(Args)]
 pub struct Options {
@@ -88,6 +89,7 @@ impl Options {
             forwarded_header: self.forwarded_header.clone(),
             friends_max: self.friends_max.into(),
             mailer: self.mail.mailer()?,
+            sockets_max: sockets_max(),
             public_tls,
             admin_tls,
             public_page: if is_demo { pages::PLAYGROUND } else { &[] },
@@ -176,6 +178,12 @@ pub async fn run(mut options: Options) -> Result<()> {
     }
     // Everything acknowledged is on disk, so there is nothing to wait for.
     std::process::exit(0)
+}
+
+/// Leaves files for the store, which a crowd must not be able to break, and for the admin.
+fn sockets_max() -> usize {
+    let files = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024).min(1 << 24) as usize;
+    files - FILES_RESERVED.min(files / 4)
 }
 
 pub async fn resolve(flag: &str, address: &str) -> Result<SocketAddr> {

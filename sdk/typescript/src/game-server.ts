@@ -68,7 +68,7 @@ export class GameServer extends Caller {
     { metadata, until }: { metadata?: string; until?: Date } = {},
   ): Promise<string> {
     const request = { playerId, text, metadata, expiresAt: until && toMicros(until), clientId: randomId() };
-    return (await this.service(proto.InboxService).notify(request)).id;
+    return (await this.service(proto.InboxService).notify(request)).notificationId;
   }
 
   /** What this game owes a player. */

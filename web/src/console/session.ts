@@ -58,7 +58,7 @@ export const gamesQuery = {
     let pageToken = "";
     do {
       const page = await admin.listGames({ pageToken });
-      games.push(...page.games);
+      games.push(...page.games.map((game) => game.id));
       pageToken = page.nextPageToken;
     } while (pageToken);
     return games;

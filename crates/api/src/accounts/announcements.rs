@@ -12,11 +12,13 @@ pub async fn due(api: &Api, player: &str, old: &Account, new: &Account) -> Resul
     let (hooks, mut jobs) = (webhooks::hooks(api).await?, Vec::new());
     let whole = if new.exists() { new } else { old };
     for game in whole.games.keys().filter(|game| hooks.has(game)) {
-        // A closed account's ways in are among those removed.
-        let ways = whole
-            .ways_in
+        // A closed account's ways in are the last that were removed. Earlier ones may be another's now.
+        let closed_at = whole.removed_ways_in.iter().map(|way_in| way_in.removed_at).max();
+        let closed = whole
+            .removed_ways_in
             .iter()
-            .chain(whole.removed_ways_in.iter().rev().filter(|_| !whole.is_open()));
+            .filter(|way_in| !whole.is_open() && Some(way_in.removed_at) == closed_at);
+        let ways = whole.ways_in.iter().chain(closed);
         let own = ways.map(|way_in| &way_in.way).find(|way| way.game() == Some(game));
         let external_id = own.map_or("", |way| way.issuer_and_label().1);
         for event in changes(old, new, game, api.env.now()) {

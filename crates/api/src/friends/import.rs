@@ -43,7 +43,7 @@ pub async fn blocks(
     request: ImportBlocksRequest,
 ) -> Result<ImportResponse> {
     let ImportBlocksRequest { game, blocks, dry_run } = request;
-    let import = Import::begin(&api, game, dry_run, "blocks", blocks.len()).await?;
+    let import = Import::begin(&api, game, dry_run, "blocks", blocks.len()).await?.protecting();
     let rows = apply(&api, &import, &blocks, Relationship::with_imported_block).await?;
     import.finish(&api, &admin, rows).await
 }

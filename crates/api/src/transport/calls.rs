@@ -8,19 +8,26 @@ use std::{
 use buffa::Message;
 use bytes::Bytes;
 use connectrpc::{
-    CodecFormat, Dispatcher, Limits, MethodDescriptor, Payload, RequestContext, Response, Spec,
+    CodecFormat, Dispatcher, EncodedStream, Limits, MethodDescriptor, Payload, RequestContext,
+    Response, Spec,
     dispatcher::{RequestStream, StreamingResult, UnaryResult},
 };
+use futures::StreamExt;
 use guildhall_metrics::{Held, Histogram, IntCounter, METRICS};
 use guildhall_model::{
     Error, Result, limits::CLIENT_FRAME_BYTES_MAX, proto::STREAM_SERVICE_CONNECT_SPEC,
 };
 use serde::{Serialize, de::DeserializeOwned};
-use tokio::{sync::oneshot, time::Instant};
+use tokio::{
+    sync::{Semaphore, oneshot},
+    time::Instant,
+};
 use tracing::Instrument;
 
 use super::{Audience, Peer, decode, standard, streaming};
-use crate::{Api, auth::Authorised, operators::Role};
+use crate::{Api, auth::Authorised, gate::Line, operators::Role};
+
+const WATCHERS_MAX: usize = 256;
 
 type Handler = Box<dyn Fn(RequestContext, Payload, CodecFormat) -> UnaryResult + Send + Sync>;
 
@@ -30,22 +37,40 @@ pub struct Calls {
     listener: Audience,
     /// What an operator needs for the calls that are added next.
     role: Role,
-    /// Whether the calls that are added next wait at the gate.
-    are_arrivals: bool,
+    /// Where the calls that are added next wait, if anywhere.
+    line: Option<Line>,
+    /// For the streams that need no credentials.
+    watchers: Arc<Semaphore>,
     unary: HashMap<&'static str, (Spec, Handler)>,
 }
 
 impl Calls {
     pub fn new(api: Arc<Api>, listener: Audience) -> Self {
-        Self { api, listener, role: Role::Admin, are_arrivals: false, unary: HashMap::new() }
+        Self {
+            api,
+            listener,
+            role: Role::Admin,
+            line: None,
+            watchers: Arc::new(Semaphore::new(WATCHERS_MAX)),
+            unary: HashMap::new(),
+        }
     }
 
     pub fn for_role(self, role: Role) -> Self {
         Self { role, ..self }
     }
 
-    pub fn arrivals(self, add: impl FnOnce(Self) -> Self) -> Self {
-        Self { are_arrivals: false, ..add(Self { are_arrivals: true, ..self }) }
+    pub fn in_line(self, line: Option<Line>) -> Self {
+        Self { line, ..self }
+    }
+
+    fn limited(&self, stream: Result<EncodedStream>) -> Result<Response<EncodedStream>> {
+        let place = self.watchers.clone().try_acquire_owned().map_err(|_| {
+            Error::resource_exhausted(format!(
+                "a listener is limited to {WATCHERS_MAX} streams of health and reflection"
+            ))
+        })?;
+        Ok(Response::new(Box::pin(stream?.inspect(move |_| _ = &place))))
     }
 
     fn has_streams(&self) -> bool {
@@ -71,8 +96,7 @@ impl Calls {
         Reply: Message + Serialize + 'static,
         Answer: Future<Output = Result<Reply>> + Send + 'static,
     {
-        let (api, Self { listener, role, are_arrivals, .. }) = (self.api.clone(), &self);
-        let (listener, role, is_arrival) = (*listener, *role, *are_arrivals);
+        let (api, listener, role, line) = (self.api.clone(), self.listener, self.role, self.line);
         let meter = Arc::new(Meter::new(spec));
         let handler: Handler = Box::new(move |context, request, format| {
             let (api, meter, peer) = (api.clone(), meter.clone(), peer(&context));
@@ -82,7 +106,10 @@ impl Calls {
                 let caller = Caller::authorise(&api, &credentials).await?;
                 caller.as_admin().map(|admin| admin.check_role(role)).transpose()?;
                 let work = answer(api.clone(), caller, decode(request.bytes(), format)?);
-                let pass = if is_arrival { Some(Box::pin(api.pass_gate()).await?) } else { None };
+                let pass = match line {
+                    Some(line) => Some(Box::pin(api.pass_gate(line)).await?),
+                    None => None,
+                };
                 // A task of its own, so that a caller who hangs up cannot stop it half-way.
                 let (report, outcome) = oneshot::channel();
                 api.env.spawn(async { drop((report.send(work.await), pass)) }.in_current_span());
@@ -178,11 +205,15 @@ impl Dispatcher for Calls {
         requests: RequestStream,
         format: CodecFormat,
     ) -> StreamingResult {
-        let frames = match standard::REFLECT.contains(&path) {
-            true => standard::reflect(self.services(), requests, format),
-            false => streaming::serve(self.api.clone(), peer(&context), requests, format),
-        };
-        Box::pin(async { Ok(Response::new(frames)) })
+        Box::pin(std::future::ready(match standard::REFLECT.contains(&path) {
+            true => self.limited(Ok(standard::reflect(self.services(), requests, format))),
+            false => Ok(Response::new(streaming::serve(
+                self.api.clone(),
+                peer(&context),
+                requests,
+                format,
+            ))),
+        }))
     }
 
     fn call_server_streaming(
@@ -193,7 +224,7 @@ impl Dispatcher for Calls {
         format: CodecFormat,
     ) -> StreamingResult {
         let statuses = standard::watch(self.api.clone(), &self.services(), &request, format);
-        Box::pin(async { statuses.map(Response::new) })
+        Box::pin(std::future::ready(self.limited(statuses)))
     }
 
     fn call_client_streaming(

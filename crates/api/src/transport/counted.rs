@@ -8,15 +8,18 @@ use std::{
 
 use guildhall_env::Socket;
 use guildhall_metrics::Held;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::{
+    io::{AsyncRead, AsyncWrite, ReadBuf},
+    sync::OwnedSemaphorePermit,
+};
 
 pub struct Counted {
     socket: Socket,
-    _held: Held,
+    _held: (Held, OwnedSemaphorePermit),
 }
 
 impl Counted {
-    pub fn new(socket: Socket, held: Held) -> Self {
+    pub fn new(socket: Socket, held: (Held, OwnedSemaphorePermit)) -> Self {
         Self { socket, _held: held }
     }
 }

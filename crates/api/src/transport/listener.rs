@@ -22,7 +22,7 @@ use hyper_util::{
 };
 use tokio::{
     sync::Semaphore,
-    time::{sleep, timeout},
+    time::{Instant, sleep, timeout},
 };
 use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
@@ -30,6 +30,7 @@ use tower::ServiceExt;
 
 use super::{
     Audience, body,
+    counted::Counted,
     peer::{self, Peer},
 };
 use crate::Api;
@@ -40,6 +41,7 @@ const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(10);
 const STREAMS_PER_CONNECTION_MAX: u32 = 1000;
 /// Accepting fails when the process is out of file descriptors, and would fail again at once.
 const ACCEPT_RETRY_PAUSE: Duration = Duration::from_millis(100);
+const WARNING_INTERVAL: Duration = Duration::from_secs(10);
 pub const FAILURE_STAGES: [&str; 4] = ["accept", "proxy_header", "tls", "silent"];
 
 struct Door {
@@ -67,10 +69,25 @@ pub async fn serve(api: Arc<Api>, audience: Audience, mut listener: impl Listene
     let door =
         Arc::new(Door { router: super::router(&api, audience), api, audience, http, closing });
     let sockets = METRICS.sockets.with_label_values(&[audience.name()]);
-    while let Some(accepted) = door.closing.run_until_cancelled(listener.accept()).await {
+    let is_public = audience == Audience::Public;
+    let places = if is_public { door.api.settings.sockets_max } else { Semaphore::MAX_PERMITS };
+    let places = Arc::new(Semaphore::new(places));
+    let mut warned_at = None::<Instant>;
+    loop {
+        if places.available_permits() == 0 {
+            note_failure("accept");
+            if warned_at.is_none_or(|time| time.elapsed() > WARNING_INTERVAL) {
+                tracing::warn!("a connection could not be accepted; raise the limit on open files");
+                warned_at = Some(Instant::now());
+            }
+        }
+        let next = async { (places.clone().acquire_owned().await, listener.accept().await) };
+        let Some((Ok(place), accepted)) = door.closing.run_until_cancelled(next).await else {
+            return;
+        };
         match accepted {
             Ok((socket, address)) => {
-                let socket = Box::new(super::counted::Counted::new(socket, Held::new(&sockets)));
+                let socket = Box::new(Counted::new(socket, (Held::new(&sockets), place)));
                 door.api.env.spawn(door.clone().serve((socket, address)));
             }
             Err(error) => {

@@ -16,11 +16,13 @@ use super::{Audience, Peer};
 use crate::{
     Api, accounts,
     auth::{Authorised, Credentials, Player, Rate},
-    gate::Pass,
+    gate::{Line, Pass},
     presence::Online,
 };
 
 const HELLO_DEADLINE: Duration = Duration::from_secs(10);
+/// So that the followers of one topic that cannot be read do not fill the gate.
+const GATE_HOLD_MAX: Duration = Duration::from_secs(2);
 
 /// Runs a stream until it ends. `write` sends the connection's frames, and returns when the client
 /// has gone. An error is the reason to give the client.
@@ -46,7 +48,7 @@ async fn serve<F: Future<Output = ()>>(
     // Boxed, so that an open stream does not keep the memory that opening it took.
     let (player, online, connection, pass) = Box::pin(greet(api, peer, &mut input)).await?;
     let give_way = async {
-        connection.at_rest().await;
+        drop(Box::pin(timeout(GATE_HOLD_MAX, connection.at_rest())).await);
         drop(pass);
         std::future::pending().await
     };
@@ -72,7 +74,7 @@ async fn greet(
     api: &Arc<Api>,
     peer: &Peer,
     input: &mut (impl Stream<Item = Result<ClientFrame>> + Unpin),
-) -> Result<(Player, Online, Arc<Connection>, Pass)> {
+) -> Result<(Player, Online, Arc<Connection>, Option<Pass>)> {
     let first = timeout(HELLO_DEADLINE, input.next()).await.map_err(|_| {
         Error::deadline_exceeded(format!("hello must be sent within {HELLO_DEADLINE:?}"))
     })?;
@@ -85,7 +87,9 @@ async fn greet(
             "hello.digests must be eight bytes for each of at most {DIGESTS_MAX} topics"
         )));
     }
-    let pass = api.pass_gate().await?;
+    // A forged token takes nobody's place in the line, and is refused below.
+    let is_signed = api.verify_access_token(&hello.access_token, peer.address).await.is_ok();
+    let pass = if is_signed { Some(api.pass_gate(Line::Arrivals).await?) } else { None };
     let player = authorise(api, peer, &hello.access_token).await?;
     api.auth.rates.spend(Rate::PLAYER_CONNECTS, &player.id)?;
     let online = Online::begin(api, &player).await?;

@@ -10,6 +10,7 @@ use super::hooks;
 use crate::{
     Api, accounts,
     auth::Player,
+    friends,
     jobs::{self, Job},
     presence,
 };
@@ -78,8 +79,15 @@ pub async fn tell_if_offline(
     .await
 }
 
-/// With its message's text as that now stands, or `None` if the message is gone.
+/// With its message's text as that now stands, or `None` if it should no longer reach its recipient.
 pub async fn completed(api: &Api, mut event: WebhookEvent) -> Result<Option<WebhookEvent>> {
+    let (from, to) = (&event.other_player_id, &event.player_id);
+    if !event.room_id.is_empty()
+        && (accounts::card(api, to).await?.is_none()
+            || friends::either_blocks(api, from, to).await?)
+    {
+        return Ok(None);
+    }
     if event.message_id.is_empty() {
         return Ok(Some(event));
     }

@@ -106,6 +106,7 @@ async fn play(
             drop(server);
             server = system.start().await?;
         }
+        let at_start = server.memory_bytes()?;
         let (mut stage, kib_each) = gather(&server, &*act.troupe, act.cast).await?;
         if is_friends {
             record(MEMORY, kib_each);
@@ -119,6 +120,10 @@ async fn play(
         stage.warm_up(gentle_rate(act.cast.scene)).await?;
         if is_friends {
             server.settle().await;
+            record(
+                MEMORY_AFTER_USE,
+                (server.memory_bytes()? - at_start) / 1024.0 / act.cast.players as f64,
+            );
             let steady = stage.step(steady_rate, 2 * step_time(bench)).await;
             eprintln!("    {}", describe(steady_rate, &steady));
             let steady = steady?;

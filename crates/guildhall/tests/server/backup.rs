@@ -155,7 +155,7 @@ fn accounts_deleted_since_the_backup_are_deleted_again() {
     let state = |server: &Server, user: &User| {
         string(&server.ok("", "AccountService/GetDeletion", json!({"playerId": user.id}))["state"])
     };
-    eventually("the account is erased", || state(&old, &ada) == "erased");
+    eventually("the account is erased", || state(&old, &ada) == "complete");
     fs::write(new.path("deleted.csv"), old.runs(&["deletions", "export"])).unwrap();
 
     succeeds(&mut restore(&new, &file));
@@ -165,7 +165,7 @@ fn accounts_deleted_since_the_backup_are_deleted_again() {
         "3 accounts are deleted, and 1 are not in this store"
     );
     eventually("they are erased again", || {
-        [&ada, &alias].map(|user| state(&new, user)) == ["erased"; 2]
+        [&ada, &alias].map(|user| state(&new, user)) == ["complete"; 2]
     });
     assert_eq!(state(&new, &closed), state(&old, &closed));
     closed.through(&new).is_signed_out();

@@ -96,7 +96,7 @@ fn the_demo_keeps_to_itself() {
     server.kill();
     server.command.arg("--demo");
     server.run();
-    let games = || server.administer("ListGames", json!({}))["games"].take();
+    let games = || json!(each(&server.administer("ListGames", json!({}))["games"], "id"));
     eventually("only the demo's games are there", || {
         games() == json!(["comet-clash", "turnip-valley"])
     });

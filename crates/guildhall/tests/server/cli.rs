@@ -94,7 +94,7 @@ fn games_keys_and_bans_are_looked_after_from_the_command_line() {
     let listed = server.runs(&["keys", "list", "arena"]);
     assert!(listed.lines().count() == 2 && listed.ends_with("  eu"), "{listed}");
     let ada = server.external(&first, "ada");
-    server.runs(&["keys", "revoke", "arena", "--leaked", listed.split(' ').next().unwrap()]);
+    server.runs(&["keys", "revoke", "arena", "--end-sign-ins", listed.split(' ').next().unwrap()]);
     assert!(ada.refresh().is_err());
 
     let ada = server.external(&second, "ada");
@@ -102,9 +102,10 @@ fn games_keys_and_bans_are_looked_after_from_the_command_line() {
     ada.refuses("FriendService/List", json!({}), "permission_denied: this account is banned");
     let ban = server.runs(&["bans", "list", &ada.id]);
     assert!(ban.starts_with("arena  20") && ban.ends_with(r"two\nlines"), "{ban}");
+    fails_with(&mut server.tool(&["bans", "remove", &ada.id, "*"]), "has no ban from \"*\"");
     server.runs(&["bans", "remove", &ada.id, "arena"]);
     assert!(ada.friends().is_empty());
-    server.runs(&["keys", "rotate", "--leaked"]);
+    server.runs(&["keys", "rotate", "--revoke-all"]);
     ada.refuses("FriendService/List", json!({}), "unauthenticated");
 }
 

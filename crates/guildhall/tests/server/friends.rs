@@ -149,7 +149,7 @@ fn an_import_refuses_only_what_does_not_fit() {
         Vec::from_iter(ids.windows(2).map(|pair| json!({"from": pair[0], "to": pair[1]})));
     let request = json!({"game": "arena", "friendships": friendships});
     let reply = server.admin.ok(ADMIN_KEY, "AdminService/ImportFriends", request);
-    assert!(reply["imported"] == 2 && reply["refused"][0]["index"] == 1, "{reply}");
+    assert!(reply["imported"] == 2 && reply["rejected"][0]["index"] == 1, "{reply}");
 }
 
 fn listed(user: &User, relation: &str) -> Vec<String> {

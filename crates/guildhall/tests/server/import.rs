@@ -116,7 +116,7 @@ fn importing_again_undoes_no_removal_block_pardon_or_deletion() {
     server.ok(&key, "GameService/Unban", json!({"playerId": account(&server, "5")["playerId"]}));
     server.administer("DeletePlayer", json!({"playerId": three.id, "immediately": true}));
     let state = || server.ok("", "AccountService/GetDeletion", json!({"playerId": three.id}));
-    eventually("the account is erased", || state()["state"] == "erased");
+    eventually("the account is erased", || state()["state"] == "complete");
 
     for (kind, file) in FILES {
         assert!(import(&server, kind, file, &[]).starts_with("0 imported"), "{kind}");
@@ -125,4 +125,29 @@ fn importing_again_undoes_no_removal_block_pardon_or_deletion() {
     assert!(one.account()["card"].get("displayName").is_none());
     server.external(&key, "5");
     assert!(!server.scan_store().concat().contains("cy@example.com"));
+}
+
+#[test]
+fn a_lifted_ban_stays_lifted_but_one_who_deletes_and_returns_is_still_banned_and_a_child() {
+    let server = Server::start();
+    let key = server.game("arena");
+    let [pardoned, leaver] = ["1", "2"].map(|id| json!({"playerId": server.external(&key, id).id}));
+    server.ok(&key, "GameService/Ban", pardoned.clone());
+    server.ok(&key, "GameService/Unban", pardoned);
+    server.administer("DeletePlayer", leaver);
+    server.external(&key, "2");
+    import(&server, "players", "id,name,age_band\n2,Old name,child\n", &[]);
+    assert!(
+        import(&server, "bans", "id,until\n1,\n2,2099-01-01\n", &[])
+            .starts_with("1 imported, 1 unchanged")
+    );
+    let returned = account(&server, "2");
+    assert_eq!(
+        [&returned["bans"], &returned["ageBand"]],
+        [&json!([{"game": "arena"}]), &json!("child")]
+    );
+    assert!(
+        returned["card"].get("displayName").is_none()
+            && account(&server, "1").get("bans").is_none()
+    );
 }

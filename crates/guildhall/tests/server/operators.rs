@@ -99,7 +99,7 @@ fn support_sees_games_friends_and_topics() {
     server.game("farm");
     ada.befriend(&bob);
     ada.set("level", "3");
-    assert_eq!(server.administer("ListGames", json!({}))["games"], json!(["arena", "farm"]));
+    assert_eq!(each(&server.administer("ListGames", json!({}))["games"], "id"), ["arena", "farm"]);
     let friends = server.administer("ListFriends", json!({"playerId": ada.id}));
     assert_eq!(each(&friends["friends"], "playerId"), [bob.id]);
     assert_eq!(

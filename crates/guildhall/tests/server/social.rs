@@ -1,4 +1,4 @@
-//! The social features across the nodes of a cluster.
+//! The social features through the Rust SDK.
 
 use guildhall_client::{
     Endpoint, ErrorCode, Transport,
@@ -140,4 +140,61 @@ fn an_idle_player_stays_online_through_leases_and_renewals() {
     assert!(
         cells(&snapshot).iter().any(|cell| cell["type"] == "online" && cell["deleted"] != true)
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_sdks_everyday_calls_do_what_their_names_say() {
+    let provider = Provider::start();
+    let server = Server::with(&[&provider.flag()]);
+    let (key, [_, plain_bob, _]) = game_with_players(&server);
+    let endpoint = Endpoint::new(&server.url()).unwrap();
+    let (game, admin) =
+        (endpoint.game_server(&key), Endpoint::new(&server.admin.url()).unwrap().admin(ADMIN_KEY));
+    let guest = async |name| endpoint.sign_in_guest("arena", &secret(name)).await.unwrap();
+    let (ada, bob) = (guest("0").await, guest("1").await);
+    let token = provider.token("cy", json!({}));
+    let cy = endpoint.sign_in_provider("arena", &token, "", None).await.unwrap();
+
+    bob.set_handle("bob").await.unwrap();
+    let code = string(&plain_bob.account()["friendCode"]);
+    assert_eq!(ada.find_by_handle("bob").await.unwrap().player_id, bob.id());
+    assert_eq!(ada.find_by_friend_code(&code).await.unwrap().player_id, bob.id());
+    ada.request_friend_by_code(&code).await.unwrap();
+    bob.mark_notifications_read(&[&format!("friend/{}", ada.id())]).await.unwrap();
+    assert_eq!(plain_bob.inbox()[0]["read"], true);
+    ada.cancel_friend_request(bob.id()).await.unwrap();
+    cy.request_friend(bob.id()).await.unwrap();
+    bob.decline_friend(cy.id()).await.unwrap();
+    for other in [&ada, &cy] {
+        assert!(bob.accept_friend(other.id()).await.is_err());
+        other.request_friend(bob.id()).await.unwrap();
+        bob.accept_friend(other.id()).await.unwrap();
+    }
+    assert_eq!(ada.mutual_friends(cy.id()).await.unwrap()[0].player_id, bob.id());
+    game.record_match(&[ada.id(), cy.id()]).await.unwrap();
+    assert_eq!(ada.recent_players().await.unwrap()[0].card.player_id, cy.id());
+    let mut live = ada.connect(Transport::WebSocket);
+    drop(plain_bob.connect());
+    until(&mut live, |live| live.last_seen(bob.id()).is_some()).await;
+
+    let team =
+        ada.create_team(CreateTeamRequest { capacity: 2, ..Default::default() }).await.unwrap();
+    bob.team(team.id()).ask_to_join().await.unwrap();
+    assert_eq!(team.get().await.unwrap().asking, [bob.id()]);
+    cy.create_group("Friends").await.unwrap();
+    let room = game.put_room("staff", "Staff", false).await.unwrap();
+    game.add_to_room(room.id(), cy.id(), "member").await.unwrap();
+    assert_eq!(cy.rooms().await.unwrap().len(), 2);
+    game.delete_room(room.id()).await.unwrap();
+    assert_eq!(cy.rooms().await.unwrap()[0].name, "Friends");
+
+    server.game("farm");
+    server.administer("PutCampaign", spring(json!({})));
+    bob.view_promotion("spring").await.unwrap();
+    bob.dismiss_promotion("spring").await.unwrap();
+    assert!(plain_bob.promotions().is_empty());
+    eventually("the view counts", || {
+        server.administer("ListCampaigns", json!({}))["campaigns"][0]["views"] == "1"
+    });
+    assert!(admin.export_player(bob.id()).await.unwrap().contains(ada.id()));
 }

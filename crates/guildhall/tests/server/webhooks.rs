@@ -91,7 +91,11 @@ fn a_game_hears_of_its_own_players_bans_merges_reports_claims_and_deletions() {
         );
         event
     };
-    ada.merge(&other).unwrap();
+    other.add_external_id(&key, "an id that goes to someone else");
+    ada.ok(
+        "AccountService/Merge",
+        json!({"otherAccessToken": other.token, "keepExternalIds": {"arena": "her-id"}}),
+    );
     assert_eq!(about_ada("player.merged")["otherPlayerId"], other.id);
     let report = bob.ok("SafetyService/Report", json!({"playerId": ada.id}));
     assert_eq!(about_ada("report.created")["reportId"], report["reportId"]);
@@ -150,15 +154,18 @@ fn only_an_offline_player_is_pushed_to_and_only_the_senders_game_sees_the_text()
 }
 
 #[test]
-fn an_event_is_tried_again_across_a_restart_and_a_deleted_message_is_not() {
+fn an_event_is_tried_again_across_a_restart_unless_its_message_is_deleted_or_blocked() {
     let mut server = Server::start();
-    let ([ada, bob], receiver) = (players(&server), Receiver::of(&server, "arena"));
+    let ([ada, bob, pest], receiver) = (players(&server), Receiver::of(&server, "arena"));
     receiver.received.lock().is_down = true;
     ada.befriend(&bob);
     let room = ada.direct(&bob);
     let regretted = ada.say(&room, "regretted");
     receiver.take("message.sent");
     ada.ok("ChatService/Delete", json!({"roomId": room, "messageId": regretted}));
+    pest.befriend(&bob);
+    pest.say(&pest.direct(&bob), "regretted too");
+    bob.act("Block", &pest).unwrap();
     server.administer("Ban", json!({"playerId": ada.id}));
     let first = receiver.take("player.banned");
     assert_eq!(receiver.take("player.banned"), first);

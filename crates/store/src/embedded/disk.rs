@@ -10,10 +10,12 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
+    time::Duration,
 };
 
 use guildhall_metrics::METRICS;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
+use tokio::time::Instant;
 
 use super::tables::{OpenError, Tables};
 use crate::{Result, StoreError};
@@ -22,6 +24,9 @@ use crate::{Result, StoreError};
 const FREE_BYTES_MIN: u64 = 256 * 1024 * 1024;
 const FULL: &str = "the disk has less than 256 MiB free, so writes are refused";
 const BROKEN: &str = "a write to disk failed, and the store has yet to be opened again";
+/// fjall waits for ever for a flush that has failed.
+const HUNG_AFTER: Duration = Duration::from_secs(60);
+const HUNG: &str = "a write to disk has hung for a minute; restart the server";
 
 pub struct Disk {
     folder: PathBuf,
@@ -29,13 +34,19 @@ pub struct Disk {
     tables: RwLock<Option<Arc<Tables>>>,
     is_full: AtomicBool,
     is_broken: AtomicBool,
+    committing_since: Mutex<Option<Instant>>,
 }
 
 impl Disk {
     pub fn open(folder: &Path) -> Result<Self, OpenError> {
         let tables = RwLock::new(Some(Arc::new(Tables::open(folder)?)));
-        let disk =
-            Self { folder: folder.into(), tables, is_full: false.into(), is_broken: false.into() };
+        let disk = Self {
+            folder: folder.into(),
+            tables,
+            is_full: false.into(),
+            is_broken: false.into(),
+            committing_since: Mutex::default(),
+        };
         disk.look_at_room();
         Ok(disk)
     }
@@ -49,15 +60,22 @@ impl Disk {
         self.trouble().map_or_else(|| self.tables(), |trouble| Err(StoreError(trouble.into())))
     }
 
-    pub fn note_failed_write(&self) {
-        self.is_broken.store(true, Relaxed);
+    pub fn commit(&self, commit: impl FnOnce() -> Result<()>) -> Result<()> {
+        *self.committing_since.lock() = Some(Instant::now());
+        let outcome = commit().inspect_err(|_| self.is_broken.store(true, Relaxed));
+        *self.committing_since.lock() = None;
+        outcome
     }
 
     pub fn trouble(&self) -> Option<&'static str> {
-        self.is_full
-            .load(Relaxed)
-            .then_some(FULL)
-            .or(self.is_broken.load(Relaxed).then_some(BROKEN))
+        let has_hung =
+            self.committing_since.lock().is_some_and(|since| since.elapsed() > HUNG_AFTER);
+        let troubles = [
+            (has_hung, HUNG),
+            (self.is_full.load(Relaxed), FULL),
+            (self.is_broken.load(Relaxed), BROKEN),
+        ];
+        troubles.into_iter().find_map(|(holds, trouble)| holds.then_some(trouble))
     }
 
     /// For the writer's thread alone, now and then.
@@ -66,8 +84,13 @@ impl Disk {
         if self.trouble() != Some(BROKEN) {
             return;
         }
-        // If a reader still holds the old one, the folder is locked and the next try succeeds.
-        let closed = self.tables.write().take();
+        // While a backup holds it, it could not be opened again, and reads are still served.
+        let mut tables = self.tables.write();
+        if tables.as_ref().is_some_and(|tables| Arc::strong_count(tables) > 1) {
+            return;
+        }
+        let closed = tables.take();
+        drop(tables);
         drop(closed);
         match Tables::open(&self.folder) {
             Ok(tables) => {

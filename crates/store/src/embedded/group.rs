@@ -42,6 +42,7 @@ impl<'a> Group<'a> {
         // Every read comes first, so that a failed one leaves none of the batch in the group.
         let mut standing = Vec::with_capacity(cells.len());
         let mut changes = Vec::with_capacity(cells.len());
+        self.tables.hot.expect_change(topic);
         let are_sure = self.tables.hot.sure_to_win(topic, &cells, now);
         for (cell, is_sure) in cells.into_iter().zip(are_sure) {
             let row = (Table::Cells, format::cell_key(topic, cell.address()));

@@ -1,7 +1,7 @@
 //! Whole copies of the small topics that many connections read, which the writer keeps current.
 //! A scan of fjall costs several microseconds, and steps over every recent version of each cell.
 
-use foldhash::fast::RandomState;
+use foldhash::{HashSet, fast::RandomState};
 use guildhall_model::{Address, Cell, Timestamp, Topic, TopicKind};
 use parking_lot::Mutex;
 use quick_cache::{
@@ -21,6 +21,8 @@ pub struct Hot(Mutex<State>);
 struct State {
     topics: Cache<Topic, Copy, ByBytes, RandomState>,
     commits: u64,
+    /// Those of the commit under way, which fjall may already show.
+    changing: HashSet<Topic>,
 }
 
 struct Copy {
@@ -46,7 +48,7 @@ impl Default for Hot {
     fn default() -> Self {
         let (hasher, lifecycle) = (RandomState::default(), DefaultLifecycle::default());
         let topics = Cache::with(32 * 1024, CACHE_BYTES, ByBytes, hasher, lifecycle);
-        Self(Mutex::new(State { topics, commits: 0 }))
+        Self(Mutex::new(State { topics, commits: 0, changing: HashSet::default() }))
     }
 }
 
@@ -90,6 +92,13 @@ impl Hot {
         cells.iter().map(is_sure).collect()
     }
 
+    /// For the writer, before it changes a topic.
+    pub fn expect_change(&self, topic: &Topic) {
+        if Self::suits(topic) {
+            self.0.lock().changing.insert(topic.clone());
+        }
+    }
+
     /// To be asked before a read whose result is then given to [`Self::keep`].
     pub fn commits(&self) -> u64 {
         self.0.lock().commits
@@ -98,8 +107,8 @@ impl Hot {
     /// A commit that ended during the read may be missing from it, and will not be applied again.
     pub fn keep(&self, topic: &Topic, cells: &[Cell], commits: u64) {
         let (bytes, mut state) = (cells.iter().map(bytes).sum(), self.0.lock());
-        if state.commits == commits && bytes <= TOPIC_BYTES_MAX && !state.topics.contains_key(topic)
-        {
+        let is_current = state.commits == commits && !state.changing.contains(topic);
+        if is_current && bytes <= TOPIC_BYTES_MAX && !state.topics.contains_key(topic) {
             state.topics.insert(topic.clone(), Copy { cells: cells.to_vec(), bytes });
         }
     }
@@ -111,6 +120,7 @@ impl Hot {
     ) {
         let mut state = self.0.lock();
         state.commits += 1;
+        state.changing.clear();
         for (topic, address, cell) in changes {
             let Some(mut copy) = state.topics.peek_mut(topic) else { continue };
             copy.change(address, cell());

@@ -16,6 +16,8 @@ const CACHE_BYTES: u64 = 64 * 1024 * 1024;
 const JOURNAL_BYTES: u64 = 64 * 1024 * 1024;
 /// A scan steps over every version of a cell that is still in memory, and a write searches them.
 const MEMTABLE_BYTES: u64 = 16 * 1024 * 1024;
+/// Within the files that the listeners leave free.
+const OPEN_FILES_MAX: usize = 256;
 
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
@@ -55,7 +57,10 @@ pub struct Tables {
 
 impl Tables {
     pub fn open(folder: &Path) -> Result<Self, OpenError> {
+        #[cfg(target_os = "linux")]
+        forget_cached_journals(folder);
         let options = Database::builder(folder).cache_size(CACHE_BYTES);
+        let options = options.max_cached_files(Some(OPEN_FILES_MAX));
         let database = options.max_journaling_size(JOURNAL_BYTES).open()?;
         let keyspace = |name| {
             let options = || KeyspaceCreateOptions::default().max_memtable_size(MEMTABLE_BYTES);
@@ -115,5 +120,16 @@ impl Tables {
             Ok(Stored::Record { key: format::text(&key)?.into(), row, purge_time })
         });
         Box::new(cells.chain(records))
+    }
+}
+
+/// After a failed sync, Linux still serves the pages that never reached the disk. Replaying those
+/// would leave a hole in the journal, below writes that are then acknowledged.
+#[cfg(target_os = "linux")]
+fn forget_cached_journals(folder: &Path) {
+    let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let journals = paths.filter(|path| path.extension().is_some_and(|ending| ending == "jnl"));
+    for journal in journals.flat_map(std::fs::File::open) {
+        let _ = rustix::fs::fadvise(journal, 0, None, rustix::fs::Advice::DontNeed);
     }
 }

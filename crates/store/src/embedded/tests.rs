@@ -82,6 +82,9 @@ async fn markers_expired_cells_and_old_records_are_purged_after_their_horizon() 
 fn a_read_that_a_commit_overtook_is_not_kept() {
     let (hot, topic) = (Hot::default(), Topic::player("a"));
     let before = hot.commits();
+    hot.expect_change(&topic);
+    hot.keep(&topic, &[], before);
+    assert_eq!(hot.scan(&topic, &Scan::all()), None);
     hot.apply([("player/a", ("t", "k"), || Some(Cell::new("t", "k", "v", 1)))].into_iter());
     hot.keep(&topic, &[], before);
     assert_eq!(hot.scan(&topic, &Scan::all()), None);

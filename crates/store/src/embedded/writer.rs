@@ -90,7 +90,7 @@ fn write_group(disk: &Disk, jobs: &mut impl Iterator<Item = Job>) {
     {
         answers.push(job(Ok(&mut group)));
     }
-    let committed = group.commit().inspect_err(|_| disk.note_failed_write());
+    let committed = disk.commit(|| group.commit());
     answers.into_iter().for_each(|answer| answer(committed.clone()));
 }
 

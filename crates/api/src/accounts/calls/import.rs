@@ -39,7 +39,10 @@ pub async fn player(
     edit: impl Fn(&mut Account, Timestamp) -> Result<Option<Event>> + Sync,
 ) -> Result<(Imported, bool)> {
     let way_in = external_way(api, &import.game, external_id)?;
-    if departures::was_given_up(api, &way_in.id).await? {
+    // One who has come back gets nothing of the old account, but is still banned, blocked and a child.
+    if departures::was_given_up(api, &way_in.id).await?
+        && !(import.protects && claims::owner(api, &way_in.id).await?.is_some())
+    {
         return Ok((Imported::Gone, false));
     }
     let mut has_changed = false;
@@ -124,7 +127,15 @@ async fn add_player(
         }
         Ok(None)
     };
-    Ok(player(api, import, external_id, edit).await?.1)
+    let (found, has_changed) = player(api, import, external_id, edit).await?;
+    let (Imported::Gone, Some(band)) = (found, band) else { return Ok(has_changed) };
+    let set_band = |account: &mut Account, _| {
+        if account.imported.insert(format!("{} age band", import.game)) {
+            account.games.entry(import.game.clone()).or_default().get_or_insert(band);
+        }
+        Ok(None)
+    };
+    Ok(player(api, &import.clone().protecting(), external_id, set_band).await?.1)
 }
 
 pub async fn bans(
@@ -133,7 +144,7 @@ pub async fn bans(
     request: ImportBansRequest,
 ) -> Result<ImportResponse> {
     let ImportBansRequest { game, bans, dry_run } = request;
-    let import = Import::begin(&api, game, dry_run, "bans", bans.len()).await?;
+    let import = Import::begin(&api, game, dry_run, "bans", bans.len()).await?.protecting();
     let rows = bans.iter().map(|row| add_ban(&api, &admin, &import, row));
     import.finish(&api, &admin, Import::each(rows).await?).await
 }
@@ -141,19 +152,21 @@ pub async fn bans(
 async fn add_ban(api: &Api, admin: &Admin, import: &Import, row: &ExternalBan) -> Result<bool> {
     let ExternalBan { external_id, until, reason } = row;
     check_reason(reason)?;
-    let (until, now) = (Some(*until).filter(|until| *until != 0), api.env.now());
-    // The lower bound, in 1973, catches seconds and milliseconds.
-    if until.is_some_and(|until| !(10i64.pow(14)..=now + micros(EXPIRY_AHEAD_MAX)).contains(&until))
-    {
+    // In 1973, so as to catch seconds and milliseconds.
+    if *until != 0 && *until < 10i64.pow(14) {
         return Err(Error::invalid_argument(
-            "until must be microseconds since 1970, at most 10 years ahead, or left out for ever",
+            "until must be microseconds since 1970, or left out for ever",
         ));
     }
+    // A date such as 2099 is how many a game says for ever.
+    let until =
+        Some(*until).filter(|until| (1..=api.env.now() + micros(EXPIRY_AHEAD_MAX)).contains(until));
     let game = Some(import.game.clone());
     let ban = Ban { kind: Sanction::Ban, game, until, reason: reason.clone(), by_admin: false };
     let edit = |account: &mut Account, now| {
         let offer = format!("{} ban {}", import.game, row.until);
-        if !ban.is_in_force(now) || !account.imported.insert(offer) {
+        let is_pardoned = account.imported.contains(&Account::pardon(&import.game));
+        if is_pardoned || !ban.is_in_force(now) || !account.imported.insert(offer) {
             return Ok(None);
         }
         account.take_over_ban(&ban, now);

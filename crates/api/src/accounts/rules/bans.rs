@@ -76,8 +76,17 @@ impl Account {
         }
     }
 
+    /// In [`Self::imported`] once a ban from a game has been lifted, which no import then undoes.
+    pub fn pardon(game: &str) -> String {
+        format!("{game} pardon")
+    }
+
     pub fn unban(&mut self, kind: Sanction, game: Option<&str>, by_admin: bool) -> Result<()> {
         let is_meant = |ban: &Ban| ban.kind == kind && ban.game.as_deref() == game;
+        if let Some(game) = game.filter(|_| kind == Sanction::Ban && self.bans.iter().any(is_meant))
+        {
+            self.imported.insert(Self::pardon(game));
+        }
         self.bans.retain(|ban| !is_meant(ban) || ban.by_admin && !by_admin);
         if self.bans.iter().any(is_meant) {
             return Err(Error::permission_denied(

@@ -3,7 +3,7 @@
 
 use std::io;
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use guildhall_env::Socket;
 use tokio::{
     io::{AsyncWriteExt, WriteHalf},
@@ -33,9 +33,9 @@ impl Outlet {
         parts.iter().for_each(|part| frame.extend_from_slice(part));
 
         let State { socket, unsent } = &mut *self.0.lock().await;
-        socket.write_all_buf(unsent).await?;
+        write_out(socket, unsent).await?;
         *unsent = frame.into();
-        socket.write_all_buf(unsent).await?;
+        write_out(socket, unsent).await?;
         // An empty slice still holds its allocation.
         *unsent = Bytes::new();
         socket.flush().await
@@ -44,4 +44,15 @@ impl Outlet {
     pub async fn shut(&self) -> io::Result<()> {
         self.0.lock().await.socket.shutdown().await
     }
+}
+
+/// Like `write_all_buf`, whose vectored write takes a longer way through the kernel.
+async fn write_out(socket: &mut WriteHalf<Socket>, bytes: &mut Bytes) -> io::Result<()> {
+    while !bytes.is_empty() {
+        match socket.write(bytes).await? {
+            0 => return Err(io::ErrorKind::WriteZero.into()),
+            written => bytes.advance(written),
+        }
+    }
+    Ok(())
 }

@@ -83,7 +83,7 @@ impl Game {
             let request = ImportFriendsRequest { game, friendships, dry_run: false };
             let reply: ImportResponse =
                 call(admin, "AdminService/ImportFriends", ADMIN_KEY, request).await?;
-            ensure!(reply.refused.is_empty(), "a friendship was refused: {:?}", reply.refused[0]);
+            ensure!(reply.rejected.is_empty(), "a friendship was refused: {:?}", reply.rejected[0]);
         }
         Ok(())
     }
