@@ -99,7 +99,7 @@ impl Calls {
         let (api, listener, role, line) = (self.api.clone(), self.listener, self.role, self.line);
         let meter = Arc::new(Meter::new(spec));
         let handler: Handler = Box::new(move |context, request, format| {
-            let (api, meter, peer) = (api.clone(), meter.clone(), peer(&context));
+            let (api, meter, peer) = (api.clone(), meter.clone(), Peer::in_call(&context));
             let span = tracing::error_span!("call", request_id = peer.id(), method = meter.method);
             let call = async move {
                 let credentials = peer.credentials(context.headers(), listener);
@@ -158,10 +158,6 @@ impl Meter {
     }
 }
 
-fn peer(context: &RequestContext) -> Peer {
-    context.extensions().get().cloned().expect("every connection adds it")
-}
-
 impl Dispatcher for Calls {
     fn lookup(&self, path: &str) -> Option<MethodDescriptor> {
         if [standard::CHECK, standard::WATCH].contains(&path) {
@@ -207,12 +203,9 @@ impl Dispatcher for Calls {
     ) -> StreamingResult {
         Box::pin(std::future::ready(match standard::REFLECT.contains(&path) {
             true => self.limited(Ok(standard::reflect(self.services(), requests, format))),
-            false => Ok(Response::new(streaming::serve(
-                self.api.clone(),
-                peer(&context),
-                requests,
-                format,
-            ))),
+            false => {
+                streaming::serve(self.api.clone(), &context, requests, format).map(Response::new)
+            }
         }))
     }
 

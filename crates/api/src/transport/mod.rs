@@ -17,16 +17,16 @@ use std::{sync::Arc, time::Duration};
 use axum::{
     Json, Router,
     extract::{Request, State},
-    middleware::{Next, from_fn_with_state},
+    middleware::{Next, from_fn, from_fn_with_state},
     response::{IntoResponse, Response},
-    routing::get,
+    routing::{any_service, get},
 };
 use buffa::Message;
 use connectrpc::{CodecFormat, CompressionPolicy, ConnectRpcService, Limits};
 use guildhall_metrics::METRICS;
 use guildhall_model::{
     BACKUP_PATH, DISCOVERY_PATH, Error, KEYS_PATH, Result, WEBSOCKET_PATH,
-    limits::REQUEST_BYTES_MAX,
+    limits::REQUEST_BYTES_MAX, proto::STREAM_SERVICE_CONNECT_SPEC,
 };
 use serde::de::DeserializeOwned;
 
@@ -83,6 +83,8 @@ fn router(api: &Arc<Api>, audience: Audience) -> Router {
     let calls = ConnectRpcService::new(calls)
         .with_limits(limits)
         .with_compression_policy(CompressionPolicy::disabled());
+    let stream = any_service(calls.clone()).layer(from_fn(streaming::with_frames));
+    router = router.route(STREAM_SERVICE_CONNECT_SPEC.procedure, stream);
     let around = from_fn_with_state((api.clone(), audience), around);
     router.fallback_service(calls).layer(around).with_state(api.clone())
 }

@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use connectrpc::RequestContext;
 use guildhall_env::{Env, Socket};
 use http::{
     HeaderMap, HeaderName, HeaderValue, Request,
@@ -58,6 +59,10 @@ impl Peer {
             headers.get(REQUEST_ID).filter(is_fit).and_then(|id| id.as_bytes().try_into().ok());
         let request_id = given.unwrap_or_else(|| env.random_id().try_into().expect("it is ASCII"));
         Self { address: forwarded.unwrap_or(connected).to_canonical(), origin, request_id }
+    }
+
+    pub fn in_call(context: &RequestContext) -> Self {
+        context.extensions().get().cloned().expect("every connection adds it")
     }
 
     pub fn id(&self) -> &str {

@@ -2,21 +2,47 @@
 
 use std::sync::Arc;
 
-use connectrpc::{CodecFormat, EncodedStream, dispatcher::RequestStream};
+use axum::{body::Body, extract::Request, middleware::Next, response::Response};
+use bytes::Bytes;
+use connectrpc::{
+    CodecFormat, EncodedStream, RequestContext, dispatcher::RequestStream, envelope::Envelope,
+};
 use futures::{StreamExt, stream};
+use guildhall_model::{Error, Result};
 use guildhall_realtime::Connection;
+use http_body_util::{BodyStream, StreamBody};
+use hyper::body::Frame;
+use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 
 use super::{Peer, decode, session};
 use crate::Api;
 
+/// Where [`serve`] leaves its frames for [`with_frames`]. They go around the RPC library, which
+/// would keep a buffer as large as the largest of them for as long as the stream lasts.
+#[derive(Clone, Default)]
+struct Handover(Arc<Mutex<Option<mpsc::Receiver<Bytes>>>>);
+
+/// Puts the stream's frames before the library's reply, which holds only the ending.
+pub async fn with_frames(mut request: Request, next: Next) -> Response {
+    let handover = Handover::default();
+    request.extensions_mut().insert(handover.clone());
+    let response = next.run(request).await;
+    let Some(mut frames) = handover.0.lock().take() else { return response };
+    let frames = stream::poll_fn(move |cx| frames.poll_recv(cx)).map(Frame::data).map(Ok);
+    response.map(|ending| Body::new(StreamBody::new(frames.chain(BodyStream::new(ending)))))
+}
+
 pub fn serve(
     api: Arc<Api>,
-    peer: Peer,
+    context: &RequestContext,
     requests: RequestStream,
     format: CodecFormat,
-) -> EncodedStream {
-    let (sender, mut frames) = mpsc::channel(1);
+) -> Result<EncodedStream> {
+    let (peer, (sender, frames)) = (Peer::in_call(context), mpsc::channel(1));
+    let handover = context.extensions().get::<Handover>();
+    let handover = handover.ok_or_else(|| Error::unimplemented("there is no such call"))?;
+    *handover.0.lock() = Some(frames);
     let (report, ending) = oneshot::channel();
     // A task of its own, so that the session ends on time even if the reply is never read.
     api.env.clone().spawn(async move {
@@ -25,19 +51,19 @@ pub fn serve(
             while let Ok(slot) = sender.reserve().await {
                 tokio::select! {
                     biased;
-                    frame = connection.next_frame() => slot.send(frame),
+                    frame = connection.next_frame() => {
+                        slot.send(Envelope::data(frame.encode(format)).encode());
+                    }
                     () = sender.closed() => return,
                 }
             }
         };
         drop(report.send(session::run(&api, peer, input, write).await));
     });
-    let frames = stream::poll_fn(move |cx| frames.poll_recv(cx));
-    let error = stream::once(ending).filter_map(async |ending| {
+    Ok(Box::pin(stream::once(ending).filter_map(async |ending| {
         // The headers have long been sent, so the error's own go in the trailers.
         let error = ending.ok()?.err()?;
         let headers = error.response_headers().clone();
         Some(Err(error.with_trailers(headers)))
-    });
-    Box::pin(frames.map(move |frame| Ok(frame.encode(format).into())).chain(error))
+    })))
 }
