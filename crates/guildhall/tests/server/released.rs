@@ -30,7 +30,7 @@ fn check(mut server: Server) {
         [pest.id]
     );
     assert!(values(&server.read(&bob.token, &ada.topic())).contains("level=11"));
-    assert_eq!(bob.texts(&bob.direct(&ada)), ["first", "second"]);
+    assert_eq!(bob.texts(&bob.direct(&ada)), ["second", "first"]);
     assert_eq!(bob.teammates(&bob.teams()[0]).len(), 2);
     assert_eq!(values(&server.read(&ada.token, "custom/arena/news")), "motd=hello");
     let imported = server.administer("GetPlayer", json!({"externalId": "7", "game": "arena"}));

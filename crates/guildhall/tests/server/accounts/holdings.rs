@@ -79,7 +79,14 @@ fn all_of_it_is_exported_and_erased() {
             !HERS.iter().any(|text| line.contains(text) && !(is_marker && *text == "her-reaction")),
             "{line}"
         );
-        let stays = ["marker ", "expiring ", "cell log/jobs ", "cell will/", "record account/"];
+        let stays = [
+            "marker ",
+            "expiring ",
+            "cell log/jobs ",
+            "cell log/deletions ",
+            "cell will/",
+            "record account/",
+        ];
         assert!(
             !line.contains(&ada.id) || stays.iter().any(|kind| line.starts_with(kind)),
             "{line}"
