@@ -78,6 +78,7 @@ fn an_export_has_everything_and_erasing_leaves_nothing_even_across_a_crash() {
         let is_tombstone = [&ada.id, &former.id].iter().any(|id| {
             line.starts_with(&format!("record account/{id} "))
                 || line.starts_with("cell log/deletions ") && line.ends_with(&format!(" {id} "))
+                || line.starts_with("record former-holder/") && line.ends_with(&format!("\"{id}\""))
         });
         // A cluster keeps a killed run's wills, which hold only ids, until its second look at them.
         let passing = ["marker ", "expiring ", "cell log/jobs ", "cell will/"];
