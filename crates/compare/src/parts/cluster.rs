@@ -46,13 +46,13 @@ pub async fn run(bench: &Bench) -> Result<()> {
     let rooms = Cast::rooms(players, players);
     let (friends_game, rooms_game) = (cluster.game(&friends).await?, cluster.game(&rooms).await?);
     let mut in_rooms = Stage::gather(&cluster.server, &rooms_game, &rooms).await?;
-    let calls = Grpc::open(friends_game.api).await?;
     let (rate, [sign_up, connect, presence, message]) = (bench.size(125.0, 50.0), CLUSTER_WORK);
     let time = Duration::from_secs_f64(players as f64 / rate);
     in_rooms.warm_up(rate).await?;
 
     for round in 0..usize::from(bench.options.rounds) {
         eprintln!("the cluster, round {}", round + 1);
+        let calls = Grpc::open(friends_game.api).await?;
         let guests = round * players..(round + 1) * players;
         let sign_ups = for_each(guests, async |n| friends_game.sign_in_guest(&calls, n).await);
         cluster.measure(sign_up, players, sign_ups).await?;

@@ -52,12 +52,11 @@ async fn connections(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// A server that stays up, with one connection for calls.
+/// A server that stays up.
 struct Entrant {
     size: &'static str,
     count: usize,
     game: Game,
-    calls: Grpc,
     server: Server,
 }
 
@@ -67,21 +66,30 @@ impl Entrant {
         for (size, times) in SIZES {
             let node = Guildhall::new(bench)?;
             let server = node.start().await?;
-            let (game, calls) = (node.game(cast).await?, Grpc::open(node.address).await?);
-            entrants.push(Self { size, count: base * times, game, calls, server });
+            entrants.push(Self { size, count: base * times, game: node.game(cast).await?, server });
         }
         Ok(entrants)
+    }
+
+    /// On a new connection, because the server closes one that waits long for its first call.
+    async fn repeat(
+        &self,
+        count: usize,
+        work: impl AsyncFn(&Game, &Grpc, usize) -> Result<()>,
+    ) -> Result<()> {
+        let calls = Grpc::open(self.game.api).await?;
+        for_each(0..count, async |number| work(&self.game, &calls, number).await).await.map(drop)
     }
 
     async fn measure(
         &self,
         bench: &Bench,
         measure: &str,
-        work: impl AsyncFn(usize) -> Result<()>,
+        work: impl AsyncFn(&Game, &Grpc, usize) -> Result<()>,
     ) -> Result<()> {
         self.server.settle().await;
         let (count, before) = (bench.size(4000, 20), self.server.cpu_seconds());
-        for_each(0..count, work).await?;
+        self.repeat(count, work).await?;
         let micros = (self.server.cpu_seconds() - before) / count as f64 * 1e6;
         bench.results.record(measure, self.size, micros);
         Ok(())
@@ -91,11 +99,11 @@ impl Entrant {
 async fn history(bench: &Bench) -> Result<()> {
     let players = HISTORY_ROOMS * ROOM_SIZE;
     let cast = Cast::rooms(bench.size(players, ROOM_SIZE), ROOM_SIZE);
-    let send = async |Entrant { game, calls, .. }: &Entrant, number: usize| {
+    let send = async |game: &Game, calls: &Grpc, number: usize| {
         let player = scramble(number) as usize % cast.players;
         game.send(calls, player, cast.room(player), payload(number)).await
     };
-    let read = async |Entrant { game, calls, .. }: &Entrant, number: usize| {
+    let read = async |game: &Game, calls: &Grpc, number: usize| {
         let player = number % cast.players;
         let room_id = game.rooms[cast.room(player)].clone();
         let (request, token) =
@@ -107,19 +115,19 @@ async fn history(bench: &Bench) -> Result<()> {
     let entrants = Entrant::both(bench, bench.size(30_000, 20), &cast).await?;
     for entrant in &entrants {
         eprintln!("writing {} messages", entrant.count);
-        for_each(0..entrant.count, async |number| send(entrant, number).await).await?;
+        entrant.repeat(entrant.count, &send).await?;
     }
     for _ in 0..bench.options.rounds {
         for entrant in &entrants {
-            entrant.measure(bench, HISTORY_SEND, async |n| send(entrant, n).await).await?;
-            entrant.measure(bench, HISTORY_READ, async |n| read(entrant, n).await).await?;
+            entrant.measure(bench, HISTORY_SEND, &send).await?;
+            entrant.measure(bench, HISTORY_READ, &read).await?;
         }
     }
     Ok(())
 }
 
 async fn accounts(bench: &Bench) -> Result<()> {
-    let enter = async |Entrant { game, calls, .. }: &Entrant, guest: usize, is_new: bool| {
+    let enter = async |game: &Game, calls: &Grpc, guest: usize, is_new: bool| {
         let tokens = game.sign_in_guest(calls, guest).await?;
         ensure!(tokens.created == is_new, "guest {guest} got the wrong account");
         Ok(())
@@ -127,16 +135,20 @@ async fn accounts(bench: &Bench) -> Result<()> {
     let entrants = Entrant::both(bench, bench.size(100_000, 20), &Cast::hall(1)).await?;
     for entrant in &entrants {
         eprintln!("making {} accounts", entrant.count);
-        for_each(0..entrant.count, async |guest| enter(entrant, guest, true).await).await?;
+        entrant
+            .repeat(entrant.count, async |game, calls, n| enter(game, calls, n, true).await)
+            .await?;
     }
     for round in 1..=usize::from(bench.options.rounds) {
         let guest = |number: usize| round << 32 | number;
         for entrant in &entrants {
             let known = |number| scramble(guest(number)) as usize % entrant.count;
-            entrant.measure(bench, SIGN_UP, async |n| enter(entrant, guest(n), true).await).await?;
-            entrant
-                .measure(bench, SIGN_IN, async |n| enter(entrant, known(n), false).await)
-                .await?;
+            let sign_up =
+                async |game: &Game, calls: &Grpc, n| enter(game, calls, guest(n), true).await;
+            let sign_in =
+                async |game: &Game, calls: &Grpc, n| enter(game, calls, known(n), false).await;
+            entrant.measure(bench, SIGN_UP, sign_up).await?;
+            entrant.measure(bench, SIGN_IN, sign_in).await?;
         }
     }
     Ok(())
