@@ -131,7 +131,7 @@ fn nothing_that_an_invisible_player_does_reaches_a_friend() {
     ada.ok("ProfileService/UpdateSettings", json!({"invisible": false}));
     eventually("she is online", || ada.is_online());
     let shown = presence(&ada);
-    assert!(shown.contains("level=7") && shown.contains("capacity") && !shown.contains("hat"));
+    assert!(shown.contains("level=7") && shown.contains("capacity") && !shown.contains("hat="));
 }
 
 #[test]

@@ -57,10 +57,10 @@ fn one_address_is_slowed_with_a_retry_time_and_others_are_not() {
     let server = Server::with(&["--forwarded-header", "X-Forwarded-For"]);
     let ask =
         |address| raw(&server, b"", address, "SendSignInCode", &json!({"email": "a@example.com"}));
-    let allowed = (0..5000).take_while(|_| !ask("192.0.2.1").contains("429")).count();
+    let is_refusal = |reply: &String| reply.starts_with("HTTP/1.1 429");
+    let allowed = (0..5000).take_while(|_| !is_refusal(&ask("192.0.2.1"))).count();
     assert!((500..5000).contains(&allowed), "{allowed}");
-    let refusal =
-        (0..100).map(|_| ask("192.0.2.1")).find(|reply| reply.starts_with("HTTP/1.1 429")).unwrap();
+    let refusal = (0..100).map(|_| ask("192.0.2.1")).find(is_refusal).unwrap();
     assert!(
         refusal.contains("retry-after: 1\r\n") && refusal.contains("from one address"),
         "{refusal}"
