@@ -1,5 +1,5 @@
-//! The limits of `docs/limits.md`, each tried at the limit and just past it. Every server here has
-//! a cap on memory, and every call gives up after `PATIENCE`.
+//! The limits of `docs/limits.md` that are quick to reach, tried at the limit and just past it.
+//! Every server here has a cap on memory, and every call gives up after `PATIENCE`.
 
 mod connections;
 mod counts;
