@@ -199,13 +199,8 @@ impl Cql {
         row: &Row,
         ttl: i32,
     ) -> Result<bool> {
-        let (statements, Row { version, value }) = (&self.statements, row);
-        let result = match expected {
-            None => self.execute(&statements.create_record, (key, version, value, ttl)).await?,
-            Some(old) => {
-                self.execute(&statements.swap_record, (ttl, version, value, key, old)).await?
-            }
-        };
+        let values = (ttl, row.version, &row.value, key, expected);
+        let result = self.execute(&self.statements.swap_record, values).await?;
         // The columns after `[applied]` differ between the two databases, and between outcomes.
         let answer: value::Row =
             result.into_rows_result().map_err(failed)?.first_row().map_err(failed)?;

@@ -108,7 +108,6 @@ pub struct Statements {
     pub list_buckets: PreparedStatement,
     pub get_record: PreparedStatement,
     pub get_record_serially: PreparedStatement,
-    pub create_record: PreparedStatement,
     pub swap_record: PreparedStatement,
     pub all_cells: PreparedStatement,
     pub all_records: PreparedStatement,
@@ -143,7 +142,9 @@ impl Statements {
             scan_descending: prepare(&format!("{range} ORDER BY type DESC, key DESC LIMIT ?")).await?,
             write_bucket: prepare("INSERT INTO $buckets (topic, bucket) VALUES (?, ?)").await?,
             list_buckets: prepare("SELECT bucket FROM $buckets WHERE topic = ? AND bucket >= ? AND bucket <= ?").await?,
-            create_record: prepare("INSERT INTO $records (key, version, value) VALUES (?, ?, ?) IF NOT EXISTS USING TTL ?").await?,
+            // An INSERT would add a row marker, which can outlive the columns and then fails every
+            // later IF NOT EXISTS. A null version matches an absent row, and also a row that has
+            // only such a marker left.
             swap_record: prepare("UPDATE $records USING TTL ? SET version = ?, value = ? WHERE key = ? IF version = ?").await?,
             all_cells: prepare("SELECT topic, type, key, payload, WRITETIME(payload) FROM $cells").await?,
             all_records: prepare("SELECT key, version, value, TTL(version) FROM $records").await?,

@@ -82,3 +82,24 @@ async fn a_write_that_loses_to_a_tombstone_is_answered_with_a_marker() {
     let standing = store.apply(&topic, &[Cell::new("t", "k", "late", 8)]).await.unwrap();
     assert_eq!(standing, [Cell::marker("t", "k", 8)]);
 }
+
+#[tokio::test]
+async fn a_record_that_release_0_1_0_created_can_be_created_again_after_it_expires() {
+    let store = open("guildhall_conformance").await.unwrap();
+    let key = store.env.random_id();
+    let insert = "INSERT INTO guildhall_conformance.records (key, version, value) \
+                  VALUES (?, 1, 0x) IF NOT EXISTS USING TTL 0";
+    store.session.query_unpaged(insert, (&key,)).await.unwrap();
+    let row = |version| Row { version, value: vec![1] };
+    assert!(!store.swap(&key, None, row(2), None).await.unwrap());
+    assert!(store.swap(&key, Some(1), row(2), Some(store.env.now())).await.unwrap());
+
+    let expiry = async {
+        while store.record(&key).await.unwrap().is_some() {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    };
+    timeout(Duration::from_secs(60), expiry).await.unwrap();
+    assert!(store.swap(&key, None, row(3), None).await.unwrap());
+    assert_eq!(store.record(&key).await.unwrap(), Some(row(3)));
+}
