@@ -2,7 +2,7 @@
 # In a checkout of the source: docker build -f deploy/Dockerfile -t guildhall .
 # Run it with `--stop-timeout 30`, since Docker's ten seconds would cut a drain short.
 
-FROM rust:1.93-bookworm AS build
+FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY . .
 RUN cargo build --release --locked -p guildhall

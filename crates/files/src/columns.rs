@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    Sheet,
+    Sheet, decoration,
     header::TITLE_ROWS_MAX,
     ids::{check_id, or_empty},
     rows::{self, Row},
@@ -14,19 +14,29 @@ use crate::{
 /// The names that one column may have, the usual one first.
 pub type Names = &'static [&'static str];
 
+const TOTALS: Names = &["total", "totals", "grand total", "sum", "count"];
+
 /// The first column is an id and must be there. A column or a value that is missing reads as empty.
 pub fn read<T, const N: usize>(
     file: impl Read,
     columns: [Names; N],
     mut parse: impl FnMut(u64, [&str; N]) -> Result<Option<T>>,
 ) -> Result<Sheet<T>> {
-    let rows = rows::read(file)?;
+    let mut rows = rows::read(file)?;
     let is_header = |row: &Row| row.fields.iter().any(|name| is_one_of(name, columns[0]));
     let at = rows.iter().take(TITLE_ROWS_MAX + 1).position(is_header).with_context(|| {
         let usual = Vec::from_iter(columns.iter().map(|names| names[0])).join(", ");
         format!("no line at the top names a column {}; the columns are {usual}", columns[0][0])
     })?;
-    let (header, mut places) = (&rows[at].fields, [None; N]);
+    let mut below = rows.split_off(at + 1);
+    let header = &rows[at].fields;
+    // Two exports that were joined.
+    below.retain(|row| row.fields != *header);
+    decoration::unescape(&mut below);
+    let full_rows = below.iter().filter(|row| row.width >= header.len()).count();
+    let last_line = below.last().map(|row| row.line);
+
+    let mut places = [None; N];
     for (place, names) in places.iter_mut().zip(columns) {
         let found = Vec::from_iter((0..header.len()).filter(|at| is_one_of(&header[*at], names)));
         if let [one, other, ..] = found[..] {
@@ -39,11 +49,23 @@ pub fn read<T, const N: usize>(
         }
         *place = found.first().copied();
     }
-    let sheet = Sheet::of(&rows[at + 1..], |Row { line, fields }| {
-        // Two exports that were joined.
-        if fields == header {
-            return Ok(None);
-        }
+    let sheet = Sheet::of(&below, |Row { line, fields, width, is_unfinished }| {
+        let is_short = *width < header.len();
+        ensure!(
+            !(is_short && *is_unfinished && full_rows > 0 && full_rows + 1 == below.len()),
+            "it has fewer values than every other row; was the file cut off?"
+        );
+        ensure!(
+            !(is_short && *width == 1 && fields[0].contains(' ')),
+            "{:?} looks like a remark and not like a row; remove it",
+            fields[0]
+        );
+        let first_value = fields.iter().find(|field| !field.is_empty());
+        ensure!(
+            !(Some(*line) == last_line
+                && first_value.is_some_and(|label| is_one_of(label, TOTALS))),
+            "it looks like a line of totals and not like a row; remove it"
+        );
         ensure!(
             fields.len() <= header.len(),
             "it has more values than there are columns; is a quote missing?"

@@ -13,6 +13,10 @@ pub fn check_id(id: &str) -> Result<()> {
         !is_formatted_number(id),
         "{id:?} looks like an id that was reformatted as a number; export the columns as text"
     );
+    ensure!(
+        !id.starts_with('\''),
+        "{id:?} starts with an apostrophe, which may be an escape for spreadsheets; export the ids without one"
+    );
     ensure!(!is_placeholder(id), "{id:?} stands for a missing value, not for a player");
     Ok(())
 }

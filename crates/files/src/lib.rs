@@ -2,6 +2,8 @@
 //! rejected by its line, and a file that could be read in two ways is refused whole.
 
 mod columns;
+mod dates;
+mod decoration;
 mod graph;
 mod header;
 mod ids;
@@ -19,7 +21,7 @@ pub use self::{
     graph::Graph,
     header::Header,
     pairs::{blocks, friends},
-    tables::{bans, deletions, end as end_of_ban, players},
+    tables::{bans, deletions, end_of_ban, players},
 };
 
 /// Each row comes with the number of its line.

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use guildhall_model::proto::ExternalPair;
 
 use crate::{
-    Header, Sheet, header,
+    Header, Sheet, decoration, header,
     ids::check_id,
     rows::{self, Row},
 };
@@ -50,6 +50,7 @@ fn read(file: impl Read, header: Header) -> Result<(Option<Row>, Vec<Row>)> {
     let names = rows.pop();
     // Two exports that were joined.
     below.retain(|row| names.as_ref().is_none_or(|names| names.fields != row.fields));
+    decoration::unescape(&mut below);
     ensure!(!below.is_empty(), "there are no rows in it");
     Ok((names, below))
 }

@@ -5,6 +5,8 @@ use std::io::Read;
 use anyhow::{Result, anyhow};
 use encoding_rs_io::DecodeReaderBytes;
 
+use crate::decoration::is_decoration;
+
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How many rows are enough to tell the delimiter by.
 const SAMPLE_ROWS: usize = 100;
@@ -13,13 +15,10 @@ const SAMPLE_ROWS: usize = 100;
 pub struct Row {
     pub line: u64,
     pub fields: Vec<String>,
-}
-
-impl Row {
-    /// Blank, or the fence around text that was copied from a chat.
-    fn is_decoration(&self) -> bool {
-        self.fields.is_empty() || matches!(&self.fields[..], [only] if only.starts_with("```"))
-    }
+    /// How many fields it had, counting the empty ones at its end.
+    pub width: usize,
+    /// It is the last, and the file ends without a line break.
+    pub is_unfinished: bool,
 }
 
 pub fn read(file: impl Read) -> Result<Vec<Row>> {
@@ -33,7 +32,12 @@ pub fn read(file: impl Read) -> Result<Vec<Row>> {
             }
         })?;
     let text = text.trim_start_matches('\u{feff}');
-    rows(text, delimiter(text)).collect()
+    let mut rows = rows(text, delimiter(text)).collect::<Result<Vec<_>>>()?;
+    let last_line = text.rsplit(['\r', '\n']).next().unwrap_or_default();
+    if let Some(last) = rows.last_mut() {
+        last.is_unfinished = last.fields.last().is_some_and(|value| last_line.ends_with(value));
+    }
+    Ok(rows)
 }
 
 /// The one that splits the most rows.
@@ -63,9 +67,11 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Row>> {
         Ok(Row {
             line: lines.line_at(record.position().map_or(0, csv::Position::byte) as usize),
             fields,
+            width: record.len(),
+            is_unfinished: false,
         })
     });
-    rows.filter(|row| !row.as_ref().is_ok_and(|row| row.is_decoration()))
+    rows.filter(|row| !row.as_ref().is_ok_and(|row| is_decoration(&row.fields)))
 }
 
 /// The reader's own line numbers are those of the blank lines or the line break before a row.

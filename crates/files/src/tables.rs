@@ -1,16 +1,17 @@
 //! Players, bans and deleted accounts: tables with named columns.
 
-use std::{collections::HashMap, io::Read, time::UNIX_EPOCH};
+use std::{collections::HashMap, io::Read};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use guildhall_model::{
-    micros,
+    Timestamp,
     proto::{DeletedPlayer, ExternalBan, ExternalPlayer},
 };
 
 use crate::{
     Sheet,
     columns::{self, Names},
+    dates::Order,
 };
 
 const EXTERNAL_ID: Names = &["external_id", "id", "player_id", "user_id", "account_id"];
@@ -48,11 +49,20 @@ pub fn bans(file: impl Read) -> Result<Sheet<ExternalBan>> {
         &["until", "banned_until", "expires", "expires_at"],
         &["reason", "ban_reason"],
     ];
-    let mut has_an_end = false;
-    let sheet = columns::read(file, columns, |_, [id, until, reason]| {
-        has_an_end |= !until.is_empty();
-        Ok(Some(ExternalBan { external_id: id.into(), until: end(until)?, reason: reason.into() }))
-    })?;
+    let texts = columns::read(file, columns, |_, values| Ok(Some(values.map(String::from))))?;
+    let ends = || texts.rows.iter().map(|(_, [_, until, _])| until.as_str());
+    let has_an_end = ends().any(|until| !until.is_empty());
+    let order = Order::of_column(ends());
+
+    let Sheet { rows, rejected, ignored_columns } = texts;
+    let mut sheet = Sheet { rows: Vec::new(), rejected, ignored_columns };
+    for (line, [external_id, until, reason]) in rows {
+        match order.end(&until) {
+            Ok(until) => sheet.rows.push((line, ExternalBan { external_id, until, reason })),
+            Err(error) => sheet.rejected.push((line, error.to_string())),
+        }
+    }
+    sheet.rejected.sort();
     // Otherwise a column of ends under another name would make every ban last for ever.
     ensure!(
         has_an_end || sheet.ignored_columns.is_empty(),
@@ -79,15 +89,7 @@ fn yes_or_no(column: &str, value: &str) -> Result<bool> {
     }
 }
 
-/// In microseconds, with zero for never. 03/04/2031 could be in March or in April, so it is refused.
-pub fn end(value: &str) -> Result<i64> {
-    if ["", "never", "forever", "permanent"].contains(&value.to_lowercase().as_str()) {
-        return Ok(0);
-    }
-    let whole = ["", ":00", " 00:00:00"].map(|rest| format!("{value}{rest}"));
-    let time = whole.iter().find_map(|text| humantime::parse_rfc3339_weak(text).ok());
-    let time = time.with_context(|| {
-        format!("until is {value:?}, and must be like 2031-04-03 or 2031-04-03 17:30, in UTC")
-    })?;
-    Ok(micros(time.duration_since(UNIX_EPOCH)?))
+/// Reads one end by itself. Returns microseconds since 1970, or zero for a ban that never ends.
+pub fn end_of_ban(value: &str) -> Result<Timestamp> {
+    Order::default().end(value)
 }

@@ -141,3 +141,101 @@ fn a_doubtful_table_or_row_gets_its_cause() {
         assert!(error.starts_with(expected), "{error}");
     }
 }
+
+fn ends(column: &[&str]) -> Result<String> {
+    let rows = String::from_iter(column.iter().map(|until| format!("7;{until}\n")));
+    shown(bans(format!("id;until\n{rows}").as_bytes()), |ban| {
+        jiff::Timestamp::from_microsecond(ban.until).map_or("far".into(), |time| time.to_string())
+    })
+}
+
+#[test]
+fn an_end_is_read_in_any_spelling_that_leaves_no_doubt() {
+    for until in [
+        "2031/04/23",
+        "2031/4/23",
+        "23 Apr 2031",
+        "23 April 2031",
+        "23-APR-2031",
+        "April 23, 2031",
+        "Wednesday, April 23, 2031",
+        "23.04.2031",
+        "23/04/2031",
+        "4/23/2031",
+        "4/23/2031 12:00:00 AM",
+        "2031年4月23日",
+        "20310423",
+        "1934668800",
+        "1934668800000",
+    ] {
+        assert_eq!(ends(&[until]).unwrap(), "2031-04-23T00:00:00Z", "{until}");
+    }
+    for until in [
+        "2031-04-03T17:30:00.000+09:00",
+        "2031-04-03 17:30:00+09",
+        "2031-04-03 17:30:00 +0900",
+        "2031-04-03 03:00-05:30",
+        "2031-04-03T08:30:00Z",
+        "2031-04-03 08:30:00 UTC",
+        "03.04.2031, 08:30",
+        "Apr 3, 2031 8:30 AM",
+        "Thu, 03 Apr 2031 08:30:00 GMT",
+        "Thu Apr 03 2031 17:30:00 GMT+0900 (Japan Standard Time)",
+    ] {
+        assert_eq!(ends(&[until]).unwrap(), "2031-04-03T08:30:00Z", "{until}");
+    }
+    assert_eq!(ends(&["9999-12-31 23:59:59"]).unwrap(), "far");
+}
+
+#[test]
+fn the_other_ends_of_a_column_say_whether_the_day_comes_first() {
+    let first = |column: &[&str]| ends(column).map(|ends| ends[..10].to_owned());
+    assert_eq!(first(&["03/04/2031", "23/04/2031"]).unwrap(), "2031-04-03");
+    assert_eq!(first(&["03/04/2031", "04/23/2031"]).unwrap(), "2031-03-04");
+    assert_eq!(first(&["04/04/2031"]).unwrap(), "2031-04-04");
+    for others in [["05/04/2031", "23.04.2031"], ["23/04/2031", "04/23/2031"]] {
+        let error = first(&[&["03/04/2031"][..], &others].concat()).unwrap_err().to_string();
+        assert!(error.starts_with("line 2:") && error.contains("could be the day"), "{error}");
+    }
+}
+
+#[test]
+fn an_end_that_systems_read_differently_gets_a_message() {
+    let zeros = ["1970-01-01 00:00:00", "1969-12-31 19:00:00-05", "1900-01-01", "0000-00-00", "0"];
+    for until in zeros {
+        let error = ends(&[until]).unwrap_err().to_string();
+        assert!(error.contains("some systems use for a ban that never ends"), "{error}");
+    }
+    for until in ["23/04/31", "2031-04-03 17:30 CST", "2031-02-30", "47941", "2031-04-03 17:30x"] {
+        let error = ends(&[until]).unwrap_err().to_string();
+        assert!(error.contains("must be like 2031-04-03"), "{error}");
+    }
+}
+
+#[test]
+fn what_query_tools_and_exports_add_is_not_taken_for_data() {
+    for text in [
+        "id,name\n--,----\n007,=Ada=\n2,Bob\n\n(2 rows affected)\n",
+        " id  | name\n-----+------\n 007 | =Ada=\n 2   | Bob\n(2 Zeilen)\n",
+        "+-----+-------+\n| id  | name  |\n+-----+-------+\n| 007 | =Ada= |\n| 2   | Bob   |\n+-----+-------+\n2 rows in set (0.00 sec)\n",
+        "| id | name |\n|:--|---:|\n| 007 | =Ada= |\n| 2 | Bob |\n",
+        "id,name\n'007,'=Ada=\n2,Bob\n",
+        "id,name\n=\"007\",\"=\"\"=Ada=\"\"\"\n2,Bob\n",
+        "user_id,name\n\"'007\",\"'=Ada=\"\n\"'2\",\"'Bob\"\n",
+        "'id','name'\n'007','=Ada='\n'2','Bob'\n",
+    ] {
+        assert_eq!(people(text).unwrap(), "007|=Ada=|||false 2|Bob|||false", "{text:?}");
+    }
+    assert_eq!(people("id\n--\n1\n(1 row)\n").unwrap(), "1||||false");
+    assert_eq!(people("id,name\n1,'Tis I\n").unwrap(), "1|'Tis I|||false");
+    assert_eq!(pairs("from,to\n----,--\n'1,'2\n(1 row)\n", Header::Auto).unwrap(), "1+2");
+    for (text, expected) in [
+        ("id,name\n1,Ada\nTotal,1\n", "line 3: it looks like a line of totals"),
+        ("id,name\n1,Ada\nTime: 0.3 ms\n", "line 3: \"Time: 0.3 ms\" looks like a remark"),
+        ("id,name\n1001,Ada\n10", "line 3: it has fewer values than every other row"),
+        ("id,name\n1,Ada\n'x,Bob\n", "line 3: \"'x\" starts with an apostrophe"),
+    ] {
+        let error = people(text).unwrap_err().to_string();
+        assert!(error.starts_with(expected), "{error}");
+    }
+}
