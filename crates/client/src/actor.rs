@@ -1,10 +1,11 @@
 //! Whoever makes a call that both a player and a game's server may make.
 
 use connectrpc::Spec;
-use guildhall_model::{Result, Timestamp};
+use guildhall_model::Result;
 
 use crate::{
     GameServer, Player,
+    clock::Stamped,
     endpoint::{Reply, Request},
 };
 
@@ -22,10 +23,13 @@ impl Actor {
         }
     }
 
-    pub async fn stamp(&self) -> Result<Timestamp> {
+    /// Stamps a request, and sends it.
+    pub async fn call_stamped<R: Reply>(&self, spec: Spec, request: impl Stamped) -> Result<R> {
         match self {
-            Self::Player(player) => player.stamp().await,
-            Self::Game(server) => server.stamp().await,
+            Self::Player(player) => player.call_stamped(spec, request).await,
+            Self::Game(server) => {
+                server.call(spec, request.with_stamp(server.stamp().await?)).await
+            }
         }
     }
 

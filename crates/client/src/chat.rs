@@ -124,16 +124,17 @@ impl RoomRef {
         text: Option<&str>,
         metadata: Option<&str>,
     ) -> Result<()> {
-        let (text, metadata, timestamp) =
-            (text.map(Into::into), metadata.map(Into::into), self.actor.stamp().await?);
         let request = EditMessageRequest {
             room_id: self.id.clone(),
             message_id: message_id.into(),
-            text,
-            metadata,
-            timestamp,
+            text: text.map(Into::into),
+            metadata: metadata.map(Into::into),
+            timestamp: 0,
         };
-        self.call(proto::CHAT_SERVICE_EDIT_SPEC, request).await
+        self.actor
+            .call_stamped::<ChatResponse>(proto::CHAT_SERVICE_EDIT_SPEC, request)
+            .await
+            .map(drop)
     }
 
     pub async fn delete(&self, message_id: &str) -> Result<()> {
@@ -142,15 +143,17 @@ impl RoomRef {
 
     /// Adds a reaction, or takes it back.
     pub async fn react(&self, message_id: &str, emoji: &str, is_on: bool) -> Result<()> {
-        let (room_id, timestamp) = (self.id.clone(), self.actor.stamp().await?);
         let request = ReactRequest {
-            room_id,
+            room_id: self.id.clone(),
             message_id: message_id.into(),
             emoji: emoji.into(),
             remove: !is_on,
-            timestamp,
+            timestamp: 0,
         };
-        self.call(proto::CHAT_SERVICE_REACT_SPEC, request).await
+        self.actor
+            .call_stamped::<ChatResponse>(proto::CHAT_SERVICE_REACT_SPEC, request)
+            .await
+            .map(drop)
     }
 
     /// It lasts for six seconds, so call it every few while the player types.

@@ -1,8 +1,10 @@
 use std::time::Duration;
 
 use guildhall_env::Env;
-use guildhall_model::{Timestamp, micros};
+use guildhall_model::{Timestamp, limits::TIMESTAMP_AHEAD_MAX, micros, proto};
 use tokio::time::Instant;
+
+use crate::endpoint::Request;
 
 /// More than this between the wall clock and the monotonic one means a sleep or a changed clock.
 const JUMP_MAX: Duration = Duration::from_secs(2);
@@ -22,7 +24,10 @@ impl Clock {
     }
 
     pub fn correct(&mut self, env: &Env, server_time: Timestamp) {
-        *self = Self { last_stamp: self.last_stamp, ..Self::new(env, server_time) };
+        // If the server's clock was ahead, it would now refuse any stamp above the last one.
+        let is_usable = self.last_stamp < server_time + micros(TIMESTAMP_AHEAD_MAX);
+        let last_stamp = if is_usable { self.last_stamp } else { 0 };
+        *self = Self { last_stamp, ..Self::new(env, server_time) };
     }
 
     pub fn age(&self) -> Duration {
@@ -45,19 +50,47 @@ impl Clock {
     }
 }
 
+/// A player's request that has a `timestamp`.
+pub(crate) trait Stamped: Request {
+    fn with_stamp(self, timestamp: Timestamp) -> Self;
+}
+
+macro_rules! stamped {
+    ($($request:ident),*) => {$(
+        impl Stamped for proto::$request {
+            fn with_stamp(self, timestamp: Timestamp) -> Self {
+                Self { timestamp, ..self }
+            }
+        }
+    )*};
+}
+
+stamped!(
+    EditMessageRequest,
+    FriendRequest,
+    ReactRequest,
+    SetPresenceRequest,
+    SetReadyRequest,
+    SetTeamValuesRequest,
+    UpdateProfileRequest,
+    UpdateSettingsRequest
+);
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[tokio::test(start_paused = true)]
-    async fn stamps_follow_the_server_and_never_go_back() {
+    async fn stamps_follow_the_server_and_go_back_only_if_it_would_refuse_them() {
         let env = Env::system();
         let mut clock = Clock::new(&env, 1000);
         assert_eq!([clock.stamp(), clock.stamp()], [1000, 1001]);
         tokio::time::advance(Duration::from_secs(3600)).await;
         assert_eq!(clock.stamp(), 3_600_001_000);
         assert!(clock.has_jumped(&env));
+        clock.correct(&env, 3_500_000_000);
+        assert_eq!([clock.now(), clock.stamp()], [3_500_000_000, 3_600_001_001]);
         clock.correct(&env, 5000);
-        assert_eq!([clock.now(), clock.stamp()], [5000, 3_600_001_001]);
+        assert_eq!(clock.stamp(), 5000);
     }
 }

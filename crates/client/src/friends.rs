@@ -93,8 +93,7 @@ impl Player {
 
     /// Changes the fields that are given. The SDK stamps it.
     pub async fn update_settings(&self, changes: UpdateSettingsRequest) -> Result<PlayerSettings> {
-        let request = UpdateSettingsRequest { timestamp: self.stamp().await?, ..changes };
-        self.call(proto::PROFILE_SERVICE_UPDATE_SETTINGS_SPEC, request).await
+        self.call_stamped(proto::PROFILE_SERVICE_UPDATE_SETTINGS_SPEC, changes).await
     }
 
     /// Reports a player to the moderators. [`crate::RoomRef::report`] adds the messages.
@@ -115,7 +114,6 @@ impl Player {
     }
 
     async fn act(&self, spec: Spec, request: FriendRequest) -> Result<String> {
-        let request = FriendRequest { timestamp: self.stamp().await?, ..request };
-        Ok(self.call::<FriendResponse>(spec, request).await?.player_id)
+        Ok(self.call_stamped::<FriendResponse>(spec, request).await?.player_id)
     }
 }

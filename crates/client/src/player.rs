@@ -2,12 +2,13 @@ use std::{collections::HashMap, sync::Arc};
 
 use connectrpc::Spec;
 use guildhall_model::{
-    Cell, ErrorCode, Result, Timestamp,
+    Cell, ErrorCode, Result,
     proto::{self, ReadRequest, ReadResponse, SetPresenceRequest, SetPresenceResponse, Tokens},
 };
 
 use crate::{
     Endpoint, Live, Transport,
+    clock::Stamped,
     endpoint::{Reply, Request},
     session::Session,
 };
@@ -77,9 +78,11 @@ impl Player {
         values: HashMap<String, String>,
         remove: Vec<String>,
     ) -> Result<()> {
-        let (values, timestamp) = (values.into_iter().collect(), self.0.stamp().await?);
-        let request = SetPresenceRequest { values, remove, timestamp };
-        self.call::<SetPresenceResponse>(proto::PRESENCE_SERVICE_SET_SPEC, request).await.map(drop)
+        let values = values.into_iter().collect();
+        let request = SetPresenceRequest { values, remove, timestamp: 0 };
+        self.call_stamped::<SetPresenceResponse>(proto::PRESENCE_SERVICE_SET_SPEC, request)
+            .await
+            .map(drop)
     }
 
     pub(crate) fn client_id(&self) -> String {
@@ -90,16 +93,38 @@ impl Player {
         &self.0.endpoint
     }
 
-    pub(crate) async fn stamp(&self) -> Result<Timestamp> {
-        self.0.stamp().await
+    pub(crate) async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
+        self.call_with(spec, || request.clone()).await
     }
 
-    pub(crate) async fn call<R: Reply>(&self, spec: Spec, request: impl Request) -> Result<R> {
-        let (session, token) = (&self.0, self.0.access_token().await?);
-        match session.endpoint.call(spec, Some(&token), request.clone()).await {
+    /// Stamps a request, and sends it.
+    pub(crate) async fn call_stamped<R: Reply>(
+        &self,
+        spec: Spec,
+        request: impl Stamped,
+    ) -> Result<R> {
+        let mut timestamp = self.0.stamp().await?;
+        let stamped = || {
+            // A refresh may have shown that the stamp came from a wrong clock.
+            timestamp = self.0.corrected(timestamp);
+            request.clone().with_stamp(timestamp)
+        };
+        self.call_with(spec, stamped).await
+    }
+
+    /// Sends a request, and once more with a new token if the token is refused.
+    async fn call_with<R: Reply, Q: Request>(
+        &self,
+        spec: Spec,
+        mut request: impl FnMut() -> Q,
+    ) -> Result<R> {
+        let session = &self.0;
+        let token = session.access_token().await?;
+        match session.endpoint.call(spec, Some(&token), request()).await {
             Err(error) if error.code == ErrorCode::Unauthenticated => {
                 session.refused(&token);
-                session.endpoint.call(spec, Some(&session.access_token().await?), request).await
+                let token = session.access_token().await?;
+                session.endpoint.call(spec, Some(&token), request()).await
             }
             answer => answer,
         }

@@ -49,8 +49,7 @@ impl Player {
     }
 
     async fn update(&self, request: UpdateProfileRequest) -> Result<Card> {
-        let request = UpdateProfileRequest { timestamp: self.stamp().await?, ..request };
-        self.call(proto::PROFILE_SERVICE_UPDATE_SPEC, request).await
+        self.call_stamped(proto::PROFILE_SERVICE_UPDATE_SPEC, request).await
     }
 
     async fn find(&self, by: By) -> Result<Card> {

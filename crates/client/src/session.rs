@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use guildhall_model::{ErrorCode, Result, Timestamp, proto::Tokens};
+use guildhall_model::{
+    ErrorCode, Result, Timestamp, limits::TIMESTAMP_AHEAD_MAX, micros, proto::Tokens,
+};
 use parking_lot::Mutex;
 
 use crate::{Endpoint, clock::Clock};
@@ -71,6 +73,16 @@ impl Session {
     pub async fn stamp(&self) -> Result<Timestamp> {
         self.refresh_if_due().await?;
         Ok(self.state.lock().clock.stamp())
+    }
+
+    /// Returns the stamp, or a new one if it is far from the server's time as that is now known.
+    pub fn corrected(&self, stamp: Timestamp) -> Timestamp {
+        let clock = &mut self.state.lock().clock;
+        if (stamp - clock.now()).abs() > micros(TIMESTAMP_AHEAD_MAX) {
+            clock.stamp()
+        } else {
+            stamp
+        }
     }
 
     pub async fn tokens(&self) -> Result<Tokens> {

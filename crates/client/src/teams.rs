@@ -131,12 +131,11 @@ impl TeamRef {
     }
 
     pub async fn set_ready(&self, ready: bool) -> Result<()> {
-        let request = SetReadyRequest {
-            team_id: self.id.clone(),
-            ready,
-            timestamp: self.actor.stamp().await?,
-        };
-        self.call(proto::TEAM_SERVICE_SET_READY_SPEC, request).await
+        let request = SetReadyRequest { team_id: self.id.clone(), ready, timestamp: 0 };
+        self.actor
+            .call_stamped::<TeamResponse>(proto::TEAM_SERVICE_SET_READY_SPEC, request)
+            .await
+            .map(drop)
     }
 
     /// Changes some of the shared keys. `None` deletes one.
@@ -148,13 +147,12 @@ impl TeamRef {
             .filter(|(_, value)| value.is_none())
             .map(|&(key, _)| key.into())
             .collect();
-        let request = SetTeamValuesRequest {
-            team_id: self.id.clone(),
-            values,
-            remove,
-            timestamp: self.actor.stamp().await?,
-        };
-        self.call(proto::TEAM_SERVICE_SET_VALUES_SPEC, request).await
+        let request =
+            SetTeamValuesRequest { team_id: self.id.clone(), values, remove, timestamp: 0 };
+        self.actor
+            .call_stamped::<TeamResponse>(proto::TEAM_SERVICE_SET_VALUES_SPEC, request)
+            .await
+            .map(drop)
     }
 
     /// For the leader, once all are ready: a token for [`crate::Verifier::verify_roster`].

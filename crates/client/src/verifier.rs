@@ -14,6 +14,8 @@ use crate::Endpoint;
 
 /// A key that has been revoked is accepted for at most this long, while the server can be reached.
 const KEYS_AGE_MAX: Duration = Duration::from_secs(60);
+/// The same while the keys cannot be fetched.
+const KEYS_AGE_IN_OUTAGE_MAX: Duration = Duration::from_secs(6 * 3600);
 /// Tokens that name unknown keys cause no more requests than this allows.
 const FETCH_PAUSE: Duration = Duration::from_secs(1);
 const FETCH_DEADLINE: Duration = Duration::from_secs(3);
@@ -71,7 +73,7 @@ pub struct Verifier {
 
 impl Verifier {
     pub(crate) fn new(endpoint: Endpoint, game: &str) -> Self {
-        let keys = Arc::new(Reloading::new(FETCH_PAUSE));
+        let keys = Arc::new(Reloading::new(FETCH_PAUSE).with_age_in_outage(KEYS_AGE_IN_OUTAGE_MAX));
         Self { endpoint, game: game.into(), leeway: DEFAULT_LEEWAY, keys }
     }
 

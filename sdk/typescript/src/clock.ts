@@ -1,6 +1,9 @@
 /** More than this between the wall clock and the monotonic one means a sleep or a changed clock. */
 const JUMP_MAX_MS = 2000;
 
+/** The server refuses a stamp that is further ahead of its clock, in microseconds. */
+export const STAMP_AHEAD_MAX = 300_000_000n;
+
 /** The API's times are microseconds since 1970. */
 export function toDate(micros: bigint): Date {
   return new Date(Number(micros / 1000n));
@@ -19,6 +22,8 @@ export class Clock {
 
   correct(serverTime: bigint): void {
     [this.#serverTime, this.#heardAt, this.#wallTime] = [serverTime, performance.now(), Date.now()];
+    // If the server's clock was ahead, it would now refuse any stamp above the last one.
+    if (this.#lastStamp >= serverTime + STAMP_AHEAD_MAX) this.#lastStamp = 0n;
   }
 
   get ageMs(): number {

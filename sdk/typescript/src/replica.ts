@@ -1,6 +1,7 @@
 // A client's copy of its topics: replace on sync, merge on update, forget on drop. No I/O.
 
 import { beats, compareAddresses, digest, isLive } from "./cells.js";
+import { STAMP_AHEAD_MAX } from "./clock.js";
 import type { Cell, Event } from "./proto.js";
 
 const DIGESTS_MAX = 5000;
@@ -114,9 +115,10 @@ export class Replica {
   digests(): Uint8Array {
     const topics = [...this.#topics.values()].slice(0, DIGESTS_MAX);
     const all = new Uint8Array(8 * topics.length);
+    const isSent = (cell: Cell): boolean => cell.deleted || isLive(cell, this.now);
     topics.forEach((topic, index) =>
       all.set(
-        topic.memo("digest", () => digest(topic.name, [...topic.cells.values()])),
+        topic.memo("digest", () => digest(topic.name, [...topic.cells.values()].filter(isSent))),
         8 * index,
       ),
     );
@@ -126,9 +128,12 @@ export class Replica {
   /** Applies the expiries up to `now`, and now and then forgets old markers. */
   advance(now: bigint): void {
     const before = this.now;
-    if (now <= before) return;
+    // A small step back is ignored. A large one means that the server's clock was wrong, and that cells which
+    // seemed to have expired have not.
+    const wasWrong = now < before - STAMP_AHEAD_MAX;
+    if (now <= before && !wasWrong) return;
     this.now = now;
-    if (this.nextExpiry !== undefined && this.nextExpiry <= now) {
+    if (wasWrong || (this.nextExpiry !== undefined && this.nextExpiry <= now)) {
       this.nextExpiry = undefined;
       for (const topic of this.#topics.values()) {
         for (const cell of topic.cells.values()) {

@@ -1,5 +1,5 @@
 import { type Client, Code, ConnectError } from "@connectrpc/connect";
-import { Clock } from "./clock.js";
+import { Clock, STAMP_AHEAD_MAX } from "./clock.js";
 import type { AccountService, Tokens } from "./proto.js";
 
 /** A player's tokens, kept fresh, and the server's time that comes with them. */
@@ -25,6 +25,11 @@ export class Session {
 
   refused(accessToken: string): void {
     this.#isRefused ||= accessToken === this.tokens.accessToken;
+  }
+
+  corrected(stamp: bigint): bigint {
+    const error = stamp - this.clock.now();
+    return error > STAMP_AHEAD_MAX || -error > STAMP_AHEAD_MAX ? this.clock.stamp() : stamp;
   }
 
   untilDueMs(): number {

@@ -55,6 +55,8 @@ export interface Credentials {
   bearer(): Promise<string> | string;
   /** If there is one, a call that was refused as unauthenticated is made once more. */
   refused?(bearer: string): void;
+  /** Gives the stamp, or a new one if the new credentials show that it came from a wrong clock. */
+  corrected?(stamp: bigint): bigint;
 }
 
 export function authorised(inner: Transport, credentials: Credentials): Transport {
@@ -69,7 +71,11 @@ export function authorised(inner: Transport, credentials: Credentials): Transpor
       } catch (error) {
         if (!credentials.refused || ConnectError.from(error).code !== Code.Unauthenticated) throw error;
         credentials.refused(bearer);
-        return call(await credentials.bearer());
+        const renewed = await credentials.bearer();
+        if ("timestamp" in input && typeof input.timestamp === "bigint" && input.timestamp && credentials.corrected) {
+          input = { ...input, timestamp: credentials.corrected(input.timestamp) };
+        }
+        return call(renewed);
       }
     },
   };

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fromJson } from "@bufbuild/protobuf";
 import { digest } from "../dist/cells.js";
+import { Clock } from "../dist/clock.js";
 import { CellSchema, EventSchema } from "../dist/proto.js";
 import { Replica } from "../dist/replica.js";
 import { Source } from "../dist/view.js";
@@ -96,4 +97,32 @@ test("a view keeps its value and stays quiet until something in it changes", asy
   source.changed(new Error("ended"));
   assert.deepEqual(told, [1, 2]);
   await assert.rejects(never, /ended/);
+});
+
+const HOUR = 3_600_000_000n;
+
+test("a digest leaves out what has expired, as the server's does", () => {
+  const [held, sent] = [new Replica(), new Replica()];
+  apply(held, { sync: { topic, cells: [cell("brief", "1", { expiresAt: "10" }), cell("lasting", "1")] } });
+  apply(sent, { sync: { topic, cells: [cell("lasting", "1")] } });
+  assert.notDeepEqual(held.digests(), sent.digests());
+  held.advance(10n);
+  assert.deepEqual(held.digests(), sent.digests());
+});
+
+test("a cell that a wrong clock took to have expired comes back", () => {
+  const replica = new Replica();
+  apply(replica, { sync: { topic, cells: [cell("k", "1", { expiresAt: String(2n * HOUR) })] } });
+  const changesAt = (now) => (replica.advance(now), apply(replica));
+  assert.deepEqual([9n * HOUR, 9n * HOUR - 1n, HOUR, 2n * HOUR].map(changesAt), [["k=-"], [], ["k=1"], ["k=-"]]);
+});
+
+test("stamps go back only if the server would refuse them", () => {
+  const clock = new Clock();
+  clock.correct(9n * HOUR);
+  const first = clock.stamp();
+  clock.correct(9n * HOUR - 60_000_000n);
+  assert.ok(clock.stamp() > first);
+  clock.correct(HOUR);
+  assert.ok(clock.stamp() < 2n * HOUR);
 });

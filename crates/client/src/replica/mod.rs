@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use guildhall_model::{
     Cell, CellMap, Timestamp, TopicKind, digest,
-    limits::{DIGESTS_MAX, LOG_WINDOW_CELLS, MARKER_HORIZON, REACTIONS_MAX},
+    limits::{DIGESTS_MAX, LOG_WINDOW_CELLS, MARKER_HORIZON, REACTIONS_MAX, TIMESTAMP_AHEAD_MAX},
     micros,
     names::{HIDDEN_PREFIX, ONLINE, PROFILE, RELATION, Relation, presence_type},
     proto::{Card, SyncEvent, event::Kind},
@@ -161,7 +161,10 @@ impl Replica {
         self.topics
             .iter()
             .take(DIGESTS_MAX)
-            .flat_map(|(topic, held)| digest(topic, held.cells.iter()))
+            .flat_map(|(topic, held)| {
+                let is_sent = |cell: &&Cell| cell.deleted || cell.is_live(self.now);
+                digest(topic, held.cells.iter().filter(is_sent))
+            })
             .collect()
     }
 
@@ -172,8 +175,15 @@ impl Replica {
     /// Applies the expiries up to `now`, and now and then forgets old markers.
     pub(crate) fn advance(&mut self, now: Timestamp, changes: &mut Changes) {
         let before = self.now;
-        self.now = now.max(before);
         let mut due = BTreeSet::new();
+        // A small step back is ignored. A large one means that the server's clock was wrong, and
+        // that cells which seemed to have expired have not.
+        let was_wrong = now < before - micros(TIMESTAMP_AHEAD_MAX);
+        if was_wrong {
+            due.extend(self.topics.keys().cloned());
+        }
+        let now = if was_wrong { now } else { now.max(before) };
+        self.now = now;
         while self.next_expiry().is_some_and(|time| time <= now) {
             due.extend(self.expiries.pop_first().map(|(_, topic)| topic));
         }
