@@ -170,6 +170,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} begins its jobs {{ $value | humanizeDuration }} late."
 
+      - alert: GuildhallTasksSetAside
+        expr: guildhall_tasks_set_aside > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot read {{ $value }} jobs or clean-up steps. Run the release that stored them."
+
       - alert: GuildhallMailFailing
         expr: increase(guildhall_mail_failures_total[15m]) > 2
         labels: { severity: warning }

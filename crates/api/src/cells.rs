@@ -53,7 +53,7 @@ impl Api {
             let Some(last) = cells.last() else { return Ok(()) };
             scan = scan.after(&last.r#type, &last.key);
             let values = cells.iter().filter(|cell| !cell.deleted);
-            // Just above, since in CQL a tie with an expiring value may go either way.
+            // Just above, since a keyspace of format 1 may hold a value that would win a tie.
             let markers =
                 values.map(|cell| Cell::marker(&cell.r#type, &cell.key, cell.timestamp + 1));
             self.post_all([(topic.clone(), markers.collect())].into()).await?;

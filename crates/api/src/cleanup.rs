@@ -5,13 +5,18 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use futures::{StreamExt, future::join_all, stream};
 use guildhall_env::Backoff;
 use guildhall_metrics::METRICS;
-use guildhall_model::{Error, Result};
+use guildhall_model::{Error, ErrorCode, Result};
 use guildhall_realtime::NodeId;
 use guildhall_store::Will;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use crate::{Api, accounts, friends, presence, promotions::campaigns, rosters};
+use crate::{
+    Api, accounts, friends, presence,
+    promotions::campaigns,
+    rosters,
+    set_aside::{self, Task},
+};
 
 const EMPTYING_INTERVAL: Duration = Duration::from_secs(1);
 const INHERITING_INTERVAL: Duration = Duration::from_millis(500);
@@ -43,7 +48,16 @@ impl Cleanup {
 }
 
 async fn execute(api: &Api, text: &str) -> Result<()> {
-    carry_out(api, text).await.inspect_err(|_| METRICS.will_failures_total.inc())
+    let is_done = resume(api, text).await.inspect_err(|_| METRICS.will_failures_total.inc())?;
+    if is_done { Ok(()) } else { set_aside::keep(api, Task::Will, text).await }
+}
+
+/// Carries out a will. Returns false if this build cannot read it, or a record that it needs.
+pub async fn resume(api: &Api, text: &str) -> Result<bool> {
+    match carry_out(api, text).await {
+        Err(error) if error.code == ErrorCode::DataLoss => Ok(false),
+        outcome => outcome.map(|()| true),
+    }
 }
 
 async fn carry_out(api: &Api, text: &str) -> Result<()> {
@@ -56,7 +70,7 @@ async fn carry_out(api: &Api, text: &str) -> Result<()> {
         Cleanup::Friendships(pairs) => friends::settle(api, &pairs).await,
         Cleanup::Online(key) => presence::end_online(api, &key).await,
         Cleanup::Roster(attempt) => Box::pin(rosters::settle(api, &attempt)).await,
-        Cleanup::Campaign(id) => Box::pin(campaigns::settle(api, &id)).await,
+        Cleanup::Campaign(id) => Box::pin(campaigns::settle(api, &id, api.env.now())).await,
     }
 }
 
@@ -67,6 +81,7 @@ pub async fn start(api: &Arc<Api>) -> Result<()> {
         }
     } else {
         api.env.spawn(inherit_from_the_dead(api.clone()));
+        api.env.spawn(inherit_from_former_ids(api.clone()));
     }
     api.env.spawn(execute_abandoned(api.clone()));
     api.env.spawn(empty_finished(api.clone()));
@@ -109,6 +124,23 @@ async fn inherit_from_the_dead(api: Arc<Api>) {
                     tracing::debug!(%node, %error, "a dead node's wills are not done yet")
                 }
             }
+        }
+    }
+}
+
+/// A node that was paused for long may store wills under its old id after the others have finished
+/// with that id. Nobody else would remove those.
+async fn inherit_from_former_ids(api: Arc<Api>) {
+    let mut former = api.node.id();
+    loop {
+        tokio::time::sleep(SECOND_LOOK_AFTER).await;
+        let present = api.node.id();
+        if present == former {
+            continue;
+        }
+        tokio::time::sleep(SECOND_LOOK_AFTER).await;
+        if inherit(&api, &former, true).await.is_ok() {
+            former = present;
         }
     }
 }

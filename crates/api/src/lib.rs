@@ -26,7 +26,9 @@ mod promotions;
 mod reports;
 mod rosters;
 mod routes;
+mod set_aside;
 mod settings;
+mod stamps;
 mod teams;
 mod topics;
 mod transport;
@@ -72,6 +74,8 @@ pub struct Api {
     looks: audit::Looks,
     webhooks: webhooks::Copy,
     counts: promotions::Counts,
+    job_cursors: jobs::Cursors,
+    inbox_tallies: inbox::Tallies,
     topic_sizes: topics::Sizes,
     turns: topics::Turns,
     connections: presence::Connections,
@@ -102,6 +106,8 @@ impl Api {
             looks: audit::Looks::default(),
             webhooks: webhooks::Copy::default(),
             counts: promotions::Counts::new(&env),
+            job_cursors: jobs::Cursors::default(),
+            inbox_tallies: inbox::Tallies::default(),
             topic_sizes: topics::Sizes::default(),
             turns: topics::Turns::default(),
             connections: presence::Connections::default(),
@@ -113,6 +119,7 @@ impl Api {
         cleanup::start(&api).await?;
         api.env.spawn(presence::restore_online(api.clone()));
         api.env.spawn(jobs::run(api.clone(), jobs::Lane::General));
+        api.env.spawn(set_aside::review_now_and_then(api.clone()));
         api.env.spawn(webhooks::open_lanes(api.clone()));
         Ok(api)
     }

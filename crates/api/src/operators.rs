@@ -16,6 +16,7 @@ use crate::{
     Api,
     audit::{self, Action},
     auth::{Admin, Anyone, Rate, secrets},
+    stamps,
 };
 
 pub const TOKEN_PREFIX: &str = "op.";
@@ -102,8 +103,9 @@ pub async fn of_token(api: &Api, bearer: &str) -> Result<(String, Role)> {
     let token = bearer
         .strip_prefix(TOKEN_PREFIX)
         .and_then(|sealed| api.auth.secret.open_json::<Token>(sealed));
-    let Token { operator: name, epoch, .. } =
-        token.filter(|token| api.env.now() < token.expires_at).ok_or_else(ended)?;
+    let is_good =
+        |token: &Token| stamps::is_unexpired(token.expires_at, TOKEN_LIFETIME, api.env.now());
+    let Token { operator: name, epoch, .. } = token.filter(is_good).ok_or_else(ended)?;
     let operator = read(api).await?.remove(&name).filter(|operator| operator.epoch == epoch);
     Ok((name, operator.ok_or_else(ended)?.role))
 }

@@ -7,6 +7,7 @@ use tokio::time::{Instant, sleep_until};
 /// by one at a time, and no more often than a pause allows.
 pub struct Reloading<T, E> {
     pause: Duration,
+    age_in_outage: Duration,
     /// The last that was loaded, and when its load began.
     held: Mutex<Option<(Instant, Arc<T>)>>,
     /// How many loads have begun.
@@ -22,7 +23,18 @@ struct Attempt<T, E> {
 
 impl<T, E: Clone> Reloading<T, E> {
     pub fn new(pause: Duration) -> Self {
-        Self { pause, held: Mutex::default(), begun: Mutex::default(), last: Default::default() }
+        Self {
+            pause,
+            age_in_outage: Duration::MAX,
+            held: Mutex::default(),
+            begun: Mutex::default(),
+            last: Default::default(),
+        }
+    }
+
+    /// Limits how old a copy may get while loading fails.
+    pub fn with_age_in_outage(self, age_in_outage: Duration) -> Self {
+        Self { age_in_outage, ..self }
     }
 
     /// The copy, if its load began less than `age` ago.
@@ -62,7 +74,7 @@ impl<T, E: Clone> Reloading<T, E> {
         }
         match self.reload(load).await {
             Ok(copy) => Ok(look(&copy)),
-            Err(error) => held(Duration::MAX).map(Some).ok_or(error),
+            Err(error) => held(self.age_in_outage).map(Some).ok_or(error),
         }
     }
 }
@@ -92,11 +104,13 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn an_old_copy_serves_only_while_loading_fails() {
-        let numbers = Reloading::<u32, ()>::new(SECOND);
+    async fn an_old_copy_serves_only_while_loading_fails_and_not_for_ever() {
+        let numbers = Reloading::<u32, ()>::new(SECOND).with_age_in_outage(9 * SECOND);
         let find = |loaded| numbers.find(SECOND, std::future::ready(loaded), |n| Some(*n));
         assert_eq!([find(Err(())).await, find(Ok(1)).await], [Err(()), Ok(Some(1))]);
         tokio::time::advance(2 * SECOND).await;
         assert_eq!([find(Err(())).await, find(Ok(2)).await], [Ok(Some(1)), Ok(Some(2))]);
+        tokio::time::advance(9 * SECOND).await;
+        assert_eq!(find(Err(())).await, Err(()));
     }
 }

@@ -15,7 +15,7 @@ pub struct Options {
     /// Where game servers reach Guildhall, and the issuer of its tokens [default: the --listen address]
     #[arg(long, value_name = "URL", value_parser = public_url)]
     pub public_url: Option<String>,
-    /// An OpenID Connect provider: its issuer and then its audiences, with spaces between them
+    /// An OpenID Connect provider: its issuer and then its audiences, with spaces between them, and perhaps keys=URL
     #[arg(long, value_name = "\"ISSUER AUDIENCE…\"", value_delimiter = ',')]
     oidc: Vec<Provider>,
     /// How long access and identity tokens last

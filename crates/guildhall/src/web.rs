@@ -9,23 +9,41 @@ use reqwest::{Client, header::CONTENT_TYPE, redirect::Policy};
 
 const DEADLINE: Duration = Duration::from_secs(4);
 const POST_DEADLINE: Duration = Duration::from_secs(10);
+const REDIRECTS_MAX: usize = 5;
 const BODY_BYTES_MAX: usize = 1024 * 1024;
 
-/// Its client is made when it is first needed, since that reads the system's authorities.
+/// Its clients are made when they are first needed, since that reads the system's authorities.
 #[derive(Default)]
-pub struct Https(OnceLock<reqwest::Result<Client>>);
+pub struct Https {
+    fetching: OnceLock<reqwest::Result<Client>>,
+    posting: OnceLock<reqwest::Result<Client>>,
+}
+
+fn client(slot: &OnceLock<reqwest::Result<Client>>, redirects: fn() -> Policy) -> Result<&Client> {
+    let builder = || Client::builder().redirect(redirects()).user_agent("guildhall");
+    let client = slot.get_or_init(|| builder().timeout(DEADLINE).build());
+    client.as_ref().map_err(|error| anyhow!("no HTTPS client can be made: {error:?}"))
+}
+
+/// A provider may move its documents. A redirect to plain HTTP would let anyone on the way replace
+/// its keys, so that is followed only within the host that was asked in plain HTTP already.
+fn secure_redirects() -> Policy {
+    Policy::custom(|attempt| {
+        let (from, to) = (&attempt.previous()[0], attempt.url());
+        let is_as_secure =
+            to.scheme() == "https" || from.scheme() == "http" && from.host() == to.host();
+        if is_as_secure { Policy::limited(REDIRECTS_MAX).redirect(attempt) } else { attempt.stop() }
+    })
+}
 
 impl Https {
     pub fn client(&self) -> Result<&Client> {
-        // A redirect could lead to plain HTTP, or to an address that the admin never chose.
-        let builder = || Client::builder().redirect(Policy::none()).user_agent("guildhall");
-        let client = self.0.get_or_init(|| builder().timeout(DEADLINE).build());
-        client.as_ref().map_err(|error| anyhow!("no HTTPS client can be made: {error:?}"))
+        client(&self.fetching, secure_redirects)
     }
 
     async fn post(&self, url: &str, headers: &[(&str, String)], body: String) -> Result<()> {
-        let request = self
-            .client()?
+        // A redirect could lead to an address that the admin never chose.
+        let request = client(&self.posting, Policy::none)?
             .post(url)
             .timeout(POST_DEADLINE)
             .header(CONTENT_TYPE, "application/json");

@@ -63,6 +63,7 @@ metrics! {
     will_failures_total: IntCounter = "Clean-up steps that will be tried again.";
     jobs_total: IntCounterVec[kind, outcome] = "Tries at erasures, mails, webhooks and other later work.";
     jobs_late_seconds: IntGauge = "How long after it was due the last job began.";
+    tasks_set_aside: IntGauge = "Jobs and clean-up steps that this version cannot read, and keeps for one that can.";
     mail_failures_total: IntCounter = "Mails that the mail server did not take.";
 }
 

@@ -87,6 +87,8 @@ pub const PENDING_MAX: usize = 100;
 pub const INVITATION_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub const NOTIFICATIONS_PER_GAME_MAX: usize = 100;
+/// Counting those that have expired lately, which every connect still reads from the store.
+pub const STORED_NOTIFICATIONS_PER_GAME_MAX: usize = 4000;
 pub const NOTIFICATION_LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
 /// Those of one game that have not ended.
 pub const CAMPAIGNS_MAX: usize = 50;

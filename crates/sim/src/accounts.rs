@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use guildhall_client::{Endpoint, ErrorCode, OtherDevices, Player, Result, Transport};
+use guildhall_client::{Endpoint, ErrorCode, OtherDevices, Player, Reason, Result};
 use guildhall_model::{Topic, names::PROFILE};
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -17,14 +17,14 @@ use crate::{
 };
 
 /// The name by which the ledger knows the device that is signed out.
-pub const SPARE: &str = "the spare device";
+const SPARE: &str = "the spare device";
 
 pub struct Accounts {
     kept: Player,
     merged: Player,
     deleted: Player,
     friend: Player,
-    spare: Arc<Observer>,
+    spare: Observer,
     acknowledged: Mutex<Vec<&'static str>>,
 }
 
@@ -42,27 +42,38 @@ impl Accounts {
         let spare = endpoint
             .redeem_transfer_code(GAME, &code, &secret("spare"), OtherDevices::Keep)
             .await?;
-        let live = Mutex::new(spare.connect(Transport::WebSocket));
-        let spare = Arc::new(Observer { player: SPARE.into(), live });
-        world.runtime.spawn(spare.clone().watch(world.clone()));
+        let spare = Observer::connect(world, &spare, SPARE, Some(Reason::SignedOut));
         Ok(Self { kept, merged, deleted, friend, spare, acknowledged: Mutex::default() })
     }
 
     pub async fn play(&self, world: &World, until: Instant) {
+        let started = Instant::now();
         let sign_out = async {
             if self.once(world, "sign-out", self.kept.sign_out_other_devices()).await {
-                world.ledger.lock().revoked(GAME, SPARE, &Topic::player(self.kept.id()));
+                world.ledger.lock().revoked(GAME, SPARE, &Topic::player(self.kept.id()), started);
+            }
+        };
+        let delete = async {
+            if self.once(world, "deletion", self.deleted.delete()).await {
+                let events = ["player.deleted", "player.erased"];
+                let owed = events.map(|r#type| (r#type, self.deleted.id().to_owned()));
+                world.ledger.lock().webhooks_owed.extend(owed);
             }
         };
         tokio::join!(
             biased;
             sign_out,
             self.once(world, "merge", self.kept.merge(&self.merged, &[])),
-            self.once(world, "deletion", self.deleted.delete()),
+            delete,
             take_handles(world, &self.kept, until),
             take_handles(world, &self.merged, until),
             take_handles(world, &self.deleted, until),
         );
+    }
+
+    /// The handles that were given up long ago are taken again.
+    pub async fn play_again(&self, world: &World, until: Instant) {
+        tokio::join!(biased; take_handles(world, &self.kept, until), take_handles(world, &self.friend, until));
     }
 
     async fn once(
@@ -95,12 +106,16 @@ impl Accounts {
             ),
             (was("sign-out") && has_spare, "1: an acknowledged sign-out is lost"),
             (
-                !has_spare && self.spare.live.lock().try_next().is_ok(),
-                "4: a device that was signed out is connected",
+                !has_spare && self.spare.ending() != Some(Reason::SignedOut),
+                "4: a device that was signed out was not told so",
             ),
             (
                 !is_merged && merged["state"] != "active" || deleted["state"] == "erasing",
                 "5: a merge or an erasure is stuck",
+            ),
+            (
+                deleted["state"]["deleting"].is_object() && ledger.are_jobs_on_time(),
+                "5: an erasure that is due has not run",
             ),
             (
                 is_merged != kept["aliases"][self.merged.id()].is_object(),

@@ -6,13 +6,15 @@ use std::{
     time::Duration,
 };
 
+use futures::future::join_all;
 use guildhall_api::{Api, Audience, Settings, serve};
 use guildhall_env::Listener;
 use guildhall_realtime::{NodeOptions, Peers, Roles};
+use guildhall_store::Horizon;
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use crate::{host::Process, network::BALANCER, store::Connection, world::World};
+use crate::{host::Process, network::BALANCER, outside::Internet, store::Connection, world::World};
 
 pub const ADMIN_KEY: &str = "admin";
 /// Small, so that players compete for places.
@@ -20,6 +22,7 @@ pub const FRIENDS_MAX: usize = 2;
 const SECRET: &str = "secret";
 /// Two nodes then differ by less than the five minutes that a stamp may lie ahead.
 pub const SKEW_MAX: Duration = Duration::from_secs(120);
+pub const DAY: Duration = Duration::from_secs(24 * 3600);
 pub const DRAIN_DEADLINE: Duration = Duration::from_secs(20);
 
 #[derive(Clone)]
@@ -50,12 +53,13 @@ impl Node {
 pub struct Cluster {
     pub world: Arc<World>,
     pub nodes: Mutex<BTreeMap<Arc<str>, Node>>,
+    chat_idle: Duration,
 }
 
 impl Cluster {
     /// Either nodes with every role, or routers apart from the nodes that face clients.
-    pub fn start(world: &Arc<World>) -> Arc<Self> {
-        let cluster = Arc::new(Self { world: world.clone(), nodes: Mutex::default() });
+    pub fn start(world: &Arc<World>, chat_idle: Duration) -> Arc<Self> {
+        let cluster = Arc::new(Self { world: world.clone(), nodes: Mutex::default(), chat_idle });
         let apart = world.chance(0.7);
         for index in 0..if apart { 2 } else { 2 + world.below(2) } {
             cluster.start_node(
@@ -87,9 +91,10 @@ impl Cluster {
                 .balanced
                 .insert(format!("{name}:80"), Box::new(move || node.is_ready()));
         }
+        let chat_idle = self.chat_idle;
         process.env().spawn(async move {
             // As a supervisor would, if it fails to start.
-            while let Err(error) = boot(&node).await {
+            while let Err(error) = boot(&node, chat_idle).await {
                 process.world.note(format_args!("{} cannot start: {error}", process.name));
                 sleep(Duration::from_secs(1)).await;
             }
@@ -99,9 +104,39 @@ impl Cluster {
     pub fn nodes(&self) -> Vec<Node> {
         self.nodes.lock().values().cloned().collect()
     }
+
+    pub async fn until_ready(&self) {
+        while !self.nodes().iter().all(Node::is_ready) {
+            sleep(Duration::from_millis(250)).await;
+        }
+    }
+
+    /// Lets a long time go by, in which `devices` sleep and the nodes either sleep or are down.
+    /// Processes that run would make a day of virtual time take minutes.
+    pub async fn let_time_pass(&self, time: Duration, devices: &[Process], is_down: bool) {
+        let nodes = self.nodes();
+        if is_down {
+            nodes.iter().for_each(|node| node.process.kill());
+        }
+        let processes = devices.iter().chain(nodes.iter().map(|node| &node.process));
+        join_all(processes.map(|process| process.pause(time))).await;
+        if is_down {
+            nodes.iter().for_each(|node| self.start_node(&node.process.name, node.roles));
+        }
+    }
+
+    /// Frees the memory of a run. The network refers to the nodes, and they to the world.
+    pub fn stop(&self) {
+        self.nodes().iter().for_each(|node| node.process.kill());
+        let network = std::mem::take(&mut *self.world.network.lock());
+        drop(network);
+    }
 }
 
-async fn boot(Node { process, roles, api: slot }: &Node) -> guildhall_model::Result<()> {
+async fn boot(
+    Node { process, roles, api: slot }: &Node,
+    chat_idle: Duration,
+) -> guildhall_model::Result<()> {
     let (world, env, name) = (&process.world, process.env(), &process.name);
     let listen = |port: u16| world.network.lock().listen(&format!("{name}:{port}"));
     let listener =
@@ -113,9 +148,19 @@ async fn boot(Node { process, roles, api: slot }: &Node) -> guildhall_model::Res
     let settings = Settings {
         friends_max: FRIENDS_MAX,
         undo_period: Duration::ZERO,
+        audit_retention: 10 * DAY,
+        report_retention: 5 * DAY,
+        chat_idle,
+        mailer: Some(Arc::new(Internet(world.clone()))),
+        web: Some(Arc::new(Internet(world.clone()))),
         ..Settings::new(ADMIN_KEY.into(), SECRET.into(), format!("http://{BALANCER}"))
     };
-    let store = Arc::new(Connection { world: world.clone(), machine: name.clone() });
+    let store = Arc::new(Connection {
+        world: world.clone(),
+        machine: name.clone(),
+        env: env.clone(),
+        horizon: Horizon::default(),
+    });
     let api = Api::start(env.clone(), store, settings, options).await?;
     env.spawn(serve(api.clone(), Audience::Public, listen(80)));
     env.spawn(serve(api.clone(), Audience::Admin, listen(81)));

@@ -3,13 +3,20 @@
 use std::{sync::Arc, time::Duration};
 
 use futures::future::join_all;
+use guildhall_model::{Cell, Topic, micros};
 use guildhall_realtime::LEASE_PERIOD;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::{
-    cluster::{Cluster, DRAIN_DEADLINE, Node},
+    cluster::{Cluster, DRAIN_DEADLINE, Node, SKEW_MAX},
     promises,
+    world::World,
 };
+
+/// As when a machine takes local time for UTC.
+const CLOCK_ERROR: Duration = Duration::from_secs(8 * 3600);
+/// A game's server keeps the time that it was told for this long.
+const CLOCK_MEMORY: Duration = Duration::from_secs(60);
 
 /// Returns when everything that it broke is whole again.
 pub async fn inflict(cluster: &Arc<Cluster>, within: Duration, clients: &[Arc<str>]) {
@@ -53,7 +60,7 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
             .trouble
             .extend(machines.iter().map(|machine| (machine.clone(), (until, probability))));
     };
-    match world.below(11) {
+    match world.below(15) {
         kind @ 0..=2 => {
             note(if kind == 0 { "loses power" } else { "is killed" });
             if kind == 0 {
@@ -104,12 +111,64 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
             note("has its connections reset");
             return world.network.lock().reset(name);
         }
-        _ => {
+        10 => {
             note("is cut off from the clients");
             isolate(clients);
         }
+        11 => {
+            // Longer than a dead node's wills are watched, and perhaps than an `online` marker lasts.
+            let duration =
+                world.millis(if world.chance(0.8) { 45_000..120_000 } else { 300_000..400_000 });
+            world.note(format_args!("FAULT {name} is paused for {duration:?}"));
+            node.process.pause(duration).await;
+            if world.chance(0.5) {
+                sleep(world.millis(0..40)).await;
+                // If it has just finished a drain, it has been started again already.
+                if !node.process.is_killed() {
+                    world.note(format_args!("FAULT {name} is killed as it resumes"));
+                    node.process.kill();
+                    cluster.start_node(name, node.roles);
+                }
+            }
+            return;
+        }
+        12 => {
+            world.note(format_args!("FAULT {name} has its clock stepped within the usual skew"));
+            return node.process.draw_skew(SKEW_MAX);
+        }
+        13 => {
+            let error = if world.chance(0.6) { micros(CLOCK_ERROR) } else { -micros(CLOCK_ERROR) };
+            note(&format!("has its clock {error} microseconds ahead"));
+            world.ledger.lock().begin_wrong_clock(index);
+            node.process.set_clock_error(error);
+            sleep(duration).await;
+            node.process.set_clock_error(0);
+            return sleep(CLOCK_MEMORY).await;
+        }
+        _ => return store_unknown_tasks(world, name),
     }
     sleep_until(until).await;
+}
+
+/// Leaves a job and a will as a later release might have, before a rollback.
+fn store_unknown_tasks(world: &World, machine: &Arc<str>) {
+    let database = &mut *world.database.lock();
+    let (number, now) = (world.next_number(), world.now());
+    let job =
+        Cell::new(format!("{now:016x}"), "unknown", format!(r#"[{{"unknown":{number}}},0]"#), now);
+    let mut tasks = vec![(Topic::trusted("log/jobs"), job)];
+
+    let map = promises::record(database, "cluster/");
+    let members = Vec::from_iter(map["members"].as_object().into_iter().flat_map(|all| all.keys()));
+    if let Some(node) = world.pick(&members) {
+        let will =
+            Cell::new("will", format!("!{number}"), format!(r#"{{"unknown":{number}}}"#), now);
+        tasks.push((Topic::trusted(format!("will/{node}/0")), will));
+    }
+    for (topic, cell) in tasks {
+        world.ledger.lock().unknown_tasks.push(cell.value.clone());
+        database.merge(world, machine, &topic, cell, None);
+    }
 }
 
 async fn planned_change(cluster: &Cluster) {
@@ -124,7 +183,7 @@ async fn planned_change(cluster: &Cluster) {
     world.note(format_args!("{} drains", node.process.name));
     let started = Instant::now();
     world.ledger.lock().has_drained = true;
-    match timeout(Duration::from_secs(120), node.drain()).await {
+    match timeout(Duration::from_secs(900), node.drain()).await {
         Ok(true)
             if started.elapsed() > DRAIN_DEADLINE && world.ledger.lock().is_calm_since(started) =>
         {

@@ -17,20 +17,20 @@ use tokio::{task::AbortHandle, time::sleep};
 
 use crate::{network, world::World};
 
-const EPOCH_MICROS: i64 = 1_800_000_000_000_000;
-
 #[derive(Clone)]
 pub struct Process {
     pub world: Arc<World>,
     /// The machine, which a restart keeps.
     pub name: Arc<str>,
-    skew_micros: i64,
     life: Arc<Mutex<Life>>,
 }
 
 #[derive(Default)]
 struct Life {
     killed: bool,
+    /// How far its clock is ahead, as clocks usually are and as a fault has added.
+    skew_micros: i64,
+    error_micros: i64,
     /// While paused, the tasks to wake afterwards.
     paused: Option<Vec<Waker>>,
     tasks: Vec<AbortHandle>,
@@ -38,9 +38,19 @@ struct Life {
 
 impl Process {
     pub fn new(world: &Arc<World>, name: &str, skew_max: Duration) -> Self {
-        let skew = world.millis(0..2 * skew_max.as_millis() as u64 + 1);
-        let skew_micros = micros(skew) - micros(skew_max);
-        Self { world: world.clone(), name: name.into(), skew_micros, life: Arc::default() }
+        let process = Self { world: world.clone(), name: name.into(), life: Arc::default() };
+        process.draw_skew(skew_max);
+        process
+    }
+
+    /// Steps the clock, either way, to somewhere within `skew_max` of the true time.
+    pub fn draw_skew(&self, skew_max: Duration) {
+        let skew = self.world.millis(0..2 * skew_max.as_millis() as u64 + 1);
+        self.life.lock().skew_micros = micros(skew) - micros(skew_max);
+    }
+
+    pub fn set_clock_error(&self, micros: i64) {
+        self.life.lock().error_micros = micros;
     }
 
     pub fn env(&self) -> Env {
@@ -73,7 +83,8 @@ impl Process {
 #[async_trait]
 impl Host for Process {
     fn now(&self) -> i64 {
-        EPOCH_MICROS + micros(self.world.started.elapsed()) + self.skew_micros
+        let life = self.life.lock();
+        self.world.now() + life.skew_micros + life.error_micros
     }
 
     fn fill_random(&self, bytes: &mut [u8]) {

@@ -2,11 +2,18 @@
 //! drawn from a seed, and checks the promises. A seed always replays the same way.
 
 mod accounts;
+mod circle;
 mod cluster;
+#[cfg(test)]
+mod crowd;
 mod faults;
+#[cfg(test)]
+mod growth;
 mod host;
+mod ledger;
 mod network;
 mod observer;
+mod outside;
 mod promises;
 mod run;
 mod store;

@@ -1,74 +1,149 @@
 //! A connected client, whose every change is checked as it arrives.
 
-use std::{collections::BTreeMap, future::poll_fn, sync::Arc};
+use std::{collections::BTreeMap, future::poll_fn, sync::Arc, time::Duration};
 
-use guildhall_client::{Cell, Change, Live, Reason};
-use guildhall_model::Topic;
+use guildhall_client::{Cell, Change, Live, Player, Reason, Transport};
+use guildhall_model::{Topic, micros};
 use parking_lot::Mutex;
+use tokio::{task::AbortHandle, time::Instant};
 
-use crate::{accounts::SPARE, promises, store::version, world::World};
+use crate::{cluster::SKEW_MAX, promises, store::version, world::World};
 
+/// Without faults, a cell reaches a client well within this.
+const DELIVERY_MAX: Duration = Duration::from_secs(5);
+
+/// Dropping it closes the connection.
 pub struct Observer {
+    /// The name by which the ledger knows it, which is usually the player's id.
     pub player: String,
-    pub live: Mutex<Live>,
+    pub live: Arc<Mutex<Live>>,
+    watching: AbortHandle,
 }
 
 impl Observer {
-    pub async fn watch(self: Arc<Self>, world: Arc<World>) {
-        let mut newest = BTreeMap::<Topic, BTreeMap<(String, String), Cell>>::new();
+    /// Its stream may end only for the reason `may_end`.
+    pub fn connect(
+        world: &Arc<World>,
+        player: &Player,
+        name: &str,
+        may_end: Option<Reason>,
+    ) -> Self {
+        let transport = if world.chance(0.5) { Transport::WebSocket } else { Transport::Grpc };
+        let live = Arc::new(Mutex::new(player.connect(transport)));
+        let watcher =
+            Watcher { world: world.clone(), player: name.into(), newest: BTreeMap::new() };
+        let watching = world.runtime.spawn(watcher.watch(live.clone(), may_end)).abort_handle();
+        Self { player: name.into(), live, watching }
+    }
+
+    /// Why its stream has ended for good, if it has.
+    pub fn ending(&self) -> Option<Reason> {
+        Reason::of(&self.live.lock().try_next().err()?)
+    }
+}
+
+impl Drop for Observer {
+    fn drop(&mut self) {
+        self.watching.abort();
+    }
+}
+
+struct Watcher {
+    world: Arc<World>,
+    player: String,
+    /// The newest version that has been seen of each cell, and whether it is still held.
+    newest: BTreeMap<Topic, BTreeMap<(String, String), (Cell, bool)>>,
+}
+
+impl Watcher {
+    async fn watch(mut self, live: Arc<Mutex<Live>>, may_end: Option<Reason>) {
+        let (world, player) = (self.world.clone(), self.player.clone());
         loop {
-            match poll_fn(|cx| self.live.lock().poll_next(cx)).await {
+            match poll_fn(|cx| live.lock().poll_next(cx)).await {
                 // Its debug form includes the real date, from an HTTP header.
                 Ok(Change::Disconnected(error)) => {
-                    world.note(format_args!("{} is disconnected: {error}", self.player));
+                    world.note(format_args!("{player} is disconnected: {error}"));
                     if world.ledger.lock().is_only_a_router_down() {
-                        world.fail(format!("the loss of a router disconnected {}", self.player));
+                        world.fail(format!("the loss of a router disconnected {player}"));
                     }
                 }
-                Ok(change) => world.note(format_args!("{} sees {change:?}", self.player)),
-                Err(error)
-                    if self.player == SPARE && Reason::of(&error) == Some(Reason::SignedOut) =>
-                {
-                    return;
+                Ok(change) => {
+                    world.note(format_args!("{player} sees {change:?}"));
+                    if let Change::Dropped { topic } = change {
+                        let seen = self.newest.entry(Topic::trusted(topic)).or_default();
+                        seen.values_mut().for_each(|(_, is_held)| *is_held = false);
+                    }
                 }
-                Err(error) => {
-                    return world.fail(format!("{} was signed out: {error}", self.player));
-                }
+                Err(error) if may_end.is_some() && Reason::of(&error) == may_end => return,
+                Err(error) => return world.fail(format!("{player} was signed out: {error}")),
             }
-            let live = self.live.lock();
+            let live = live.lock();
             for name in live.topics() {
-                let (topic, held) =
-                    (Topic::trusted(name), live.versions(name).expect("it is listed"));
-                let newest = newest.entry(topic.clone()).or_default();
-                let mut count = 0;
-                for cell in held.iter() {
-                    count += 1;
-                    let address = (cell.r#type.clone(), cell.key.clone());
-                    match newest.get(&address) {
-                        Some(seen) if seen == cell => continue,
-                        Some(seen) if seen.beats(cell) => {
-                            world.fail(format!("promise 3: {topic} went from {seen:?} to {cell:?}"))
-                        }
-                        _ => self.check_new(&world, &topic, cell),
-                    }
-                    newest.insert(address, cell.clone());
-                }
-                if count < newest.len() {
-                    world
-                        .fail(format!("promise 3: a cell of {topic} vanished for {}", self.player));
-                }
+                self.check(&Topic::trusted(name), live.versions(name).expect("it is listed"));
             }
         }
     }
 
-    fn check_new(&self, world: &World, topic: &Topic, cell: &Cell) {
-        let stored =
-            world.database.lock().history.get(&version(topic, cell)).map(|(time, _)| *time);
-        match stored {
-            Some(time) => promises::check_access(world, &self.player, topic, time),
-            None => {
-                world.fail(format!("promise 1: {cell:?} of {topic} was shown before it was stored"))
+    fn check(&mut self, topic: &Topic, held: &guildhall_model::CellMap) {
+        let (world, player) = (&self.world, &self.player);
+        let newest = self.newest.entry(topic.clone()).or_default();
+        let mut seen = newest.iter_mut().peekable();
+        let mut changed = Vec::new();
+        for cell in held.iter().map(Some).chain([None]) {
+            // Both are in order of address, so what is passed over is no longer held.
+            let is_before = |((r#type, key), _): &(&(String, String), _)| {
+                cell.is_none_or(|cell| (r#type.as_str(), key.as_str()) < cell.address())
+            };
+            while let Some((_, (gone, is_held))) = seen.next_if(is_before) {
+                if std::mem::take(is_held) && !may_vanish(world, topic, gone) {
+                    world.fail(format!("promise 3: {gone:?} of {topic} vanished for {player}"));
+                }
+            }
+            let Some(cell) = cell else { break };
+            match seen.next_if(|(_, (seen, _))| seen.address() == cell.address()) {
+                Some((_, (seen, is_held))) if seen == cell => *is_held = true,
+                // An expired value comes without its text.
+                Some((_, (seen, _)))
+                    if seen.timestamp == cell.timestamp && cell.expires_at == 1 => {}
+                Some((_, (seen, _))) if seen.beats(cell) => {
+                    world.fail(format!("promise 3: {topic} went from {seen:?} to {cell:?}"));
+                }
+                _ => changed.push(cell),
             }
         }
+        for cell in changed {
+            check_new(world, player, topic, cell);
+            newest.insert((cell.r#type.clone(), cell.key.clone()), (cell.clone(), true));
+        }
+    }
+}
+
+/// A sync leaves out what has expired, and what the store has forgotten. The SDK forgets too.
+fn may_vanish(world: &World, topic: &Topic, cell: &Cell) -> bool {
+    if promises::may_be_forgotten(cell, world.now()) {
+        return true;
+    }
+    let stored = world.database.lock().cell(topic, &cell.r#type, &cell.key).cloned();
+    let may_be_early = !world.ledger.lock().are_clocks_right_since(Instant::now());
+    let is_dead = |cell: &Cell| {
+        promises::may_have_expired(cell, world.now()) || may_be_early && cell.expiry().is_some()
+    };
+    // The store may have moved on since the sync was read.
+    stored.is_none_or(|stored| {
+        is_dead(&stored) || stored != *cell && (cell.deleted || cell.expiry().is_some())
+    })
+}
+
+fn check_new(world: &World, player: &str, topic: &Topic, cell: &Cell) {
+    let stored = world.database.lock().history.get(&version(topic, cell)).map(|(time, _)| *time);
+    match stored {
+        Some(time) => promises::check_access(world, player, topic, time),
+        None => {
+            world.fail(format!("promise 1: {cell:?} of {topic} was shown before it was stored"))
+        }
+    }
+    let has_expired = !cell.is_live(world.now() - micros(SKEW_MAX + DELIVERY_MAX));
+    if has_expired && !cell.value.is_empty() && world.ledger.lock().is_calm_since(Instant::now()) {
+        world.fail(format!("{player} was sent {cell:?} of {topic}, which had expired"));
     }
 }

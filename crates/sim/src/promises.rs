@@ -1,105 +1,53 @@
-//! The promises, by their numbers in `ARCHITECTURE.md`, and the ledger that they are judged by.
+//! The promises, by their numbers in `ARCHITECTURE.md`.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use guildhall_model::{
-    Cell, Topic,
+    Cell, Timestamp, Topic,
     limits::VALUE_BYTES_MAX,
     link,
     link::Access,
-    names::{ONLINE, RELATION, Relation, SEEN},
+    micros,
+    names::{ONLINE, RELATION, Relation, SEEN, TYPING},
 };
 use guildhall_realtime::LEASE_PERIOD;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use crate::{
-    cluster::{Cluster, FRIENDS_MAX},
+    cluster::{Cluster, FRIENDS_MAX, SKEW_MAX},
+    ledger::Ledger,
     observer::Observer,
     store::{Database, version},
     workload::GAME,
     world::World,
 };
 
-/// For this long after a fault, the cluster may still be noticing it and recovering.
-const AFTERMATH: Duration = Duration::from_secs(25);
-
-#[derive(Default)]
-pub struct Ledger {
-    /// When each fault ended, or `None` while it lasts.
-    faults: Vec<Option<Instant>>,
-    /// A router with no other role has been killed.
-    pub has_killed_a_router: bool,
-    pub has_drained: bool,
-    /// The greatest acknowledged number of each topic, type and key.
-    acknowledged: BTreeMap<(Topic, String, String), u32>,
-    /// The ids of the acknowledged messages of each chat topic.
-    pub messages: BTreeMap<Topic, BTreeSet<String>>,
-    /// Who revoked whose access to what, and when. It holds until that same party may grant it.
-    revocations: BTreeMap<(String, String, Topic), Instant>,
-    /// Each block ever tried, and whether it certainly stands.
-    pub blocks: BTreeMap<(String, String), bool>,
-}
-
-impl Ledger {
-    pub fn begin_fault(&mut self) -> usize {
-        self.faults.push(None);
-        self.faults.len() - 1
-    }
-
-    pub fn end_fault(&mut self, index: usize) {
-        self.faults[index] = Some(Instant::now());
-    }
-
-    pub fn is_calm_since(&self, time: Instant) -> bool {
-        self.is_calm_but_for(None, time)
-    }
-
-    /// Whether nothing has happened but the death of one router, which its backups must cover.
-    pub fn is_only_a_router_down(&self) -> bool {
-        self.has_killed_a_router && self.has_one_fault()
-    }
-
-    pub fn has_one_fault(&self) -> bool {
-        self.faults.len() == 1 && !self.has_drained
-    }
-
-    fn is_calm_but_for(&self, fault: Option<usize>, since: Instant) -> bool {
-        let is_over = |end: &Option<Instant>| end.is_some_and(|end| end + AFTERMATH < since);
-        self.faults.iter().enumerate().all(|(index, end)| Some(index) == fault || is_over(end))
-    }
-
-    pub fn revoked(&mut self, by: &str, viewer: &str, topic: &Topic) {
-        self.revocations.entry((by.into(), viewer.into(), topic.clone())).or_insert(Instant::now());
-    }
-
-    pub fn may_grant(&mut self, by: &str, views: &[(&str, &Topic)]) {
-        for (viewer, topic) in views {
-            self.revocations.remove(&(by.into(), (*viewer).into(), (*topic).clone()));
-        }
-    }
-
-    pub fn ended_friendship(&mut self, player: &str, other: &str, blocked: bool) {
-        self.revoked(player, player, &Topic::player(other));
-        // A blocked player's calls do not touch the blocker's side, whose own call may be unfinished.
-        if !self.blocks.contains_key(&(other.into(), player.into())) {
-            self.revoked(player, other, &Topic::player(player));
-        }
-        if blocked {
-            self.blocks.insert((player.into(), other.into()), true);
-        }
-    }
-}
-
 fn number(cell: Option<&Cell>) -> u32 {
     cell.and_then(|cell| cell.value.parse().ok()).unwrap_or(0)
 }
 
-pub fn acknowledged(world: &World, topic: &Topic, r#type: &str, key: &str, written: u32) {
+/// Whether a node whose clock is within the usual skew may think that the cell has expired.
+pub fn may_have_expired(cell: &Cell, now: Timestamp) -> bool {
+    cell.expiry().is_some_and(|expiry| expiry <= now + micros(SKEW_MAX))
+}
+
+/// Whether a marker or an expired cell is so old that nobody has to hold it any longer.
+pub fn may_be_forgotten(cell: &Cell, now: Timestamp) -> bool {
+    cell.purge_time(0).is_some_and(|time| time <= now + micros(SKEW_MAX))
+}
+
+/// Checks a numbered write whose call began at `started`, and has been acknowledged.
+pub fn acknowledged(
+    world: &World,
+    topic: &Topic,
+    (r#type, key): (&str, &str),
+    written: u32,
+    started: Instant,
+) {
+    if !world.ledger.lock().are_clocks_right_since(started) {
+        return;
+    }
     if number(world.database.lock().cell(topic, r#type, key)) < written {
         world.fail(format!(
             "promise 1: {topic} {key}={written} was acknowledged, and is not stored"
@@ -144,10 +92,12 @@ pub fn expect_no_ghosts(world: &Arc<World>, machine: &Arc<str>, fault: usize) {
             for online in wills.iter().filter_map(|will| will.get("online")) {
                 let [player, key] =
                     ["player", "key"].map(|field| online[field].as_str().unwrap_or_default());
+                let is_invisible = online["is_invisible"] == true;
+                let topic = if is_invisible { Topic::home(player) } else { Topic::player(player) };
                 let is_ghost = world
                     .database
                     .lock()
-                    .cell(&Topic::player(player), ONLINE, key)
+                    .cell(&topic, ONLINE, key)
                     .is_some_and(|cell| !cell.deleted);
                 if is_ghost && world.ledger.lock().is_calm_but_for(Some(fault), killed_at) {
                     world.fail(format!(
@@ -161,24 +111,19 @@ pub fn expect_no_ghosts(world: &Arc<World>, machine: &Arc<str>, fault: usize) {
 }
 
 /// What must hold once faults have stopped and the cluster has had time.
-pub fn check_at_rest(cluster: &Cluster, observers: &[Arc<Observer>]) -> Result<(), String> {
+pub fn check_at_rest(cluster: &Cluster, observers: &[Observer]) -> Result<(), String> {
     let nodes = cluster.nodes();
     if let Some(node) = nodes.iter().find(|node| !node.is_ready()) {
         return Err(format!("{} has not recovered", node.process.name));
     }
-    let (database, ledger) = (cluster.world.database.lock(), cluster.world.ledger.lock());
+    let world = &cluster.world;
+    world.database.lock().purge(world.now());
+    let (database, ledger) = (world.database.lock(), world.ledger.lock());
     for observer in observers {
-        check_converged(&database, &ledger, observer)?;
+        check_converged(&database, &ledger, observer, world.now())?;
         check_friends(&database, &ledger, &observer.player)?;
         let connections = observers.iter().filter(|other| other.player == observer.player).count();
-        let topic = Topic::player(&observer.player);
-        let keys =
-            database.cells(&topic).filter(|cell| cell.r#type == ONLINE && !cell.deleted).count();
-        if keys != connections {
-            return Err(format!(
-                "promise 6: {topic} has {keys} online keys for {connections} connections"
-            ));
-        }
+        check_online(&database, &observer.player, connections)?;
     }
     let map = record(&database, "cluster/");
     let members = map["members"].as_object().map_or(0, |members| members.len());
@@ -188,14 +133,61 @@ pub fn check_at_rest(cluster: &Cluster, observers: &[Arc<Observer>]) -> Result<(
     check_bounded(&database, &map)
 }
 
+/// A player has one `online` key for each connection, where others see it only if they may.
+fn check_online(database: &Database, player: &str, connections: usize) -> Result<(), String> {
+    let account = record(database, &format!("account/{player}"));
+    let is_invisible = account["settings"]["invisible"]["value"] == "true";
+    let (home, shown) = (Topic::home(player), Topic::player(player));
+    let expected = if is_invisible { [connections, 0] } else { [0, connections] };
+    let keys = [&home, &shown].map(|topic| {
+        database.cells(topic).filter(|cell| cell.r#type == ONLINE && !cell.deleted).count()
+    });
+    if keys != expected {
+        return Err(format!(
+            "promise 6: {player} has {keys:?} hidden and shown online keys, not {expected:?}"
+        ));
+    }
+    Ok(())
+}
+
+/// The jobs are done: each webhook that is owed has come, and nothing of an unknown kind is in the way.
+pub fn check_jobs(world: &World) -> Result<(), String> {
+    let (database, ledger) = (world.database.lock(), world.ledger.lock());
+    let outside = world.outside.lock();
+    let is_missing = |(r#type, player): &&(&str, String)| !outside.has_event(r#type, player);
+    if let Some(owed) =
+        ledger.webhooks_owed.iter().find(is_missing).filter(|_| ledger.are_jobs_on_time())
+    {
+        return Err(format!("promise 1: the webhook {owed:?} never came"));
+    }
+    let map = record(&database, "cluster/");
+    for text in &ledger.unknown_tasks {
+        let holds = |topic: &&Topic| database.cells(topic).any(|cell| cell.value == *text);
+        let places = Vec::from_iter(database.topics.keys().filter(holds));
+        let is_right = |topic: &&Topic| {
+            topic.as_str() == "set-aside"
+                || owner(topic).is_some_and(|node| map["members"].get(node).is_some())
+        };
+        if places.is_empty() || !places.iter().all(is_right) {
+            return Err(format!("promise 7: the unknown task {text} is in {places:?}"));
+        }
+    }
+    Ok(())
+}
+
+/// The node whose wills a topic holds.
+fn owner(topic: &Topic) -> Option<&str> {
+    topic.as_str().strip_prefix("will/")?.split('/').next()
+}
+
 /// Nothing over a limit was stored, and no live node keeps a will but for its connections.
 fn check_bounded(database: &Database, map: &Value) -> Result<(), String> {
     for (topic, cells) in &database.topics {
-        let owner = topic.as_str().strip_prefix("will/").and_then(|rest| rest.split('/').next());
-        let has_wills = owner.is_some_and(|node| map["members"].get(node).is_some());
+        let has_wills = owner(topic).is_some_and(|node| map["members"].get(node).is_some());
         for cell in cells.iter() {
-            let is_left_over =
-                has_wills && !cell.value.is_empty() && !cell.value.starts_with(r#"{"online""#);
+            let may_stay =
+                [r#"{"online""#, r#"{"unknown""#].iter().any(|kind| cell.value.starts_with(kind));
+            let is_left_over = has_wills && !cell.value.is_empty() && !may_stay;
             if is_left_over || topic.kind().is_some() && cell.value.len() > VALUE_BYTES_MAX {
                 return Err(format!("promise 7: {topic} keeps {cell:?}"));
             }
@@ -207,13 +199,21 @@ fn check_bounded(database: &Database, map: &Value) -> Result<(), String> {
 fn check_converged(
     database: &Database,
     ledger: &Ledger,
-    Observer { player, live }: &Observer,
+    Observer { player, live, .. }: &Observer,
+    now: Timestamp,
 ) -> Result<(), String> {
     let (live, roots) = (live.lock(), Topic::roots(player, GAME));
-    let links = database.cells(&roots[0]).filter(|cell| !cell.deleted).filter_map(link::target);
-    let expected =
-        BTreeSet::from_iter(links.map(|(topic, _)| topic).chain(roots.iter().map(Topic::as_str)));
-    if !live.is_ready() || !live.topics().eq(expected.iter().copied()) {
+    // A link that has expired may be followed until the next sync, also after it has been purged.
+    let links =
+        database.cells(&roots[0]).filter(|cell| !cell.deleted && !may_have_expired(cell, now));
+    let links = links.filter_map(link::target).map(|(topic, _)| topic);
+    let expected = BTreeSet::from_iter(links.chain(roots.iter().map(Topic::as_str)));
+    let held_links = live.versions(roots[0].as_str()).into_iter().flat_map(|home| home.iter());
+    let expired = held_links.filter(|cell| may_have_expired(cell, now)).filter_map(link::target);
+    let expired = BTreeSet::from_iter(expired.map(|(topic, _)| topic));
+    let followed =
+        live.topics().filter(|topic| expected.contains(topic) || !expired.contains(topic));
+    if !live.is_ready() || !followed.eq(expected.iter().copied()) {
         return Err(format!(
             "promise 2: {player} (ready: {}) follows {:?}, not {expected:?}",
             live.is_ready(),
@@ -228,17 +228,32 @@ fn check_converged(
             .filter_map(|cell| link::access(cell, GAME))
             .reduce(Access::union)
             .unwrap_or(Access::All);
+        let versions = live.versions(topic.as_str());
+        let is_phantom = |held: &&Cell| {
+            let is_live = !held.deleted && !may_have_expired(held, now);
+            is_live && database.cell(&topic, &held.r#type, &held.key).is_none()
+        };
+        if let Some(held) = versions.into_iter().flat_map(|cells| cells.iter()).find(is_phantom) {
+            return Err(format!(
+                "promise 2: {player} holds {held:?} of {topic}, and the store nothing"
+            ));
+        }
         for stored in database.cells(&topic).filter(|cell| access.allows(cell)) {
-            let held = live
-                .versions(topic.as_str())
-                .and_then(|cells| cells.get(&stored.r#type, &stored.key));
-            // A numbered write or a message whose call failed may have landed unseen, as may a
-            // time last seen. Everything else is repeated until it has been acknowledged.
+            let held = versions.and_then(|cells| cells.get(&stored.r#type, &stored.key));
+            let is_withheld =
+                |held: &Cell| held.timestamp == stored.timestamp || !held.is_live(now);
+            if may_have_expired(stored, now) && held.is_none_or(is_withheld)
+                || may_be_forgotten(stored, now) && held.is_none()
+            {
+                continue;
+            }
+            // A numbered write or a message whose call failed may have landed unseen, as may typing
+            // and a time last seen. Everything else is repeated until it has been acknowledged.
             let address = (topic.clone(), stored.r#type.clone(), stored.key.clone());
             let is_numbered = stored.r#type != ONLINE && number(Some(stored)) > 0;
             let is_enough = is_numbered
                 && number(held) >= ledger.acknowledged.get(&address).copied().unwrap_or(0);
-            let is_unacknowledged = stored.r#type == SEEN
+            let is_unacknowledged = [SEEN, TYPING].contains(&stored.r#type.as_str())
                 || topic.is_log()
                     && !ledger.messages.get(&topic).is_some_and(|ids| ids.contains(&stored.r#type));
             if held != Some(stored) && !is_enough && !is_unacknowledged {

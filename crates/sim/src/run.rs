@@ -1,15 +1,16 @@
 //! One seed: start a cluster, sign players in, let them play through faults, and let it all settle.
+//! In some seeds, days then go by and they play again.
 
 use std::{sync::Arc, time::Duration};
 
 use futures::future::join_all;
-use guildhall_client::{Endpoint, Player, Result, Transport};
-use parking_lot::Mutex;
+use guildhall_client::{Endpoint, GameServer, Player, Result, proto::GameSettings};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::{
     accounts::Accounts,
-    cluster::{ADMIN_KEY, Cluster, Node, SKEW_MAX},
+    circle::Circle,
+    cluster::{ADMIN_KEY, Cluster, DAY, SKEW_MAX},
     faults,
     host::Process,
     network::BALANCER,
@@ -22,8 +23,9 @@ use crate::{
 
 const PLAYERS: usize = 4;
 const PLAY: Duration = Duration::from_secs(30);
+const PLAY_AGAIN: Duration = Duration::from_secs(12);
 const SETTLING_MAX: Duration = Duration::from_secs(120);
-const RUN_MAX: Duration = Duration::from_secs(900);
+const STAGE_MAX: Duration = Duration::from_secs(3600);
 const DEVICE_SKEW_MAX: Duration = Duration::from_secs(24 * 3600);
 
 /// Returns a hash of all that happened.
@@ -32,95 +34,167 @@ pub fn run(seed: u64, verbose: bool) -> Result<u64, String> {
         tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
     runtime.map_err(|error| error.to_string())?.block_on(async {
         let world = World::new(seed, verbose);
-        let cluster = Cluster::start(&world);
-        match timeout(RUN_MAX, story(&cluster)).await {
-            Ok(Ok(())) => {}
-            Ok(Err(error)) => world.fail(format!("setting up failed: {error}")),
-            Err(_) => world.fail("it never finished".into()),
+        let chat_idle = if world.chance(0.5) { 5 * SKEW_MAX } else { 7 * DAY };
+        let cluster = Cluster::start(&world, chat_idle);
+        if let Err(error) = story(&cluster).await {
+            world.fail(error);
         }
-        let outcome = world.outcome();
-        // The network refers to the nodes, and they to the world.
-        cluster.nodes().iter().for_each(|node| node.process.kill());
-        let network = std::mem::take(&mut *world.network.lock());
-        drop(network);
-        outcome
+        cluster.stop();
+        world.outcome()
     })
 }
 
-async fn story(cluster: &Arc<Cluster>) -> Result<()> {
+async fn story(cluster: &Arc<Cluster>) -> Result<(), String> {
     let world = &cluster.world;
-    while !cluster.nodes().iter().all(Node::is_ready) {
-        sleep(Duration::from_millis(250)).await;
-    }
-    let devices = Vec::from_iter(
-        (0..=PLAYERS).map(|index| Process::new(world, &format!("device{index}"), DEVICE_SKEW_MAX)),
-    );
-    // With little patience, some calls are given up with their outcome unknown.
-    let patience = Duration::from_secs(if world.chance(0.5) { 3 } else { 30 });
-    let endpoint = |device: &Process, address: &str| {
-        Endpoint::with_env(&format!("http://{address}"), device.env())
-            .map(|endpoint| endpoint.patience(patience))
-    };
-    let admin = endpoint(&devices[PLAYERS], "edge0:81")?.admin(ADMIN_KEY);
-    let key = admin.create_game(GAME).await?;
-    let server = endpoint(&devices[PLAYERS], BALANCER)?.game_server(&key);
-    let mut players = Vec::new();
-    for device in &devices[..PLAYERS] {
-        players.push(
-            endpoint(device, BALANCER)?
-                .sign_in_guest(GAME, &format!("{:-<32}", device.name))
-                .await?,
-        );
-    }
-    let ids = Vec::from_iter(players.iter().map(|player| player.id().to_owned()));
-    for (one, other) in [(0, 1), (2, 3), (1, 2)] {
-        players[one].request_friend(&ids[other]).await?;
-        players[other].accept_friend(&ids[one]).await?;
-    }
-    let shared = endpoint(&devices[PLAYERS], BALANCER)?;
-    let accounts = Accounts::set_up(world, &shared).await?;
-    let teams = Teams::set_up(world, &shared, &admin, server.clone()).await?;
+    let late = |_| "it never finished".to_owned();
+    let scenario = timeout(STAGE_MAX, Scenario::set_up(cluster)).await.map_err(late)?;
+    let scenario = scenario.map_err(|error| format!("setting up failed: {error}"))?;
 
-    let until = Instant::now() + PLAY;
-    let playing = join_all(players.iter().map(|player| {
-        let others = ids.iter().filter(|id| *id != player.id()).cloned().collect();
-        workload::play(world.clone(), player.clone(), others, until)
-    }));
-    let connecting = join_all(
-        players
-            .iter()
-            .chain(&players[..1])
-            .chain(&teams.players)
-            .map(|player| come_and_go(world, player, until)),
-    );
-    let machines = Vec::from_iter(devices.iter().map(|device| device.name.clone()));
-    let (observers, ..) = tokio::join!(
+    let first_day = async {
+        let until = Instant::now() + PLAY;
+        let (observers, ..) = tokio::join!(
+            biased;
+            scenario.play(cluster, Vec::new(), until),
+            scenario.accounts.play(world, until),
+            scenario.circle.ban(world),
+        );
+        scenario.settle(cluster, &observers).await;
+        observers
+    };
+    let mut observers = timeout(STAGE_MAX, first_day).await.map_err(late)?;
+    if world.outcome().is_err() || !world.chance(0.3) {
+        return Ok(());
+    }
+
+    // Past the ends of markers, records, leases and invitations, tombstones, and notifications.
+    let days = *world.pick(&[2, 3, 8, 13, 40]).expect("there are some");
+    let is_down = world.chance(0.5);
+    world.note(format_args!("FAULT {days} days go by; the nodes are down: {is_down}"));
+    let fault = world.ledger.lock().begin_fault();
+    cluster.let_time_pass(days * DAY, &scenario.devices, is_down).await;
+    let later_day = async {
+        world.ledger.lock().has_aged = true;
+        cluster.until_ready().await;
+        world.ledger.lock().end_fault(fault);
+        observers.retain(|_| world.chance(0.5));
+        let until = Instant::now() + PLAY_AGAIN;
+        let (observers, ..) = tokio::join!(
+            biased;
+            scenario.play(cluster, observers, until),
+            scenario.accounts.play_again(world, until),
+            scenario.circle.come_back(world),
+        );
+        scenario.settle(cluster, &observers).await;
+    };
+    timeout(STAGE_MAX, later_day).await.map_err(late)
+}
+
+/// Everyone who takes part in a run.
+struct Scenario {
+    devices: Vec<Process>,
+    server: GameServer,
+    players: Vec<Player>,
+    accounts: Accounts,
+    teams: Teams,
+    circle: Circle,
+}
+
+impl Scenario {
+    async fn set_up(cluster: &Cluster) -> Result<Self> {
+        let world = &cluster.world;
+        cluster.until_ready().await;
+        let device = |index| Process::new(world, &format!("device{index}"), DEVICE_SKEW_MAX);
+        let devices = Vec::from_iter((0..=PLAYERS).map(device));
+        // With little patience, some calls are given up with their outcome unknown.
+        let patience = Duration::from_secs(if world.chance(0.5) { 3 } else { 30 });
+        let endpoint = |device: &Process, address: &str| {
+            Endpoint::with_env(&format!("http://{address}"), device.env())
+                .map(|endpoint| endpoint.patience(patience))
+        };
+
+        let admin = endpoint(&devices[PLAYERS], "edge0:81")?.admin(ADMIN_KEY);
+        let key = admin.create_game(GAME).await?;
+        admin.put_webhook(GAME, "https://arena.example/hook", false).await?;
+        let chat_retention_seconds = *world.pick(&[20, 3 * 86_400, 0]).expect("there are some");
+        let settings =
+            GameSettings { game: GAME.into(), chat_retention_seconds, ..Default::default() };
+        admin.put_game_settings(settings).await?;
+        let server = endpoint(&devices[PLAYERS], BALANCER)?.game_server(&key);
+
+        let mut players = Vec::new();
+        for device in &devices[..PLAYERS] {
+            let secret = format!("{:-<32}", device.name);
+            players.push(endpoint(device, BALANCER)?.sign_in_guest(GAME, &secret).await?);
+        }
+        for (one, other) in [(0, 1), (2, 3), (1, 2)] {
+            players[one].request_friend(players[other].id()).await?;
+            players[other].accept_friend(players[one].id()).await?;
+        }
+        let shared = endpoint(&devices[PLAYERS], BALANCER)?;
+        let accounts = Accounts::set_up(world, &shared).await?;
+        let teams = Teams::set_up(world, &shared, &admin, server.clone()).await?;
+        let circle = Circle::set_up(world, &shared, server.clone()).await?;
+        // Each node trusts its copy of the webhooks for a second.
+        sleep(Duration::from_secs(1)).await;
+        Ok(Self { devices, server, players, accounts, teams, circle })
+    }
+
+    /// Plays through faults. Returns the connections in `kept`, and a new one for everyone else.
+    async fn play(
+        &self,
+        cluster: &Arc<Cluster>,
+        kept: Vec<Observer>,
+        until: Instant,
+    ) -> Vec<Observer> {
+        let world = &cluster.world;
+        let ids = Vec::from_iter(self.players.iter().map(|player| player.id().to_owned()));
+        let playing = join_all(self.players.iter().map(|player| {
+            let others = ids.iter().filter(|id| *id != player.id()).cloned().collect();
+            workload::play(world.clone(), player.clone(), others, until)
+        }));
+        let everyone =
+            [&self.players[..], &self.players[..1], &self.teams.players, &self.circle.friends];
+        let is_away = |player: &&Player| kept.iter().all(|observer| observer.player != player.id());
+        let away = everyone.into_iter().flatten().filter(is_away);
+        let connecting = join_all(away.map(|player| come_and_go(world, player, until)));
+        let machines = Vec::from_iter(self.devices.iter().map(|device| device.name.clone()));
+        let (observers, ..) = tokio::join!(
             biased;
             connecting,
             playing,
-            accounts.play(world, until),
-    teams.play(world, until),
-            workload::host(world.clone(), server, ids.clone(), until),
-            faults::inflict(cluster, PLAY, &machines),
+            self.teams.play(world, until),
+            self.circle.play(world, until),
+            workload::host(world.clone(), self.server.clone(), ids.clone(), until),
+            faults::inflict(cluster, until - Instant::now(), &machines),
         );
+        kept.into_iter().chain(observers).collect()
+    }
 
-    let last_landing = world.database.lock().last_landing;
-    sleep_until(last_landing.unwrap_or(until) + Duration::from_millis(1)).await;
-    let promised =
-        || promises::check_at_rest(cluster, &observers).and_then(|()| teams.check_at_rest(world));
-    settle(world, SETTLING_MAX, promised).await;
-    // A job is due by the clock of the node that made it, and run by another's.
-    settle(world, SETTLING_MAX + 2 * SKEW_MAX, || {
-        accounts.check_at_rest(world).and_then(|()| promised())
-    })
-    .await;
-    Ok(())
+    async fn settle(&self, cluster: &Cluster, observers: &[Observer]) {
+        let world = &cluster.world;
+        let last_landing = world.database.lock().last_landing;
+        sleep_until(last_landing.unwrap_or(Instant::now()) + Duration::from_millis(1)).await;
+        let promised = || {
+            promises::check_at_rest(cluster, observers)?;
+            self.teams.check_at_rest(world)?;
+            self.circle.check_at_rest(world)
+        };
+        wait_for(world, SETTLING_MAX, promised).await;
+        // A job is due by the clock of the node that made it, and run by another's. An erasure's
+        // webhook is a second job after the first.
+        let jobs_are_done = || {
+            self.accounts.check_at_rest(world)?;
+            promises::check_jobs(world)?;
+            promised()
+        };
+        wait_for(world, SETTLING_MAX + 4 * SKEW_MAX, jobs_are_done).await;
+    }
 }
 
-async fn settle(world: &World, within: Duration, check: impl Fn() -> Result<(), String>) {
+async fn wait_for(world: &World, within: Duration, check: impl Fn() -> Result<(), String>) {
     let started = Instant::now();
     while let Err(unmet) = check() {
-        if started.elapsed() > within {
+        if started.elapsed() > within || world.outcome().is_err() {
             return world.fail(unmet);
         }
         sleep(Duration::from_secs(2)).await;
@@ -128,19 +202,13 @@ async fn settle(world: &World, within: Duration, check: impl Fn() -> Result<(), 
 }
 
 /// Connects, perhaps several times, so that syncs race with writes. Returns the last connection.
-async fn come_and_go(world: &Arc<World>, player: &Player, until: Instant) -> Arc<Observer> {
+async fn come_and_go(world: &Arc<World>, player: &Player, until: Instant) -> Observer {
     loop {
-        let transport = if world.chance(0.5) { Transport::WebSocket } else { Transport::Grpc };
-        let observer = Arc::new(Observer {
-            player: player.id().into(),
-            live: Mutex::new(player.connect(transport)),
-        });
-        let watching = world.runtime.spawn(observer.clone().watch(world.clone()));
+        let observer = Observer::connect(world, player, player.id(), None);
         let leaves_at = Instant::now() + world.millis(0..40_000);
         if leaves_at > until {
             return observer;
         }
         sleep_until(leaves_at).await;
-        watching.abort();
     }
 }

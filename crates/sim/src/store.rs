@@ -1,20 +1,39 @@
-//! A store in memory whose calls take time, fail, or time out and land later.
+//! A store in memory whose calls take time, fail, or time out and land later. It forgets as CQL does:
+//! a lifetime is worked out on the writer's clock and counted on the database's, and a cell that is
+//! forgotten leaves a tombstone for some days.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use async_trait::async_trait;
-use guildhall_model::{Address, Cell, CellMap, Timestamp, Topic};
-use guildhall_store::{Result, Row, Scan, Store, StoreError, Stored, Visitor};
+use guildhall_env::Env;
+use guildhall_model::{Address, Cell, CellMap, Timestamp, Topic, micros};
+use guildhall_store::{Horizon, Result, Row, Scan, Store, StoreError, Stored, Visitor};
 use tokio::time::{Instant, sleep};
 
 use crate::world::World;
+
+/// The default of both databases.
+const TOMBSTONE_LIFETIME: Duration = Duration::from_secs(10 * 24 * 3600);
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    Cell(Topic, String, String),
+    Record(String),
+}
 
 #[derive(Default)]
 pub struct Database {
     pub topics: BTreeMap<Topic, CellMap>,
     pub records: BTreeMap<String, Row>,
-    /// No run lasts long enough to reach one.
-    purge_times: BTreeMap<String, Option<Timestamp>>,
+    /// In true time, by place and also in order of time.
+    purge_times: BTreeMap<Place, Timestamp>,
+    purges: BTreeSet<(Timestamp, Place)>,
+    /// The stamp of each cell that has been forgotten, and when its tombstone goes too.
+    tombstones: BTreeMap<Place, (Timestamp, Timestamp)>,
     /// When, and by which machine, each version was first written.
     pub history: BTreeMap<Version, (Instant, Arc<str>)>,
     /// For a machine: until when its calls fail, and how likely each is to.
@@ -37,15 +56,85 @@ impl Database {
     pub fn cell(&self, topic: &Topic, r#type: &str, key: &str) -> Option<&Cell> {
         self.topics.get(topic)?.get(r#type, key)
     }
+
+    /// Merges a cell, and returns the version that then stands.
+    pub fn merge(
+        &mut self,
+        world: &World,
+        machine: &Arc<str>,
+        topic: &Topic,
+        cell: Cell,
+        purge_time: Option<Timestamp>,
+    ) -> Cell {
+        let Cell { r#type, key, value, deleted, .. } = &cell;
+        world.note(format_args!(
+            "{machine} stores {topic} {type} {key} {value:?} deleted={deleted}"
+        ));
+        let place = Place::Cell(topic.clone(), r#type.clone(), key.clone());
+        let is_buried = |&(stamp, until): &_| cell.timestamp <= stamp && world.now() < until;
+        let standing = if self.tombstones.get(&place).is_some_and(is_buried) {
+            let marker = Cell::marker(r#type, key, cell.timestamp);
+            self.cell(topic, r#type, key).cloned().unwrap_or(marker)
+        } else {
+            let stored = self.topics.entry(topic.clone()).or_default();
+            let is_new = stored.merge(cell.clone());
+            let standing = stored.get(r#type, key).cloned().expect("it has just been merged");
+            if is_new {
+                self.set_purge_time(place, purge_time);
+            }
+            standing
+        };
+        self.history.entry(version(topic, &standing)).or_insert((Instant::now(), machine.clone()));
+        standing
+    }
+
+    fn set_purge_time(&mut self, place: Place, time: Option<Timestamp>) {
+        if let Some(old) = self.purge_times.remove(&place) {
+            self.purges.remove(&(old, place.clone()));
+        }
+        if let Some(time) = time {
+            self.purge_times.insert(place.clone(), time);
+            self.purges.insert((time, place));
+        }
+    }
+
+    /// Forgets everything whose time has come.
+    pub fn purge(&mut self, now: Timestamp) {
+        while let Some((time, place)) =
+            self.purges.first().filter(|(time, _)| *time <= now).cloned()
+        {
+            self.set_purge_time(place.clone(), None);
+            match &place {
+                Place::Record(key) => drop(self.records.remove(key)),
+                Place::Cell(topic, r#type, key) => {
+                    let cells = self.topics.get_mut(topic).expect("it has a cell");
+                    let stamp = cells.get(r#type, key).expect("it has not been purged").timestamp;
+                    cells.retain(|cell| cell.address() != (r#type, key));
+                    if cells.is_empty() {
+                        self.topics.remove(topic);
+                    }
+                    self.tombstones.insert(place, (stamp, time + micros(TOMBSTONE_LIFETIME)));
+                }
+            }
+        }
+    }
 }
 
 /// One machine's connection to the database.
 pub struct Connection {
     pub world: Arc<World>,
     pub machine: Arc<str>,
+    /// For the machine's clock.
+    pub env: Env,
+    pub horizon: Horizon,
 }
 
 impl Connection {
+    /// Turns a time on this machine's clock into true time.
+    fn in_true_time(&self, time: Option<Timestamp>) -> Option<Timestamp> {
+        time.map(|time| time - self.env.now() + self.world.now())
+    }
+
     fn latency(&self) -> Duration {
         self.world.millis(if self.world.chance(0.03) { 10..80 } else { 0..4 })
     }
@@ -67,6 +156,7 @@ impl Connection {
             return self.time_out().await;
         }
         sleep(self.latency()).await;
+        self.world.database.lock().purge(self.world.now());
         let answer = read(&self.world.database.lock());
         sleep(self.latency()).await;
         Ok(answer)
@@ -89,6 +179,7 @@ impl Connection {
         }
         let landing = self.world.runtime.spawn(async move {
             sleep(delay).await;
+            world.database.lock().purge(world.now());
             write(&mut world.database.lock())
         });
         if fails {
@@ -103,24 +194,12 @@ impl Connection {
 #[async_trait]
 impl Store for Connection {
     async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>> {
-        let (world, machine, topic, cells) =
-            (self.world.clone(), self.machine.clone(), topic.clone(), cells.to_vec());
+        let (world, machine, topic) = (self.world.clone(), self.machine.clone(), topic.clone());
+        let purge_time = |cell| self.in_true_time(self.horizon.purge_time(cell, self.env.now()));
+        let cells = Vec::from_iter(cells.iter().map(|cell| (cell.clone(), purge_time(cell))));
         self.write(move |database| {
-            let mut standing = Vec::new();
-            for cell in cells {
-                let Cell { r#type, key, value, deleted, .. } = &cell;
-                world.note(format_args!(
-                    "{machine} stores {topic} {type} {key} {value:?} deleted={deleted}"
-                ));
-                database
-                    .history
-                    .entry(version(&topic, &cell))
-                    .or_insert((Instant::now(), machine.clone()));
-                let stored = database.topics.entry(topic.clone()).or_default();
-                stored.merge(cell.clone());
-                standing.extend(stored.get(r#type, key).cloned());
-            }
-            standing
+            let merge = |(cell, time)| database.merge(&world, &machine, &topic, cell, time);
+            cells.into_iter().map(merge).collect()
         })
         .await
     }
@@ -166,6 +245,7 @@ impl Store for Connection {
         purge_time: Option<Timestamp>,
     ) -> Result<bool> {
         let (world, machine, key) = (self.world.clone(), self.machine.clone(), key.to_owned());
+        let purge_time = self.in_true_time(purge_time);
         self.write(move |database| {
             let matches = database.records.get(&key).map(|stored| stored.version) == expected;
             // The signing key is the one thing that does not come from the seed.
@@ -176,7 +256,7 @@ impl Store for Connection {
                 ));
             }
             if matches {
-                database.purge_times.insert(key.clone(), purge_time);
+                database.set_purge_time(Place::Record(key.clone()), purge_time);
                 database.records.insert(key, row);
             }
             matches
@@ -195,7 +275,7 @@ impl Store for Connection {
             visit(Stored::Record {
                 key: key.clone(),
                 row: row.clone(),
-                purge_time: database.purge_times[key],
+                purge_time: database.purge_times.get(&Place::Record(key.clone())).copied(),
             });
         }
         Ok(())
@@ -206,8 +286,9 @@ impl Store for Connection {
 mod tests {
     use super::*;
 
-    guildhall_store::conformance_tests!((
-        Arc::new(Connection { world: World::new(0, false), machine: "test".into() }),
-        ()
-    ));
+    guildhall_store::conformance_tests!(|horizon| {
+        let world = World::new(0, false);
+        let env = crate::host::Process::new(&world, "test", Duration::ZERO).env();
+        (Arc::new(Connection { world, machine: "test".into(), env: env.clone(), horizon }), env, ())
+    });
 }

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
+    time::Duration,
 };
 
 use futures::future::join_all;
@@ -33,6 +34,8 @@ pub struct Teams {
     kind: &'static str,
     /// Those whose creation was acknowledged, oldest first.
     known: Mutex<Vec<String>>,
+    /// The team that each player thinks they are in.
+    joined: Mutex<BTreeMap<String, Option<String>>>,
 }
 
 impl Teams {
@@ -61,7 +64,7 @@ impl Teams {
         players[0].click_promotion(CAMPAIGN).await?;
         endpoint.sign_in_guest("farm", &secret(0)).await?;
         let kind = if world.chance(0.5) { "party" } else { "clan" };
-        Ok(Self { players, server, kind, known: Mutex::default() })
+        Ok(Self { players, server, kind, known: Mutex::default(), joined: Mutex::default() })
     }
 
     pub async fn play(&self, world: &Arc<World>, until: Instant) {
@@ -76,7 +79,8 @@ impl Teams {
     }
 
     async fn race(&self, world: &World, player: &Player, until: Instant) {
-        let (me, mut mine) = (player.id(), None::<String>);
+        let me = player.id();
+        let mut mine = self.joined.lock().remove(me).flatten();
         while Instant::now() < until {
             sleep(world.millis(0..2500)).await;
             match (mine.clone(), self.some_team(world), world.below(10)) {
@@ -87,6 +91,7 @@ impl Teams {
                     mine.take_if(|_| left.is_ok());
                 }
                 (_, Some(team), 0..=8) => {
+                    forget_old_kick(world, me, &team);
                     let joining = player.join_team(&team);
                     if call(world, format!("{me} joins {team}"), joining).await.is_ok() {
                         mine = Some(team);
@@ -105,6 +110,7 @@ impl Teams {
                 }
             }
         }
+        self.joined.lock().insert(me.into(), mine);
     }
 
     async fn kick(&self, world: &World, until: Instant) {
@@ -115,6 +121,7 @@ impl Teams {
                 continue;
             };
             let (team, player) = (self.server.team(&id), player.id());
+            let started = Instant::now();
             let kicked = call(world, format!("{player} is kicked from {id}"), team.kick(player));
             // A team that has been dissolved remembers no kicks.
             if kicked.await.is_ok()
@@ -122,7 +129,7 @@ impl Teams {
                     .is_null()
             {
                 for topic in [Topic::room(&id), Topic::chat(&id)] {
-                    world.ledger.lock().revoked(GAME, player, &topic);
+                    world.ledger.lock().revoked(GAME, player, &topic, started);
                 }
             }
         }
@@ -133,6 +140,9 @@ impl Teams {
         let claims = ["one", "another"]
             .map(|grant| self.server.claim_reward(CAMPAIGN, self.players[0].id(), grant));
         let outcomes = join_all(claims).await;
+        if outcomes.iter().any(Result::is_ok) {
+            world.ledger.lock().webhooks_owed.push(("reward.claimed", self.players[0].id().into()));
+        }
         let codes = Vec::from_iter(outcomes.into_iter().map(|claim| Some(claim.err()?.code)));
         if codes[0] == codes[1] && matches!(codes[0], None | Some(ErrorCode::AlreadyExists)) {
             world.fail(format!("promise 5: two claims of one reward both gave {:?}", codes[0]));
@@ -146,14 +156,19 @@ impl Teams {
             let roster = record(&database, &format!("roster/{id}"));
             let members = roster["members"].as_object().cloned().unwrap_or_default();
             let leaders = members.values().filter(|member| member["role"] == "leader").count();
-            if members.len() > CAPACITY || leaders != members.len().min(1) {
-                return Err(format!("promise 5: the team {id} is {roster}"));
+            let is_team = roster["kind"]["team"].is_object();
+            let has_leader = roster["kind"] != "direct" && !members.is_empty();
+            if is_team && members.len() > CAPACITY || leaders != usize::from(has_leader) {
+                return Err(format!("promise 5: the roster {id} is {roster}"));
             }
             let shown = keys(&database, &Topic::room(id), MEMBER);
-            if !shown.iter().eq(&BTreeSet::from_iter(members.keys().cloned())) {
+            // A direct room's cells expire a little before its record does.
+            let is_ending =
+                roster["kept_until"].as_i64().is_some_and(|end| (1..world.now()).contains(&end));
+            if !is_ending && !shown.iter().eq(&BTreeSet::from_iter(members.keys().cloned())) {
                 return Err(format!("promise 5: {id} shows {shown:?}, and is {roster}"));
             }
-            for player in shown {
+            for player in shown.into_iter().filter(|_| is_team) {
                 if seated.insert(player.clone(), id.to_owned()).is_some() {
                     return Err(format!("promise 5: {player} is in two teams"));
                 }
@@ -169,7 +184,17 @@ impl Teams {
     }
 }
 
-async fn say(world: &World, player: &Player, team: &str) {
+/// A kick keeps a player out for ten minutes, on clocks that differ by up to four.
+fn forget_old_kick(world: &World, player: &str, team: &str) {
+    let topics = [Topic::room(team), Topic::chat(team)];
+    world.ledger.lock().revocations.retain(|(_, viewer, topic), kicked_at| {
+        viewer != player
+            || !topics.contains(topic)
+            || kicked_at.elapsed() < Duration::from_secs(120)
+    });
+}
+
+pub async fn say(world: &World, player: &Player, team: &str) {
     let topic = Topic::chat(team);
     let question = world.ledger.lock().messages.get(&topic).and_then(|ids| ids.last().cloned());
     let send = async {
@@ -186,7 +211,7 @@ async fn say(world: &World, player: &Player, team: &str) {
     drop(call(world, format!("{} chats in {team}", player.id()), send).await);
 }
 
-fn keys(database: &Database, topic: &Topic, r#type: &str) -> BTreeSet<String> {
+pub fn keys(database: &Database, topic: &Topic, r#type: &str) -> BTreeSet<String> {
     let cells = database.cells(topic).filter(|cell| cell.r#type == r#type && !cell.deleted);
     cells.map(|cell| cell.key.clone()).collect()
 }

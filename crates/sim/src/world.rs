@@ -4,25 +4,33 @@ use std::{
     fmt::Arguments,
     hash::{DefaultHasher, Hash, Hasher},
     ops::Range,
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
     time::Duration,
 };
 
+use guildhall_model::{Timestamp, micros};
 use parking_lot::Mutex;
 use rand::{Rng, RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use tokio::{runtime::Handle, time::Instant};
 
-use crate::{network::Network, promises::Ledger, store::Database};
+use crate::{ledger::Ledger, network::Network, outside::Outside, store::Database};
+
+const EPOCH: Timestamp = 1_800_000_000_000_000;
 
 pub struct World {
     pub network: Mutex<Network>,
     pub database: Mutex<Database>,
     pub ledger: Mutex<Ledger>,
+    pub outside: Mutex<Outside>,
     pub runtime: Handle,
     pub started: Instant,
     dice: Mutex<Xoshiro256PlusPlus>,
     trace: Mutex<DefaultHasher>,
     failure: Mutex<Option<String>>,
+    last_number: AtomicU32,
     verbose: bool,
 }
 
@@ -32,13 +40,25 @@ impl World {
             network: Mutex::default(),
             database: Mutex::default(),
             ledger: Mutex::default(),
+            outside: Mutex::default(),
             runtime: Handle::current(),
             started: Instant::now(),
             dice: Mutex::new(Xoshiro256PlusPlus::seed_from_u64(seed)),
             trace: Mutex::default(),
             failure: Mutex::default(),
+            last_number: AtomicU32::new(0),
             verbose,
         })
+    }
+
+    /// The true time, which no process knows.
+    pub fn now(&self) -> Timestamp {
+        EPOCH + micros(self.started.elapsed())
+    }
+
+    /// A value for a write that is greater than that of every earlier one.
+    pub fn next_number(&self) -> u32 {
+        self.last_number.fetch_add(1, Ordering::Relaxed) + 1
     }
 
     pub fn fill_random(&self, bytes: &mut [u8]) {
@@ -66,7 +86,7 @@ impl World {
         let (time, what) = (self.started.elapsed(), what.to_string());
         (time, &what).hash(&mut *self.trace.lock());
         if self.verbose {
-            println!("{:8.3} {what}", time.as_secs_f64());
+            println!("{:11.3} {what}", time.as_secs_f64());
         }
     }
 

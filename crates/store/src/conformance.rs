@@ -1,44 +1,80 @@
 //! What every [`Store`] must do. Each check uses names of its own, so checks can share a store.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use futures::future::{join_all, try_join_all};
 use guildhall_env::Env;
 use guildhall_model::{
     Cell, Topic,
     limits::{BATCH_CELLS_MAX, LOG_WINDOW_CELLS, VALUE_BYTES_MAX},
+    micros,
 };
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::{Record, Records, Row, Scan, Store, StoreError, Stored, Wills, read_all, snapshot};
+use crate::{
+    Horizon, Record, Records, Row, Scan, Store, StoreError, Stored, Wills, read_all, snapshot,
+};
 
-/// Declares every check as a test. `$open` gives a store, and whatever must outlive it.
+/// Short enough to wait for.
+pub const SHORT_HORIZON: Horizon = Horizon(Duration::from_secs(1));
+
+/// Declares every check as a test. `$open` is given a horizon. It returns a store, an [`Env`] with
+/// that store's clock, and whatever must outlive the store.
 #[macro_export]
 macro_rules! conformance_tests {
-    ($open:expr) => {
-        $crate::conformance_tests!($open;
-            passes_the_merge_vectors
-            answers_a_losing_write_with_what_stands
-            keeps_topics_and_text_apart
-            scans_ranges_in_both_directions
-            takes_the_largest_batch
-            keeps_the_newest_of_concurrent_writes
-            pages_a_log_across_long_gaps
-            cuts_a_log_window_between_entries
-            swaps_only_from_the_expected_version
-            loses_no_concurrent_update_of_a_record
-            hands_on_unfinished_wills
-            keeps_a_record_for_as_long_as_its_last_write_says
+    ($(#[$attribute:meta])? |$horizon:ident| $open:expr) => {
+        $crate::conformance_tests!(@each [$(#[$attribute])?] $horizon $open;
+            passes_the_merge_vectors()
+            merges_every_kind_of_tie()
+            answers_a_losing_write_with_what_stands()
+            keeps_topics_and_text_apart()
+            scans_ranges_in_both_directions()
+            takes_the_largest_batch()
+            keeps_the_newest_of_concurrent_writes()
+            pages_a_log_across_long_gaps()
+            cuts_a_log_window_between_entries()
+            swaps_only_from_the_expected_version()
+            loses_no_concurrent_update_of_a_record()
+            hands_on_unfinished_wills()
+            keeps_a_record_for_as_long_as_its_last_write_says(as_time_passes)
+            creates_a_record_again_after_it_has_expired(as_time_passes)
+            forgets_dead_cells_and_brings_back_nothing_older(as_time_passes)
+            keeps_a_logs_bucket_for_its_longest_lived_entry(as_time_passes)
         );
     };
-    ($open:expr; $($check:ident)*) => {$(
+    (@each $attributes:tt $horizon:ident $open:expr; $($check:ident($($timed:ident)?))*) => {
+        $($crate::conformance_tests!(@one $attributes $horizon $open; $check $($timed)?);)*
+    };
+    (@one [$($attributes:tt)*] $horizon:ident $open:expr; $check:ident) => {
         #[tokio::test]
+        $($attributes)*
         async fn $check() {
-            let (store, _keep) = $open;
+            let $horizon = $crate::Horizon::default();
+            let (store, _, _keep) = $open;
             $crate::conformance::$check(store).await;
         }
-    )*};
+    };
+    (@one [$($attributes:tt)*] $horizon:ident $open:expr; $check:ident as_time_passes) => {
+        #[tokio::test]
+        $($attributes)*
+        async fn $check() {
+            let $horizon = $crate::conformance::SHORT_HORIZON;
+            let (store, env, _keep) = $open;
+            $crate::conformance::$check(store, env).await;
+        }
+    };
+}
+
+/// Waits until a store has forgotten something.
+pub async fn until(what: &str, mut condition: impl AsyncFnMut() -> bool) {
+    let waiting = async {
+        while !condition().await {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    };
+    let outcome = tokio::time::timeout(Duration::from_secs(90), waiting).await;
+    assert!(outcome.is_ok(), "gave up waiting until {what}");
 }
 
 fn fresh(prefix: &str) -> Topic {
@@ -54,15 +90,8 @@ pub async fn passes_the_merge_vectors(store: Arc<dyn Store>) {
     }
     let vectors: Vec<Vector> =
         serde_json::from_str(include_str!("../../../proto/merge-vectors.json")).unwrap();
-    let mut checked = 0;
+    assert!(!vectors.is_empty());
     for Vector { name, versions, winner } in vectors {
-        // CQL breaks a tie by TTL first, and refuses stamps that lie years ahead.
-        let tied = versions.iter().all(|cell| cell.timestamp == versions[0].timestamp);
-        if tied && versions.iter().any(|cell| cell.expires_at != 0)
-            || versions[0].timestamp > Env::system().now()
-        {
-            continue;
-        }
         for order in [Vec::from_iter(&versions), versions.iter().rev().collect()] {
             let topic = fresh("custom/game");
             for cell in order {
@@ -71,9 +100,34 @@ pub async fn passes_the_merge_vectors(store: Arc<dyn Store>) {
             let stored = store.scan(&topic, &Scan::all()).await.unwrap();
             assert_eq!(stored, [versions[winner].clone()], "{name}");
         }
-        checked += 1;
     }
-    assert!(checked >= 17);
+}
+
+/// Every pair of a marker, lasting values and expiring values, at equal and at neighbouring stamps.
+pub async fn merges_every_kind_of_tie(store: Arc<dyn Store>) {
+    let (soon, later) = (1_900_000_000_000_000, 2_000_000_000_000_000);
+    let mut versions = Vec::new();
+    for timestamp in [5, 6] {
+        versions.push(Cell::marker("", "", timestamp));
+        for (value, expiry) in [("a", 0), ("a", later), ("b", 0), ("b", soon), ("b", later)] {
+            versions.push(Cell::new("", "", value, timestamp).expiring(expiry));
+        }
+    }
+    let (mut firsts, mut seconds, mut winners) = (Vec::new(), Vec::new(), Vec::new());
+    for first in &versions {
+        for second in &versions {
+            let r#type = format!("{:016x}", winners.len());
+            let named = |cell: &Cell| Cell { r#type: r#type.clone(), ..cell.clone() };
+            firsts.push(named(first));
+            seconds.push(named(second));
+            winners.push(named(if second.beats(first) { second } else { first }));
+        }
+    }
+    for topic in [fresh("custom/game"), fresh("chat")] {
+        store.apply(&topic, &firsts).await.unwrap();
+        assert_eq!(store.apply(&topic, &seconds).await.unwrap(), winners);
+        assert_eq!(store.scan(&topic, &Scan::all()).await.unwrap(), winners);
+    }
 }
 
 pub async fn answers_a_losing_write_with_what_stands(store: Arc<dyn Store>) {
@@ -240,10 +294,10 @@ pub async fn hands_on_unfinished_wills(store: Arc<dyn Store>) {
     assert_eq!(executed.into_inner(), ["held", "dropped", "held", "dropped"]);
 }
 
-pub async fn keeps_a_record_for_as_long_as_its_last_write_says(store: Arc<dyn Store>) {
+pub async fn keeps_a_record_for_as_long_as_its_last_write_says(store: Arc<dyn Store>, env: Env) {
     let (topic, cell) = (fresh("custom/game"), Cell::new("t", "k", "v", 1));
     store.apply(&topic, std::slice::from_ref(&cell)).await.unwrap();
-    let tomorrow = Some(Env::system().now() + 86_400_000_000);
+    let tomorrow = Some(env.now() + 86_400_000_000);
     let row = |version| Row { version, value: vec![1] };
     for (name, first, second) in [("kept", tomorrow, None), ("purged", None, tomorrow)] {
         let key = format!("{topic}/{name}");
@@ -261,4 +315,68 @@ pub async fn keeps_a_record_for_as_long_as_its_last_write_says(store: Arc<dyn St
     store.dump(&mut visit).await.unwrap();
     records.sort();
     assert_eq!((cells, records), (vec![cell], vec![(false, false, 2), (true, true, 2)]));
+}
+
+pub async fn creates_a_record_again_after_it_has_expired(store: Arc<dyn Store>, env: Env) {
+    let row = |version| Row { version, value: vec![1] };
+    let soon = || Some(env.now() + micros(SHORT_HORIZON.0));
+    let [born_brief, made_brief] = [(); 2].map(|()| fresh("record").to_string());
+    assert!(store.swap(&made_brief, None, row(1), None).await.unwrap());
+    assert!(store.swap(&made_brief, Some(1), row(2), soon()).await.unwrap());
+    assert!(store.swap(&born_brief, None, row(2), soon()).await.unwrap());
+    for key in [&born_brief, &made_brief] {
+        until("the record is gone", async || store.record(key).await.unwrap().is_none()).await;
+        assert!(!store.swap(key, Some(2), row(3), None).await.unwrap());
+        assert!(store.swap(key, None, row(3), None).await.unwrap());
+        assert!(!store.swap(key, None, row(4), None).await.unwrap());
+        assert_eq!(store.record(key).await.unwrap(), Some(row(3)));
+    }
+}
+
+pub async fn forgets_dead_cells_and_brings_back_nothing_older(store: Arc<dyn Store>, env: Env) {
+    let topic = fresh("custom/game");
+    let now = env.now();
+    let lasting = |key: &str, timestamp| Cell::new("t", key, "lasting", timestamp);
+    let long_lived = |key: &str| lasting(key, now).expiring(now + 86_400_000_000);
+    let expired = |key: &str| Cell::new("t", key, "expired", now + 1).expiring(now + 2);
+    let marker = |key: &str, timestamp| Cell::marker("t", key, timestamp);
+    let histories = [
+        (lasting("a", now), marker("a", now)),
+        (lasting("b", now), expired("b")),
+        (long_lived("c"), marker("c", now)),
+        (long_lived("d"), marker("d", now + 1)),
+        (long_lived("e"), expired("e")),
+        (expired("kept"), lasting("kept", now + 2)),
+    ];
+    let (older, newer): (Vec<_>, Vec<_>) = histories.into_iter().unzip();
+    store.apply(&topic, &older).await.unwrap();
+    store.apply(&topic, &newer).await.unwrap();
+    let stored = async || store.scan(&topic, &Scan::all()).await.unwrap();
+    until("only one cell is left", async || stored().await == [lasting("kept", now + 2)]).await;
+
+    let again = Vec::from_iter(older.iter().map(|cell| lasting(&cell.key, now + 3)));
+    assert_eq!(store.apply(&topic, &again).await.unwrap(), again);
+    assert_eq!(stored().await, again);
+}
+
+pub async fn keeps_a_logs_bucket_for_its_longest_lived_entry(store: Arc<dyn Store>, env: Env) {
+    let now = env.now();
+    let entry = |key: &str, expiry| Cell::new(format!("{now:016x}"), key, "", now).expiring(expiry);
+    let stored = async |topic| store.scan(topic, &Scan::all()).await.unwrap();
+    let [emptied, expiring, lasting] = [(); 3].map(|()| fresh("chat"));
+    let kept = [(&expiring, entry("kept", now + 86_400_000_000)), (&lasting, entry("kept", 0))];
+    for (topic, cell) in &kept {
+        store.apply(topic, std::slice::from_ref(cell)).await.unwrap();
+        store.apply(topic, &[entry("brief", now)]).await.unwrap();
+    }
+    // It outlasts both the brief entries and the time for which those would have listed the bucket.
+    let last = entry("last", env.now() + 3 * micros(SHORT_HORIZON.0));
+    store.apply(&emptied, &[last]).await.unwrap();
+    until("the last entry is gone", async || stored(&emptied).await.is_empty()).await;
+
+    store.apply(&emptied, &[kept[0].1.clone()]).await.unwrap();
+    assert_eq!(stored(&emptied).await, [kept[0].1.clone()]);
+    for (topic, cell) in kept {
+        assert_eq!(stored(topic).await, [cell]);
+    }
 }

@@ -45,5 +45,7 @@ proptest! {
         };
         prop_assert_eq!(&format::decode_cell(("t", "k"), &format::encode_cell(&cell, None)).unwrap(), &cell);
         prop_assert_eq!(&payload::decode("t", "k", &payload::encode(&cell), timestamp).unwrap(), &cell);
+        let columns = (None, None, Some(payload::encode_expiring(&cell)));
+        prop_assert_eq!(&payload::decode_row("t", "k", columns).unwrap(), &cell);
     }
 }

@@ -9,6 +9,7 @@ mod cql;
 mod embedded;
 #[cfg(test)]
 mod fuzz;
+mod horizon;
 mod metered;
 mod records;
 mod scan;
@@ -21,6 +22,7 @@ use guildhall_model::{Address, Cell, Timestamp, Topic};
 
 pub use cql::{Cql, CqlOptions};
 pub use embedded::{Embedded, OpenError};
+pub use horizon::Horizon;
 pub use metered::Metered;
 pub use records::{Record, Records, Versioned};
 pub use scan::{Scan, read_all, snapshot};
@@ -66,6 +68,8 @@ pub trait Store: Send + Sync {
     /// Merges cells with distinct addresses into a topic, durably. Returns, in the same order, the
     /// versions that now stand: each cell itself, or what beat it. A cell stamped in the last
     /// minute may be returned though it lost, since every reader still holds what beat it.
+    ///
+    /// In a log topic, an expiring value must not replace one that never expires.
     async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>>;
 
     /// Returns the cells at these addresses, markers included, in the same order.
@@ -77,7 +81,7 @@ pub trait Store: Send + Sync {
     async fn record(&self, key: &str) -> Result<Option<Row>>;
 
     /// Writes the record if its version is `expected`, where `None` is absent, and says whether
-    /// it did. The store may forget the record from `purge_time`.
+    /// it did. From about `purge_time` on, the record is absent.
     async fn swap(
         &self,
         key: &str,

@@ -21,6 +21,12 @@ pub trait Record: Serialize + DeserializeOwned + Send + Sync {
     fn lifetime(&self) -> Option<Duration> {
         None
     }
+
+    /// When the store may forget this value, if it is written at `version`. A record that knows
+    /// the time of its own end gives that here, in place of a lifetime.
+    fn purge_time(&self, version: Timestamp) -> Option<Timestamp> {
+        self.lifetime().map(|lifetime| version + micros(lifetime))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +75,7 @@ impl Records {
         next: &Versioned<T>,
     ) -> Result<bool> {
         let value = serde_json::to_vec(&next.value).expect("a record is plain data");
-        let purge_time = next.value.lifetime().map(|lifetime| next.version + micros(lifetime));
+        let purge_time = next.value.purge_time(next.version);
         let row = Row { version: next.version, value };
         Ok(self.store.swap(&key::<T>(id), expected, row, purge_time).await?)
     }

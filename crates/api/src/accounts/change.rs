@@ -16,7 +16,7 @@ use crate::{
     cleanup::Cleanup,
     concurrently,
     jobs::{self, Job},
-    presence, rosters,
+    presence, rosters, stamps,
 };
 
 const RECENT_CHANGES_MAX: usize = 16;
@@ -68,10 +68,11 @@ pub async fn change(api: &Api, player: &str, mut decide: impl Decide) -> Result<
             race.lost().await?;
             continue;
         }
-        let now = api.records.next_version(Some(old.version));
+        let version = api.records.next_version(Some(old.version));
+        let now = stamps::time_of(version, api.env.now());
         let mut tidied = old.value.clone();
         tidied.tidy(now, api.settings.undo_period);
-        let mut new = Versioned { version: now, value: tidied.clone() };
+        let mut new = Versioned { version, value: tidied.clone() };
         let event = decide(&mut new.value, now)?;
         if new.value == tidied {
             return Ok(tidied);
@@ -126,12 +127,7 @@ pub async fn commit(
     event: Option<Event>,
     gained: &[String],
 ) -> Result<Result<bool>> {
-    if new.value.shown() != old.value.shown() {
-        new.value.profile.shown_at = new.version;
-    }
-    if new.value.own_cells(0) != old.value.own_cells(0) {
-        new.value.settings.changed_at = new.version;
-    }
+    new.value.stamp_changes(&old.value, new.version);
     let (mut cells, projected) = (new.value.project(player), old.value.project(player));
     cells.retain(|topic, cells| projected.get(topic) != Some(cells));
     let lost = old.value.claims().into_iter().filter(|claim| !new.value.holds(claim));
@@ -147,7 +143,7 @@ pub async fn commit(
     let attempt = Attempt {
         id: api.env.random_id(),
         player: player.into(),
-        time: new.version,
+        time: stamps::time_of(new.version, api.env.now()),
         claims: [gained, &lost].concat(),
         notices,
         event,

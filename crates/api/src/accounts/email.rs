@@ -20,6 +20,7 @@ use crate::{
     Api,
     auth::{secrets, too_soon},
     outside::{Mail, Template},
+    stamps,
 };
 
 const CODE_DIGITS: usize = 8;
@@ -77,8 +78,10 @@ impl Code {
 impl Mailbox {
     fn at(stored: Option<&Self>, now: Timestamp) -> Self {
         let mut mailbox = stored.cloned().unwrap_or_default();
-        mailbox.sent_at.retain(|time| now < time + micros(DAY));
-        mailbox.codes.retain(|_, code| now < code.expires_at);
+        mailbox.sent_at.retain(|time| stamps::is_unexpired(time + micros(DAY), DAY, now));
+        mailbox
+            .codes
+            .retain(|_, code| stamps::is_unexpired(code.expires_at, EMAIL_CODE_LIFETIME, now));
         mailbox
     }
 

@@ -9,9 +9,12 @@ use guildhall_store::{Scan, read_all};
 use serde_json::{Value, json};
 
 use crate::{
-    Api, audit, chat, friends, index, paging, presence, promotions::participation, reports,
-    rosters, topics,
+    Api, audit, chat, concurrently, friends, index, paging, presence, promotions::participation,
+    reports, rosters, topics,
 };
+
+/// Each may name a hundred players.
+const PAGE_MATCHES: usize = 200;
 
 pub const EXPORTED: [&str; 6] = ["home", "player", "chat", "matches", "promotions", "reports"];
 
@@ -26,11 +29,15 @@ pub async fn export(
         "home" => (Topic::home(player), Scan::all()),
         "player" => (Topic::player(player), Scan::all()),
         "chat" => return chat::sent::export(api, player, token).await,
-        "matches" => (friends::recent::topic(player), Scan::all()),
+        "matches" => (friends::recent::topic(player), Scan::all().limit(PAGE_MATCHES)),
         "promotions" => return Ok((participation::export(api, player).await?, String::new())),
         _ => (index::topic(player), Scan::of_type(reports::REPORT)),
     };
     let (mut cells, next) = paging::page(api, &topic, scan, token).await?;
+    if section == "matches" {
+        cells = concurrently(cells.iter().map(|entry| friends::recent::with_players(api, entry)))
+            .await?;
+    }
     // They say nothing more than the other cells do, but for who blocks the player.
     cells
         .retain(|cell| link::target(cell).is_none_or(|(target, _)| !target.starts_with("player/")));

@@ -6,6 +6,7 @@ use guildhall_env::Reloading;
 use guildhall_model::{DISCOVERY_PATH, Error, Result, Timestamp, names::too_long};
 use jsonwebtoken::{
     DecodingKey, Validation,
+    errors::ErrorKind,
     jwk::{AlgorithmParameters, Jwk, PublicKeyUse},
 };
 use serde::{Deserialize, de::DeserializeOwned};
@@ -21,6 +22,9 @@ const TOKEN_BYTES_MAX: usize = 16 * 1024;
 const SUBJECT_BYTES_MAX: usize = 255;
 /// A key that the provider has withdrawn is accepted for at most this long.
 const KEYS_AGE_MAX: Duration = Duration::from_secs(600);
+/// The same while the provider's keys cannot be fetched. After that, its sign-ins fail.
+const KEYS_AGE_IN_OUTAGE_MAX: Duration = Duration::from_secs(6 * 3600);
+const KEYS_OPTION: &str = "keys=";
 /// Tokens that name unknown keys make no more requests to the provider than this allows.
 const FETCH_PAUSE: Duration = Duration::from_secs(2);
 const CLOCK_LEEWAY_SECONDS: f64 = 60.0;
@@ -30,6 +34,8 @@ const CLOCK_LEEWAY_SECONDS: f64 = 60.0;
 pub struct Provider {
     issuer: String,
     audiences: Vec<String>,
+    /// Where its keys are, in place of what its discovery document says.
+    keys_url: Option<String>,
 }
 
 impl FromStr for Provider {
@@ -37,14 +43,20 @@ impl FromStr for Provider {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let mut words = text.split_whitespace().map(String::from);
-        let (issuer, audiences) = (words.next().unwrap_or_default(), Vec::from_iter(words));
+        let issuer = words.next().unwrap_or_default();
+        let (mut options, audiences): (Vec<_>, Vec<_>) =
+            words.partition(|word| word.starts_with(KEYS_OPTION));
+        let keys_url = options.pop().map(|option| option[KEYS_OPTION.len()..].to_owned());
+        if !options.is_empty() || !keys_url.as_deref().is_none_or(is_safe_to_fetch) {
+            return Err("keys= must be given once, with an https:// URL");
+        }
         if !is_safe_to_fetch(&issuer) {
             return Err("the issuer must be an https:// URL");
         }
         if audiences.is_empty() {
             return Err("give the issuer and then its audiences, with spaces between them");
         }
-        Ok(Self { issuer, audiences })
+        Ok(Self { issuer, audiences, keys_url })
     }
 }
 
@@ -64,8 +76,15 @@ impl Providers {
         let mut merged = Vec::<(Provider, _)>::new();
         for provider in providers {
             match merged.iter_mut().find(|(known, _)| known.issuer == provider.issuer) {
-                Some((known, _)) => known.audiences.extend_from_slice(&provider.audiences),
-                None => merged.push((provider.clone(), Reloading::new(FETCH_PAUSE))),
+                Some((known, _)) => {
+                    known.audiences.extend_from_slice(&provider.audiences);
+                    known.keys_url = known.keys_url.take().or(provider.keys_url.clone());
+                }
+                None => {
+                    let keys =
+                        Reloading::new(FETCH_PAUSE).with_age_in_outage(KEYS_AGE_IN_OUTAGE_MAX);
+                    merged.push((provider.clone(), keys));
+                }
             }
         }
         Self(merged)
@@ -108,16 +127,23 @@ pub async fn verify(api: &Api, token: &str, nonce: &str) -> Result<(WayIn, Times
             |id: &Option<String>| *id == header.kid || header.kid.is_none() && keys.len() == 1;
         keys.iter().find(|(id, _)| is_named(id)).map(|(_, key)| key.clone())
     };
-    let key = keys.find(KEYS_AGE_MAX, fetch_keys(api, &provider.issuer), named).await?;
+    let key = keys.find(KEYS_AGE_MAX, fetch_keys(api, provider), named).await?;
     let key =
         key.ok_or_else(|| refused("is signed with a key that its issuer does not publish"))?;
     let mut validation = Validation::new(header.alg);
     validation.validate_exp = false;
     validation.set_audience(&provider.audiences);
     validation.set_required_spec_claims(&["aud"]);
-    let claims: IdToken = (jsonwebtoken::decode(token, &key, &validation))
-        .map_err(|_| refused("has a wrong signature, or an audience that is not set up here"))?
-        .claims;
+    let claims: IdToken = match jsonwebtoken::decode(token, &key, &validation) {
+        Ok(verified) => verified.claims,
+        Err(error) if *error.kind() == ErrorKind::InvalidAudience => {
+            return Err(refused(
+                "has an audience that is not set up here; a Google token from Android has the web \
+                 client's id as its audience",
+            ));
+        }
+        Err(_) => return Err(refused("has a wrong signature, or no audience")),
+    };
 
     let now = api.env.now();
     let seconds = now as f64 / 1e6;
@@ -126,9 +152,10 @@ pub async fn verify(api: &Api, token: &str, nonce: &str) -> Result<(WayIn, Times
     {
         return Err(refused("has expired, or is not valid yet"));
     }
-    // Apple's libraries put the nonce's hash in the token.
-    let expected = claims.nonce.unwrap_or_default();
-    if expected != nonce && expected != secrets::hex_hash(nonce) {
+    // Apple's libraries put the nonce's hash in the token, and Google's for iOS adds a nonce that the
+    // app never sees. Anyone who holds a token can read its nonce, so this only catches a mix-up.
+    let in_token = claims.nonce.unwrap_or_default();
+    if !nonce.is_empty() && in_token != nonce && in_token != secrets::hex_hash(nonce) {
         return Err(refused("does not go with this nonce"));
     }
     if !(1..=SUBJECT_BYTES_MAX).contains(&claims.sub.len()) {
@@ -139,26 +166,36 @@ pub async fn verify(api: &Api, token: &str, nonce: &str) -> Result<(WayIn, Times
     Ok((WayIn::new(id, way), now.min((claims.iat * 1e6) as Timestamp)))
 }
 
-async fn fetch_keys(api: &Api, issuer: &str) -> Result<Keys> {
+/// Returns the address of the keys that an issuer's discovery document gives.
+async fn discover(api: &Api, issuer: &str) -> Result<String, String> {
     #[derive(Deserialize)]
     struct Discovery {
         issuer: String,
         jwks_uri: String,
     }
+    let url = format!("{}{DISCOVERY_PATH}", issuer.trim_end_matches('/'));
+    let found: Discovery = get(api, &url).await?;
+    if !is_safe_to_fetch(&found.jwks_uri) {
+        return Err(format!("its keys are at {:?}, which is no https:// URL", found.jwks_uri));
+    }
+    // Apple's document once named another host. It still came from the issuer's own address, and a
+    // token must still name the issuer that was set up.
+    if found.issuer != issuer {
+        tracing::warn!(issuer, named = found.issuer, "a provider's discovery names another issuer");
+    }
+    Ok(found.jwks_uri)
+}
+
+async fn fetch_keys(api: &Api, Provider { issuer, keys_url, .. }: &Provider) -> Result<Keys> {
     #[derive(Deserialize)]
     struct KeySet {
         keys: Vec<serde_json::Value>,
     }
     let fetch = async {
-        let found: Discovery =
-            get(api, &format!("{}{DISCOVERY_PATH}", issuer.trim_end_matches('/'))).await?;
-        if found.issuer != issuer || !is_safe_to_fetch(&found.jwks_uri) {
-            return Err(format!(
-                "it calls itself {:?}, with keys at {:?}",
-                found.issuer, found.jwks_uri
-            ));
+        match keys_url {
+            Some(url) => get::<KeySet>(api, url).await,
+            None => get(api, &discover(api, issuer).await?).await,
         }
-        get::<KeySet>(api, &found.jwks_uri).await
     };
     let set = fetch.await.map_err(|cause| {
         tracing::warn!(issuer, cause, "a provider's keys could not be fetched");

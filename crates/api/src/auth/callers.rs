@@ -37,6 +37,10 @@ pub struct Anyone {
     pub origin: Option<Arc<str>>,
 }
 
+/// A caller whose credential is in the request's body. The call itself must spend the allowance of
+/// the caller's address if that credential is not valid.
+pub struct Unchecked(pub Anyone);
+
 /// An operator, or whoever holds the admin key.
 pub struct Admin {
     pub operator: Option<String>,
@@ -146,7 +150,11 @@ impl Caller {
 impl Authorised for Caller {
     async fn authorise(api: &Api, credentials: &Credentials<'_>) -> Result<Self> {
         let caller = Self::identify(api, credentials).await;
-        if caller.as_ref().is_err_and(|error| error.code == ErrorCode::Unauthenticated) {
+        // A player whose token has only expired must be told so, however busy their address is.
+        let is_stranger = |error: &Error| {
+            error.code == ErrorCode::Unauthenticated && error.message != Player::expired().message
+        };
+        if caller.as_ref().is_err_and(is_stranger) {
             Anyone::authorise(api, credentials).await?;
         }
         caller
@@ -172,6 +180,12 @@ impl Authorised for Anyone {
             .rates
             .spend_by_address(Rate::ADDRESS_CALLS, address)
             .map(|()| Self { address, origin: origin.cloned() })
+    }
+}
+
+impl Authorised for Unchecked {
+    async fn authorise(_: &Api, credentials: &Credentials<'_>) -> Result<Self> {
+        Ok(Self(Anyone { address: credentials.address, origin: credentials.origin.cloned() }))
     }
 }
 

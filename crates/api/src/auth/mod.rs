@@ -11,7 +11,7 @@ use guildhall_model::Result;
 use guildhall_store::Records;
 
 pub use self::{
-    callers::{Actor, Admin, Anyone, Authorised, Credentials, GameServer, Player},
+    callers::{Actor, Admin, Anyone, Authorised, Credentials, GameServer, Player, Unchecked},
     rates::{Rate, too_soon},
     tokens::Grant,
 };

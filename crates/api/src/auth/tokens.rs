@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Player, secrets};
-use crate::{Api, accounts::Method};
+use crate::{Api, accounts::Method, stamps};
 
 /// No game's id can contain a colon.
 const ACCESS_AUDIENCE: &str = "guildhall:access";
@@ -44,6 +44,7 @@ struct AccessClaims {
     sub: String,
     game: String,
     sid: String,
+    iat: i64,
     exp: i64,
 }
 
@@ -103,9 +104,11 @@ impl Api {
                 verified
             }
         };
-        let AccessClaims { sub, game, sid, exp } = &verified.1;
+        let AccessClaims { sub, game, sid, iat, exp } = &verified.1;
         let expires_at = exp * MICROS_PER_SECOND;
-        if expires_at <= self.env.now() {
+        let now = self.env.now();
+        // Refreshing a token from a wrong clock also gives its client the right time.
+        if expires_at <= now || stamps::is_from_a_wrong_clock(iat * MICROS_PER_SECOND, now) {
             return Err(Player::expired());
         }
         let (id, game, sign_in) = (sub.clone(), game.clone(), sid.clone());

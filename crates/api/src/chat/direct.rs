@@ -1,10 +1,11 @@
-//! Direct rooms. Their links expire, so an idle one costs nothing at a connect.
+//! Direct rooms. Their links expire, so an idle one costs nothing at a connect. The whole room
+//! expires some time after its last message has.
 
 use std::sync::Arc;
 
 use guildhall_model::{
     Error, Result, Timestamp, Topic,
-    limits::STRANGER_CHATS_MAX,
+    limits::{EXPIRY_AHEAD_MAX, MARKER_HORIZON, STRANGER_CHATS_MAX},
     micros,
     names::{ROOM, Relation},
     proto::{OpenDirectRequest, Room, RoomResponse},
@@ -19,12 +20,41 @@ use crate::{
     rosters::{self, Kind, Member},
 };
 
+const KEPT_STEP_IDLE_PERIODS: i64 = 4;
+
 /// The room that two players use in place of their own, having had it before a merge.
 #[derive(Serialize, Deserialize)]
-struct Adopted(String);
+#[serde(untagged)]
+enum Adopted {
+    /// It is kept for as long as the room is.
+    Until {
+        room: String,
+        kept_until: Timestamp,
+    },
+    ForEver(String),
+}
+
+impl Adopted {
+    fn new(room: &str, kept_until: Timestamp) -> Self {
+        match kept_until {
+            0 => Self::ForEver(room.into()),
+            _ => Self::Until { room: room.into(), kept_until },
+        }
+    }
+
+    fn room(&self) -> &str {
+        let (Self::Until { room, .. } | Self::ForEver(room)) = self;
+        room
+    }
+}
 
 impl Record for Adopted {
     const KIND: &'static str = "direct-room";
+
+    fn purge_time(&self, version: Timestamp) -> Option<Timestamp> {
+        let Self::Until { kept_until, .. } = self else { return None };
+        Some(version.max(*kept_until) + micros(MARKER_HORIZON))
+    }
 }
 
 fn own_id(api: &Api, mut players: [&str; 2]) -> String {
@@ -35,7 +65,8 @@ fn own_id(api: &Api, mut players: [&str; 2]) -> String {
 pub async fn adopt_direct(api: &Api, players: [&str; 2], room: &str) -> Result<()> {
     let id = own_id(api, players);
     if !rosters::read(api, &id).await?.value.exists() {
-        api.records.get_or_create(&id, || Adopted(room.into())).await?;
+        let kept_until = rosters::read(api, room).await?.value.kept_until;
+        api.records.get_or_create(&id, || Adopted::new(room, kept_until)).await?;
     }
     Ok(())
 }
@@ -56,7 +87,8 @@ pub async fn open(
     }
     let (is_stranger, id) =
         (check_reaches(&api, &player, &other).await?, own_id(&api, [&player.id, &other]));
-    let room_id = api.records.get::<Adopted>(&id).await?.map_or(id, |adopted| adopted.0);
+    let room_id =
+        api.records.get::<Adopted>(&id).await?.map_or(id, |adopted| adopted.room().into());
     api.auth.rates.spend(Rate::NEW_ROOMS, &player.id)?;
     wake(&api, &room_id, [&player.id, &other], is_stranger, None).await?;
     Ok(RoomResponse { room_id })
@@ -102,7 +134,23 @@ pub(super) async fn wake(
             return Err(if index == 0 { Error::resource_exhausted(own) } else { unreachable() });
         }
     }
+    let listed_until = kept_until.unwrap_or(now) + idle;
+    // Rounded up, so that the cells which expire with the room are seldom written again.
+    let step = KEPT_STEP_IDLE_PERIODS * idle;
+    let last_listed = seen.members.values().map(|member| member.listed_until).max().unwrap_or(0);
+    let room_kept_until = ((listed_until.max(last_listed) / step + 1) * step)
+        .min(now + micros(EXPIRY_AHEAD_MAX) + idle)
+        .max(listed_until.max(seen.kept_until));
+    let usual_id = own_id(api, players);
+    if usual_id != id && room_kept_until != seen.kept_until {
+        let prolong = |adopted: Option<&Adopted>| {
+            let is_this_room = adopted.is_some_and(|adopted| adopted.room() == id);
+            Ok(is_this_room.then(|| Adopted::new(id, room_kept_until)))
+        };
+        api.records.update(&usual_id, prolong).await?;
+    }
     rosters::change(api, id, |roster, _| {
+        roster.kept_until = roster.kept_until.max(room_kept_until);
         if roster.kind == Kind::Void {
             roster.kind = Kind::Direct;
             roster.members = players.map(|player| (player.into(), Member::default())).into();
@@ -110,7 +158,7 @@ pub(super) async fn wake(
         for player in woken {
             let member = roster.members.get_mut(*player).ok_or_else(unreachable)?;
             member.linked_until = member.linked_until.max(now + idle);
-            member.listed_until = member.listed_until.max(kept_until.unwrap_or(now) + idle);
+            member.listed_until = member.listed_until.max(listed_until);
             member.with_stranger = is_stranger;
         }
         Ok(())

@@ -15,7 +15,7 @@ use super::enter;
 use crate::{
     Api, accounts,
     auth::{Actor, Player},
-    concurrently, friends, game_settings, paging,
+    concurrently, friends, game_settings, paging, stamps,
 };
 
 const PAGE_MESSAGES: usize = 50;
@@ -128,12 +128,23 @@ pub async fn mark_read(
     request: MessageRequest,
 ) -> Result<ChatResponse> {
     let MessageRequest { room_id, message_id } = request;
-    let (time, home) = (check_id("messageId", &message_id)?, Topic::home(&player.id));
-    Cell::check_timestamp(time, api.env.now()).or_else(|_| check_id("messageId", "").map(drop))?;
-    enter(&api, &Actor::Player(player), &room_id).await?;
-    let listed_until =
-        api.cell(&home, ROOM, &room_id).await?.map_or(0, |listing| listing.expires_at);
-    let mark = Cell::new(READ, room_id, message_id, time).expiring(listed_until);
+    let time = check_id("messageId", &message_id)?;
+    let home = Topic::home(&player.id);
+    let room = enter(&api, &Actor::Player(player), &room_id).await?;
+    // After a clock has run ahead, so do a room's ids. Any other id that far ahead is made up.
+    if stamps::is_from_a_wrong_clock(time, api.env.now()) {
+        let from_it = Scan { until: None, ..Scan::of_type(&message_id) }.limit(1);
+        if api.store.scan(&Topic::chat(&room_id), &from_it).await?.is_empty() {
+            check_id("messageId", "")?;
+        }
+    }
+    let expires_at = match api.cell(&home, ROOM, &room_id).await? {
+        // Leaving the room removes the mark, or the mark expires with the listing.
+        Some(listing) if !listing.deleted => listing.expires_at,
+        // Nobody leaves an open room, so the mark lasts as long as the messages that it covers.
+        _ => time + game_settings::of(&api, &room.game).await?.chat_retention(),
+    };
+    let mark = Cell::new(READ, room_id, message_id, time).expiring(expires_at);
     api.post(home, vec![mark]).await.map(|()| ChatResponse {})
 }
 

@@ -21,7 +21,7 @@ use crate::{
     auth::{Actor, Player, Rate},
     entry_ids, game_settings,
     rosters::{self, Role},
-    webhooks,
+    stamps, webhooks,
 };
 
 async fn check_content(
@@ -64,7 +64,7 @@ pub async fn send(api: Arc<Api>, actor: Actor, request: SendRequest) -> Result<S
             &room_id,
             [&player.id, &room.player_id],
             is_stranger,
-            Some(time + retention),
+            Some(stamps::time_of(time, api.env.now()) + retention),
         )
         .await?;
     }
@@ -78,7 +78,8 @@ pub async fn send(api: Arc<Api>, actor: Actor, request: SendRequest) -> Result<S
         &[&text, &metadata, &reply_to],
     )
     .await?;
-    let (id, sent_at) = (claim.id, claim.time);
+    let id = claim.id;
+    let sent_at = stamps::time_of(claim.time, api.env.now());
     if !claim.has_same_content {
         return Err(Error::already_exists(
             "clientId has been used for another message in this room",
@@ -100,8 +101,8 @@ pub async fn send(api: Arc<Api>, actor: Actor, request: SendRequest) -> Result<S
         only_for_friends,
         ..Default::default()
     };
-    let cell =
-        Cell::new(&id, MESSAGE, json!(message).to_string(), sent_at).expiring(sent_at + retention);
+    let cell = Cell::new(&id, MESSAGE, json!(message).to_string(), claim.time)
+        .expiring(sent_at + retention);
     sent::note(&api, &message.author_id, &room_id, &cell).await?;
     // A retry must not show again what has been edited or deleted since.
     let stored = if claim.is_retry { api.cell(&topic, &id, MESSAGE).await? } else { None };
@@ -136,16 +137,11 @@ async fn is_author(api: &Api, actor: &Actor, message: &ChatMessage) -> Result<bo
         || accounts::recent(api, player).await?.value.aliases.contains_key(&message.author_id))
 }
 
-/// The caller's stamp, but no later than now, so that a deletion beats it, and above `floor`.
-fn stamp(
-    api: &Api,
-    asked: Timestamp,
-    stored: Option<&Cell>,
-    floor: Timestamp,
-) -> Result<Timestamp> {
-    Cell::check_timestamp(asked, api.env.now())?;
-    let above_stored = api.env.now().max(stored.map_or(0, |cell| cell.timestamp + 1));
-    Ok(if asked == 0 { above_stored } else { asked.min(api.env.now()) }.max(floor + 1))
+/// Returns the caller's stamp, but no later than now, so that a deletion beats it.
+fn stamp(api: &Api, asked: Timestamp, stored: Option<&Cell>) -> Result<Timestamp> {
+    let now = api.env.now();
+    Cell::check_timestamp(asked, now)?;
+    Ok(stamps::for_write(asked.min(now), stored, now))
 }
 
 pub async fn edit(
@@ -159,7 +155,14 @@ pub async fn edit(
     if !is_author(&api, &actor, &old).await? {
         return Err(Error::permission_denied("only its author can edit a message"));
     }
-    let edited_at = stamp(&api, timestamp, Some(&cell), old.sent_at)?;
+    let mut timestamp = stamp(&api, timestamp, Some(&cell))?;
+    // A message's id can lie ahead of the caller's clock, and an edit must still replace it.
+    let id_time = check_id("messageId", &message_id)?;
+    if timestamp <= id_time {
+        let is_ahead = api.env.now() <= id_time;
+        timestamp = if is_ahead { cell.timestamp + 1 } else { id_time + 1 };
+    }
+    let edited_at = stamps::time_of(timestamp, api.env.now());
     let new = ChatMessage {
         text: text.unwrap_or(old.text),
         metadata: metadata.unwrap_or(old.metadata),
@@ -167,7 +170,7 @@ pub async fn edit(
         ..old
     };
     check_content(&api, &actor, &room, &new.text, &new.metadata).await?;
-    let cell = Cell { value: json!(new).to_string(), timestamp: edited_at, ..cell };
+    let cell = Cell { value: json!(new).to_string(), timestamp, ..cell };
     api.post(Topic::chat(&room_id), vec![cell]).await.map(|()| ChatResponse {})
 }
 
@@ -216,7 +219,7 @@ pub async fn react(api: Arc<Api>, player: Player, request: ReactRequest) -> Resu
         format!("{REACTION_PREFIX}{}:{emoji}", player.id),
     );
     let stored = cells.iter().find(|cell| cell.key == key);
-    let timestamp = stamp(&api, timestamp, stored, 0)?;
+    let timestamp = stamp(&api, timestamp, stored)?;
     let own = cells.iter().filter_map(views::reaction).filter(|(by, _)| *by == player.id).count();
     let cell = match (remove, stored) {
         (true, None) => return Ok(ChatResponse {}),
@@ -243,7 +246,7 @@ pub async fn set_typing(
     }
     check_may_speak(&api, &player, &room).await?;
     let topic = Topic::room(&room.id);
-    let timestamp = stamp(&api, 0, api.cell(&topic, TYPING, &player.id).await?.as_ref(), 0)?;
+    let timestamp = stamp(&api, 0, api.cell(&topic, TYPING, &player.id).await?.as_ref())?;
     let cell = match request.stopped {
         true => Cell::marker(TYPING, &player.id, timestamp),
         false => Cell::new(TYPING, &player.id, "", timestamp)

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use guildhall_model::{Cell, Error, Result, Timestamp, Topic, names::Relation};
+use guildhall_realtime::NodeId;
 use guildhall_store::Versioned;
 
 use super::{
@@ -57,9 +58,10 @@ pub async fn change<'a>(
         let plans = plan(api, &pairs, decide, &mut outcomes).await?;
         if !plans.is_empty() {
             let pairs = plans.iter().map(|plan| plan.pair.clone()).collect();
+            let node = api.node.id();
             let will = Cleanup::Friendships(pairs).store(api).await?;
             index(api, &plans).await?;
-            carry_out(api, &plans, by, &mut outcomes).await?;
+            carry_out(api, &node, &plans, by, &mut outcomes).await?;
             will.finish();
         }
         pairs.retain(|pair| !outcomes.contains_key(pair));
@@ -95,14 +97,16 @@ async fn plan<'a>(
 }
 
 /// A relationship can exist that neither home topic shows, so each is listed before it is made.
+/// One that does not last goes away by itself.
 async fn index(api: &Api, plans: &[Plan<'_>]) -> Result<()> {
-    let new = plans.iter().filter(|plan| plan.old == Relationship::default());
+    let new = plans.iter().filter(|plan| !plan.old.is_lasting() && plan.new.value.is_lasting());
     index::add(api, INDEXED, new.flat_map(|plan| plan.pair.both_ways()).collect()).await
 }
 
-/// A plan that loses a race gets no outcome.
+/// A plan that loses a race gets no outcome. `node` is the id under which the will is stored.
 async fn carry_out<'a>(
     api: &Api,
+    node: &NodeId,
     plans: &[Plan<'a>],
     by: By,
     outcomes: &mut BTreeMap<&'a Pair, Outcome>,
@@ -113,7 +117,7 @@ async fn carry_out<'a>(
     };
     let mut refused = Vec::new();
     for seat in
-        seats::take(api, plans.iter().flat_map(needed).collect(), by != By::Guildhall).await?
+        seats::take(api, node, plans.iter().flat_map(needed).collect(), by != By::Guildhall).await?
     {
         if outcomes.insert(seat.pair, Outcome::Refused(seat.refusal(api, caller))).is_none() {
             refused.push(seat.pair.clone());

@@ -76,7 +76,9 @@ async fn act(
     }
     let pair = Pair::new(player, &other);
     let me = pair.side_of(player);
-    let decide = |_: &Pair, old: relationship::Relationship| old.after_stamped(action, me, stamp);
+    let decide = |_: &Pair, old: relationship::Relationship| {
+        old.without_stamps_from_a_wrong_clock(api.env.now()).after_stamped(action, me, stamp)
+    };
     let mut outcomes = change::change(api, vec![&pair], By::Player(me), &decide).await?;
     match outcomes.remove(&pair) {
         Some(Outcome::Refused(error)) => return Err(error),

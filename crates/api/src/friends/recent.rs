@@ -1,4 +1,5 @@
-//! Recently played with: a log for each player, with one expiring entry for each match.
+//! Recently played with. A match's players are stored once, and each of them has a log with an
+//! entry that leads there. All of it expires.
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
@@ -21,10 +22,28 @@ use crate::{
 };
 
 const PLAYERS_MAX: usize = 100;
+const PLAYERS: &str = "players";
+const MATCHES_AT_ONCE: usize = 10;
+/// Of a match's id, after its time.
+const RANDOM_CHARS: usize = 8;
 const LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
 
 pub fn topic(player: &str) -> Topic {
     Topic::trusted(format!("log/matches/{player}"))
+}
+
+fn match_topic(id: &str) -> Topic {
+    Topic::trusted(format!("match/{id}"))
+}
+
+/// Returns a log's entry with the ids of its match's players as the value. An entry that release
+/// 0.1.0 wrote has them already.
+pub async fn with_players(api: &Api, entry: &Cell) -> Result<Cell> {
+    if !entry.value.is_empty() {
+        return Ok(entry.clone());
+    }
+    let players = api.cell(&match_topic(&entry.r#type), PLAYERS, "").await?;
+    Ok(Cell { value: players.map(|cell| cell.value).unwrap_or_default(), ..entry.clone() })
 }
 
 pub async fn record_match(
@@ -37,9 +56,16 @@ pub async fn record_match(
         request.player_ids.iter().map(|id| accounts::id_in_game(&api, id, &server.game)),
     )
     .await?;
-    let (players, now) = (Vec::from_iter(BTreeSet::from_iter(players)), api.env.now());
-    let entry = Cell::new(format!("{now:016x}"), server.game, players.join(" "), now)
-        .expiring(now + micros(LIFETIME));
+    let players = Vec::from_iter(BTreeSet::from_iter(players));
+    if players.is_empty() {
+        return Ok(RecordMatchResponse {});
+    }
+    let now = api.env.now();
+    let expires_at = now + micros(LIFETIME);
+    let id = format!("{now:016x}{}", &api.env.random_id()[..RANDOM_CHARS]);
+    let list = Cell::new(PLAYERS, "", players.join(" "), now).expiring(expires_at);
+    api.store.apply(&match_topic(&id), &[list]).await?;
+    let entry = Cell::new(id, server.game, "", now).expiring(expires_at);
     api.post_all(players.iter().map(|player| (topic(player), vec![entry.clone()])).collect())
         .await
         .map(|()| RecordMatchResponse {})
@@ -50,12 +76,19 @@ pub async fn list(
     player: Player,
     _: ListRecentPlayersRequest,
 ) -> Result<ListRecentPlayersResponse> {
-    let matches =
-        api.store.scan(&topic(&player.id), &Scan::all().descending().limit(PLAYERS_MAX)).await?;
+    let newest = Scan::all().descending().limit(PLAYERS_MAX);
+    let mut entries = api.store.scan(&topic(&player.id), &newest).await?;
+    entries.retain(|entry| entry.is_live(api.env.now()));
     let mut met = IndexMap::new();
-    for entry in matches.iter().filter(|entry| entry.is_live(api.env.now())) {
-        for other in entry.value.split(' ').filter(|other| *other != player.id) {
-            met.entry(other).or_insert(entry);
+    for entries in entries.chunks(MATCHES_AT_ONCE) {
+        let matches = concurrently(entries.iter().map(|entry| with_players(&api, entry))).await?;
+        for (entry, Cell { value: players, .. }) in entries.iter().zip(matches) {
+            for other in players.split_whitespace().filter(|other| *other != player.id) {
+                met.entry(other.to_owned()).or_insert(entry);
+            }
+        }
+        if met.len() >= PLAYERS_MAX {
+            break;
         }
     }
     met.truncate(PLAYERS_MAX);

@@ -13,7 +13,7 @@ use guildhall_model::{
 use guildhall_store::Record;
 use serde::{Deserialize, Serialize};
 
-use crate::inbox;
+use crate::{inbox, stamps};
 
 /// Two players, in order of id.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -71,7 +71,7 @@ impl Record for Relationship {
 
     fn lifetime(&self) -> Option<Duration> {
         // It outlives the markers that it projects.
-        (self.gone || *self == Self::default()).then_some(2 * MARKER_HORIZON)
+        (!self.is_lasting()).then_some(2 * MARKER_HORIZON)
     }
 }
 
@@ -87,6 +87,21 @@ pub enum Action {
 }
 
 impl Relationship {
+    /// Whether it says anything but the stamps of calls that changed nothing.
+    pub fn is_lasting(&self) -> bool {
+        let sides = self.sides.map(|side| Side { acted_at: 0, ..side });
+        !self.gone && Self { sides, ..*self } != Self::default()
+    }
+
+    pub fn without_stamps_from_a_wrong_clock(mut self, now: Timestamp) -> Self {
+        for side in &mut self.sides {
+            if stamps::is_from_a_wrong_clock(side.acted_at, now) {
+                side.acted_at = 0;
+            }
+        }
+        self
+    }
+
     /// Like [`Self::after`], but a call that is a repeat, or has been overtaken, changes nothing.
     pub fn after_stamped(mut self, action: Action, me: usize, stamp: Timestamp) -> Result<Self> {
         if self.gone {

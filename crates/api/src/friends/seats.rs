@@ -13,6 +13,7 @@ use guildhall_model::{
     limits::{BLOCKS_MAX, FRIEND_REQUESTS_MAX, MARKER_HORIZON},
     names::Relation,
 };
+use guildhall_realtime::NodeId;
 use guildhall_store::Record;
 use serde::{Deserialize, Serialize};
 
@@ -91,13 +92,17 @@ pub enum Rewrite {
     Always,
 }
 
-/// Returns the seats for which there was no room.
+/// Returns the seats for which there was no room. `node` is the id under which the will is stored.
 pub async fn take<'a>(
     api: &Api,
+    node: &NodeId,
     seats: Vec<Seat<'a>>,
     is_limited: bool,
 ) -> Result<BTreeSet<Seat<'a>>> {
     edit(api, seats, Rewrite::IfChanged, |held, seat| {
+        // After a long pause, the will may have been carried out, and nothing would free this seat.
+        // A pause after this check is harmless, since the will then makes the swap fail.
+        api.node.check_alive(node)?;
         let fits = !is_limited
             || held.0.len() < limit(api, seat.list)
             || held.0.contains_key(seat.other());
@@ -105,7 +110,7 @@ pub async fn take<'a>(
             let version = held.0.entry(seat.other().into()).or_default();
             *version = seat.version.max(*version);
         }
-        fits
+        Ok(fits)
     })
     .await
 }
@@ -115,7 +120,7 @@ pub async fn release(api: &Api, seats: Vec<Seat<'_>>, rewrite: Rewrite) -> Resul
         if held.0.get(seat.other()).is_some_and(|taken| *taken < seat.version) {
             held.0.remove(seat.other());
         }
-        true
+        Ok(true)
     };
     edit(api, seats, rewrite, release).await.map(drop)
 }
@@ -125,7 +130,7 @@ async fn edit<'a>(
     api: &Api,
     seats: Vec<Seat<'a>>,
     rewrite: Rewrite,
-    apply: impl Fn(&mut Seats, &Seat<'a>) -> bool + Sync,
+    apply: impl Fn(&mut Seats, &Seat<'a>) -> Result<bool> + Sync,
 ) -> Result<BTreeSet<Seat<'a>>> {
     let mut lists = BTreeMap::<String, Vec<Seat<'a>>>::new();
     for seat in seats {
@@ -137,7 +142,12 @@ async fn edit<'a>(
         let decide = |stored: Option<&Seats>| {
             let empty = Seats::default();
             let mut held = stored.unwrap_or(&empty).clone();
-            refused = seats.iter().filter(|seat| !apply(&mut held, seat)).copied().collect();
+            refused.clear();
+            for seat in &seats {
+                if !apply(&mut held, seat)? {
+                    refused.push(*seat);
+                }
+            }
             Ok(Some(held)
                 .filter(|held| rewrite == Rewrite::Always || held != stored.unwrap_or(&empty)))
         };

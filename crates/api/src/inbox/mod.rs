@@ -1,14 +1,13 @@
 //! Notifications: cells in the home topic. Those for requests and invitations are projected from
 //! their records, so they go away when those are answered.
 
+mod tally;
+
 use std::sync::Arc;
 
 use guildhall_model::{
     Cell, Error, Result, Timestamp, Topic,
-    limits::{
-        METADATA_BYTES_MAX, NOTIFICATION_LIFETIME, NOTIFICATIONS_PER_GAME_MAX, PENDING_MAX,
-        TEXT_BYTES_MAX,
-    },
+    limits::{METADATA_BYTES_MAX, NOTIFICATION_LIFETIME, PENDING_MAX, TEXT_BYTES_MAX},
     micros,
     names::{INBOX, INBOX_MARK, check_count, check_name, check_optional_name, check_text},
     proto::*,
@@ -16,6 +15,7 @@ use guildhall_model::{
 };
 use guildhall_store::{Scan, read_all};
 
+pub use self::tally::Tallies;
 use crate::{
     Api, accounts,
     auth::{GameServer, Player},
@@ -76,7 +76,7 @@ pub async fn mark_read(
     request: NotificationsRequest,
 ) -> Result<NotificationsResponse> {
     mark(&api, &player, &request.ids, |held| {
-        Cell::new(INBOX_MARK, &held.id, "read", held.created_at).expiring(held.expires_at)
+        vec![Cell::new(INBOX_MARK, &held.id, "read", held.created_at).expiring(held.expires_at)]
     })
     .await
 }
@@ -86,10 +86,17 @@ pub async fn dismiss(
     player: Player,
     request: NotificationsRequest,
 ) -> Result<NotificationsResponse> {
-    mark(&api, &player, &request.ids, |held| match held.kind.as_str() {
-        "game" => Cell::marker(INBOX, &held.id, held.created_at + 1),
-        _ => Cell::new(INBOX_MARK, &held.id, "dismissed", held.created_at + 1)
-            .expiring(held.expires_at),
+    mark(&api, &player, &request.ids, |held| {
+        let timestamp = held.created_at + 1;
+        match held.kind.as_str() {
+            // Its read mark goes too, or that would stay until the expiry, which may be years away.
+            "game" => {
+                [INBOX, INBOX_MARK].map(|r#type| Cell::marker(r#type, &held.id, timestamp)).into()
+            }
+            _ => vec![
+                Cell::new(INBOX_MARK, &held.id, "dismissed", timestamp).expiring(held.expires_at),
+            ],
+        }
     })
     .await
 }
@@ -99,13 +106,13 @@ async fn mark(
     api: &Api,
     player: &Player,
     ids: &[String],
-    mark: impl Fn(&Notification) -> Cell,
+    mark: impl Fn(&Notification) -> Vec<Cell>,
 ) -> Result<NotificationsResponse> {
     check_count("ids", ids.len(), PAGE_NOTIFICATIONS)?;
     ids.iter().try_for_each(|id| check_name("an entry of ids", id))?;
     let home = Topic::home(&player.id);
     let held = api.values::<Notification>(&home, INBOX).await?;
-    let marks = held.iter().filter(|held| ids.contains(&held.id)).map(mark).collect();
+    let marks = held.iter().filter(|held| ids.contains(&held.id)).flat_map(mark).collect();
     api.post_all([(home, marks)].into()).await.map(|()| NotificationsResponse {})
 }
 
@@ -133,14 +140,7 @@ pub async fn notify(
     let _turn = api.turns.take(&home).await;
     let mut stored = api.cell(&home, INBOX, &id).await?;
     if stored.is_none() {
-        let inbox = read(&api, &player).await?;
-        if inbox.iter().filter(|held| held.kind == "game" && held.game == game).count()
-            >= NOTIFICATIONS_PER_GAME_MAX
-        {
-            return Err(Error::resource_exhausted(format!(
-                "a player's inbox holds at most {NOTIFICATIONS_PER_GAME_MAX} messages from one game"
-            )));
-        }
+        tally::add(&api, &home, &game, expires_at).await?;
         let new = Notification {
             id: id.clone(),
             kind: "game".into(),

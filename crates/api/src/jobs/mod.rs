@@ -1,28 +1,33 @@
 //! Work for a later time, done at least once by one API node. A job is a cell in a log, ordered by
 //! the time at which it is due.
 
+mod cursor;
+
 use std::{sync::Arc, time::Duration};
 
 use futures::{TryStreamExt, stream};
 use guildhall_metrics::METRICS;
-use guildhall_model::{Cell, Error, Result, Timestamp, Topic, micros};
-use guildhall_store::{Record, Scan};
+use guildhall_model::{Cell, Result, Timestamp, Topic, micros};
+use guildhall_store::Scan;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
+pub use self::cursor::Cursors;
+use self::cursor::Sweeper;
 use crate::{
     Api,
     accounts::{self, calls},
     promotions::campaigns,
-    teams, webhooks,
+    set_aside::{self, Task},
+    stamps, teams, webhooks,
 };
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// A poll looks back this far. A job that lands further behind waits for a sweep.
 const POLL_REACH: Duration = Duration::from_secs(5);
 const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
-/// No job is put further in the past than this, which is half of how far a sweep looks back.
-const LATENESS_MAX: Duration = Duration::from_secs(30 * 60);
+/// A sweep that fails is tried in shorter spans of time, down to this.
+const SWEEP_SPAN_MIN: Duration = Duration::from_secs(2 * 3600);
 const JOBS_AT_ONCE: usize = 8;
 const WEBHOOKS_AT_ONCE: usize = 64;
 const RETRY_PAUSE_MAX: Duration = Duration::from_secs(3600);
@@ -81,7 +86,7 @@ impl Lane {
         }
     }
 
-    /// Of its [`Floor`].
+    /// The id of its cursor.
     fn id(&self) -> &str {
         if let Self::Webhooks(game) = self { game } else { "" }
     }
@@ -95,30 +100,34 @@ pub fn declare_metrics() {
     }
 }
 
-/// Everything due before this has been done.
-#[derive(Serialize, Deserialize)]
-struct Floor(Timestamp);
-
-impl Record for Floor {
-    const KIND: &'static str = "jobs-floor";
-}
-
 /// Scheduling the same job for the same time adds nothing.
 pub async fn schedule(api: &Api, due: Timestamp, job: &Job) -> Result<()> {
     put(api, due, job, 0).await
 }
 
+/// Schedules a job that was set aside, and says whether this build can read it.
+pub async fn resume(api: &Api, text: &str) -> Result<bool> {
+    let Ok((job, failures)) = serde_json::from_str(text) else { return Ok(false) };
+    put(api, api.env.now(), &job, failures).await.map(|()| true)
+}
+
 async fn put(api: &Api, due: Timestamp, job: &Job, failures: u32) -> Result<()> {
-    let (now, value) = (api.env.now(), serde_json::json!((job, failures)).to_string());
-    let due = due.max(now - micros(LATENESS_MAX));
+    let value = serde_json::json!((job, failures)).to_string();
     let key = api.auth.secret.derive(&["job", &value]);
-    // ScyllaDB refuses a stamp that is days ahead.
-    let cell = Cell::new(format!("{due:016x}"), key, value, due.min(now));
-    Ok(api.store.apply(&job.lane().topic(), &[cell]).await.map(drop)?)
+    // A job that is due soon always has the same stamp, so a repeat loses to the marker that says
+    // it is done. A later one is stamped now, since ScyllaDB refuses a stamp that is days ahead.
+    let timestamp = stamps::time_of(due, api.env.now());
+    let lane = job.lane();
+    api.store
+        .apply(&lane.topic(), &[Cell::new(format!("{due:016x}"), key, value, timestamp)])
+        .await?;
+    cursor::cover(api, &lane, due).await
 }
 
 pub async fn run(api: Arc<Api>, lane: Lane) {
-    let (mut swept_at, mut polled_at) = (None::<Instant>, api.env.now());
+    let mut sweeper = Sweeper::default();
+    let mut swept_at = None::<Instant>;
+    let mut polled_at = api.env.now();
     loop {
         sleep(POLL_INTERVAL).await;
         // From when the last pass began, however long that took.
@@ -129,9 +138,9 @@ pub async fn run(api: Arc<Api>, lane: Lane) {
         } else if swept_at.is_none_or(|time| time.elapsed() > SWEEP_INTERVAL) {
             let started = Instant::now();
             METRICS.jobs_late_seconds.set(0);
-            sweep(&api, &lane).await.inspect(|()| swept_at = Some(started))
+            sweep(&api, &lane, &mut sweeper).await.inspect(|()| swept_at = Some(started))
         } else {
-            do_those_due(&api, &lane, from).await
+            do_those_due(&api, &lane, from, polled_at).await
         };
         if let Err(error) = outcome {
             swept_at = None;
@@ -140,39 +149,58 @@ pub async fn run(api: Arc<Api>, lane: Lane) {
     }
 }
 
-async fn sweep(api: &Api, lane: &Lane) -> Result<()> {
-    let floor = api.records.get::<Floor>(lane.id()).await?.map_or(0, |floor| floor.0);
-    let next = api.env.now() - 2 * micros(LATENESS_MAX);
-    do_those_due(api, lane, floor).await?;
-    if next > floor + micros(LATENESS_MAX) {
-        api.records.update(lane.id(), |_| Ok(Some(Floor(next)))).await?;
+/// Does every job that is due, however long ago.
+async fn sweep(api: &Api, lane: &Lane, sweeper: &mut Sweeper) -> Result<()> {
+    let mut from = sweeper.begin(api, lane).await?;
+    let now = api.env.now();
+    let mut until = now;
+    while from < now {
+        match do_those_due(api, lane, from, until).await {
+            Ok(()) => (from, until) = (until, now),
+            // Cassandra refuses a read that passes too many tombstones, as a long span may.
+            Err(_) if until - from > micros(SWEEP_SPAN_MIN) => until = from.midpoint(until),
+            Err(error) => return Err(error),
+        }
     }
-    Ok(())
+    sweeper.finish(api, lane, now).await
 }
 
-async fn do_those_due(api: &Api, lane: &Lane, from: Timestamp) -> Result<()> {
+async fn do_those_due(api: &Api, lane: &Lane, from: Timestamp, until: Timestamp) -> Result<()> {
     let bound = |time: Timestamp| (format!("{time:016x}"), String::new());
-    let mut scan = Scan { from: bound(from), until: Some(bound(api.env.now())), ..Scan::all() };
+    let mut scan = Scan { from: bound(from), until: Some(bound(until)), ..Scan::all() };
     loop {
         let cells = api.store.scan(&lane.topic(), &scan).await?;
         let jobs = Vec::from_iter(cells.iter().filter(|cell| !cell.deleted).map(Ok));
         let at_once = if let Lane::General = lane { JOBS_AT_ONCE } else { WEBHOOKS_AT_ONCE };
-        stream::iter(jobs).try_for_each_concurrent(at_once, |cell| do_one(api, cell)).await?;
+        stream::iter(jobs).try_for_each_concurrent(at_once, |cell| do_one(api, lane, cell)).await?;
         let Some(last) = cells.last().filter(|_| cells.len() == scan.limit) else { return Ok(()) };
         scan = scan.after(&last.r#type, &last.key);
     }
 }
 
-async fn do_one(api: &Api, cell: &Cell) -> Result<()> {
-    let unknown = |_| Error::data_loss("a stored job cannot be decoded");
-    let (job, failures): (Job, u32) = serde_json::from_str(&cell.value).map_err(unknown)?;
-    let due = i64::from_str_radix(&cell.r#type, 16).unwrap_or_default();
-    METRICS.jobs_late_seconds.set((api.env.now() - due) / 1_000_000);
+async fn do_one(api: &Api, lane: &Lane, cell: &Cell) -> Result<()> {
+    match serde_json::from_str(&cell.value) {
+        Ok((job, failures)) => {
+            let due = i64::from_str_radix(&cell.r#type, 16).unwrap_or_default();
+            attempt(api, job, due, failures).await?;
+        }
+        Err(_) => set_aside::keep(api, Task::Job, &cell.value).await?,
+    }
+    // At the job's own stamp, so that it runs again if it has been scheduled again meanwhile.
+    let done = Cell::marker(&cell.r#type, &cell.key, cell.timestamp);
+    Ok(api.store.apply(&lane.topic(), &[done]).await.map(drop)?)
+}
+
+/// Does a job, or schedules its next attempt.
+async fn attempt(api: &Api, job: Job, due: Timestamp, failures: u32) -> Result<()> {
+    // The clock may have gone back since the job was found, and the job must not think it is early.
+    let now = api.env.now().max(due);
+    METRICS.jobs_late_seconds.set((now - due) / 1_000_000);
     let outcome = match &job {
-        Job::Erase { player } => Box::pin(calls::deletion::erase(api, player)).await,
+        Job::Erase { player } => Box::pin(calls::deletion::erase(api, player, now)).await,
         Job::FinishMerge { from } => Box::pin(calls::merge::transfer_holdings(api, from)).await,
-        Job::FreeSeat { team, player } => Box::pin(teams::free_seat(api, team, player)).await,
-        Job::StartCampaign { id } => Box::pin(campaigns::settle(api, id)).await,
+        Job::FreeSeat { team, player } => Box::pin(teams::free_seat(api, team, player, now)).await,
+        Job::StartCampaign { id } => Box::pin(campaigns::settle(api, id, now)).await,
         Job::Notice { sealed } => accounts::send_notice(api, sealed).await,
         Job::Webhook { game, sealed } => Box::pin(webhooks::deliver(api, game, sealed)).await,
     };
@@ -191,6 +219,5 @@ async fn do_one(api: &Api, cell: &Cell) -> Result<()> {
         }
     };
     METRICS.jobs_total.with_label_values(&[job.kind(), outcome]).inc();
-    let done = Cell::marker(&cell.r#type, &cell.key, api.env.now().max(cell.timestamp));
-    Ok(api.store.apply(&job.lane().topic(), &[done]).await.map(drop)?)
+    Ok(())
 }

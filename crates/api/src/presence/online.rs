@@ -19,7 +19,7 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::{Api, CONCURRENCY, auth::Player, cleanup::Cleanup, teams};
+use crate::{Api, CONCURRENCY, auth::Player, cleanup::Cleanup, stamps, teams};
 
 /// A key outlives its connection by this much, so that a quick reconnect does not blink offline.
 pub const LINGER: Duration = Duration::from_secs(3);
@@ -55,6 +55,8 @@ struct Open {
     is_invisible: bool,
     /// The will of its `online` key, and the id that the node had when it made it.
     key: Option<(Will, NodeId)>,
+    /// The stamp of the last key that was begun for it.
+    newest_stamp: Timestamp,
 }
 
 /// An `online` key, as its will names it. Part of the data format.
@@ -124,6 +126,7 @@ impl Online {
                 place,
                 is_invisible: *is_invisible,
                 key: None,
+                newest_stamp: 0,
             },
         );
         Ok(Self { api: api.clone(), number })
@@ -159,18 +162,25 @@ async fn write_key(api: &Api, number: u64) -> Result<()> {
         let mut registry = api.connections.0.lock();
         // Above the stamp of the place's last use, whose marker must lose.
         registry.last_stamp = api.env.now().max(registry.last_stamp + 1);
-        let Some(Open { player, place, game, is_invisible, .. }) = registry.open.get(&number)
-        else {
-            return Ok(());
-        };
-        let (player, game, key) =
-            (player.to_string(), game.to_string(), format!("{}-{place}", &node[..NODE_CHARS]));
-        Key { player, game, key, timestamp: registry.last_stamp, is_invisible: *is_invisible }
+        let timestamp = registry.last_stamp;
+        let Some(open) = registry.open.get_mut(&number) else { return Ok(()) };
+        open.newest_stamp = timestamp;
+        Key {
+            player: open.player.to_string(),
+            game: open.game.to_string(),
+            key: format!("{}-{}", &node[..NODE_CHARS], open.place),
+            timestamp,
+            is_invisible: open.is_invisible,
+        }
     };
     let (topic, cell) = (key.topic(), Cell::new(ONLINE, &key.key, &key.game, key.timestamp));
+    let timestamp = key.timestamp;
     let will = Cleanup::Online(key).store(api).await?;
     api.post(topic, vec![cell]).await?;
-    if let Some(open) = api.connections.0.lock().open.get_mut(&number) {
+    // If the player has turned invisible meanwhile, the newer key stands and this one is deleted.
+    if let Some(open) = api.connections.0.lock().open.get_mut(&number)
+        && open.newest_stamp == timestamp
+    {
         open.key = Some((will, node));
     }
     Ok(())
@@ -210,9 +220,10 @@ pub async fn end_online(api: &Api, key: &Key) -> Result<()> {
     let (topic, mut cells) = (key.topic(), vec![Cell::marker(ONLINE, &key.key, key.timestamp)]);
     let stored = api.store.get(&topic, &[(ONLINE, &key.key), (SEEN, &key.game)]).await?;
     if stored[0].as_ref().is_some_and(|cell| !cell.deleted && cell.timestamp == key.timestamp) {
-        let now = api.env.now().max(stored[1].as_ref().map_or(0, |seen| seen.timestamp + 1));
-        Box::pin(teams::note_disconnection(api, &key.player, &key.game, now)).await?;
-        cells.push(Cell::new(SEEN, &key.game, now.to_string(), now));
+        let timestamp = stamps::for_write(0, stored[1].as_ref(), api.env.now());
+        let left_at = stamps::time_of(timestamp, api.env.now());
+        Box::pin(teams::note_disconnection(api, &key.player, &key.game, left_at)).await?;
+        cells.push(Cell::new(SEEN, &key.game, left_at.to_string(), timestamp));
     }
     api.post(topic, cells).await
 }
@@ -224,7 +235,8 @@ pub async fn away_since(api: &Api, player: &str, game: &str) -> Result<Option<Ti
         if super::keys::read(api, &topic, ONLINE).await?.iter().any(|cell| cell.value == game) {
             return Ok(None);
         }
-        since = since.max(api.cell(&topic, SEEN, game).await?.map_or(0, |seen| seen.timestamp));
+        let seen = api.cell(&topic, SEEN, game).await?;
+        since = since.max(seen.and_then(|seen| seen.value.parse().ok()).unwrap_or(0));
     }
     Ok(Some(since))
 }

@@ -1,11 +1,13 @@
 //! The admin's side. A job puts a campaign in its game's topic when it starts, and the cell's expiry
 //! ends it.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use guildhall_model::{
-    Cell, Error, Result, Topic,
-    limits::{CAMPAIGNS_MAX, EXPIRY_AHEAD_MAX, METADATA_BYTES_MAX, REASON_BYTES_MAX},
+    Cell, Error, Result, Timestamp, Topic,
+    limits::{
+        CAMPAIGNS_MAX, EXPIRY_AHEAD_MAX, MARKER_HORIZON, METADATA_BYTES_MAX, REASON_BYTES_MAX,
+    },
     micros,
     names::{PROMOTION, check_count, check_game_id, check_text},
     proto::{Campaign, CampaignResults, ListCampaignsRequest, ListCampaignsResponse},
@@ -25,7 +27,7 @@ use crate::{
     cleanup::Cleanup,
     concurrently, games,
     jobs::{self, Job},
-    paging,
+    paging, stamps,
 };
 
 const AUDIENCE_GAMES_MAX: usize = 32;
@@ -38,6 +40,10 @@ struct Stored(Option<Campaign>);
 
 impl Record for Stored {
     const KIND: &'static str = "campaign";
+
+    fn lifetime(&self) -> Option<Duration> {
+        self.0.is_none().then_some(MARKER_HORIZON)
+    }
 }
 
 /// Has every campaign, as a game's topic has those that are running.
@@ -55,6 +61,7 @@ pub async fn put(api: Arc<Api>, admin: Admin, mut campaign: Campaign) -> Result<
         campaign.rewarding_game.clone_from(&campaign.advertised_game);
     }
     check(&api, &campaign).await?;
+    let node = api.node.id();
     let will = Cleanup::Campaign(campaign.id.clone()).store(&api).await?;
     let games =
         |of: &Campaign| [&of.game, &of.advertised_game, &of.rewarding_game].map(String::clone);
@@ -62,28 +69,29 @@ pub async fn put(api: Arc<Api>, admin: Admin, mut campaign: Campaign) -> Result<
         Some(Stored(Some(old))) if games(old) != games(&campaign) => {
             Err(Error::failed_precondition("a campaign's games cannot change; give it another id"))
         }
-        _ => Ok(Some(Stored(Some(campaign.clone())))),
+        // After a long pause, the will may have been carried out, and nothing would project this.
+        _ => api.node.check_alive(&node).map(|()| Some(Stored(Some(campaign.clone())))),
     });
-    project(&api, stored.await?).await?;
+    project(&api, stored.await?, api.env.now()).await?;
     audit::record(&api, "", &admin.did(Action::CampaignChanged, &campaign.id)).await?;
     will.finish();
     Ok(campaign)
 }
 
 /// The will, and the job.
-pub async fn settle(api: &Api, id: &str) -> Result<()> {
+pub async fn settle(api: &Api, id: &str, now: Timestamp) -> Result<()> {
     let same =
         |stored: Option<&Stored>| Ok(Some(Stored(stored.and_then(|stored| stored.0.clone()))));
-    project(api, api.records.update(id, same).await?).await
+    project(api, api.records.update(id, same).await?, now).await
 }
 
-async fn project(api: &Api, stored: Option<Versioned<Stored>>) -> Result<()> {
+async fn project(api: &Api, stored: Option<Versioned<Stored>>, now: Timestamp) -> Result<()> {
     let Some(Versioned { version, value: Stored(Some(campaign)) }) = stored else { return Ok(()) };
     let listed =
         Cell::new(PROMOTION, &campaign.id, serde_json::json!(campaign).to_string(), version);
     let game = Topic::game(&campaign.game);
     api.store.apply(&all(), std::slice::from_ref(&listed)).await?;
-    if version >= campaign.starts_at {
+    if stamps::time_of(version, now).max(now) >= campaign.starts_at {
         return api.post(game, vec![listed.expiring(campaign.ends_at)]).await;
     }
     jobs::schedule(api, campaign.starts_at, &Job::StartCampaign { id: campaign.id.clone() })

@@ -15,7 +15,7 @@ use super::{
     projection::{INDEXED, Place, Projection},
     rules::{Kind, Roster},
 };
-use crate::{Api, cleanup::Cleanup, concurrently, friends, index, presence};
+use crate::{Api, cleanup::Cleanup, concurrently, friends, index, presence, stamps};
 
 /// The will of one try at a change. Part of the data format.
 #[derive(Clone, Serialize, Deserialize)]
@@ -53,12 +53,17 @@ pub async fn change(
     let (_turn, mut race) = (api.turns.take(&Topic::room(id)).await, api.records.race());
     loop {
         let old = read(api, id).await?;
-        let now = api.records.next_version(Some(old.version));
+        let version = api.records.next_version(Some(old.version));
+        let now = stamps::time_of(version, api.env.now());
         let mut tidied = old.value.clone();
         tidied.tidy(now);
-        let mut new = Versioned { version: now, value: tidied.clone() };
+        let mut new = Versioned { version, value: tidied.clone() };
         decide(&mut new.value, now)?;
-        if new.value == tidied || race.won(Box::pin(commit(api, id, &old, &new)).await?).await? {
+        if new.value == tidied {
+            return Ok(new.value);
+        }
+        let outcome = Box::pin(commit(api, id, &old, &new, now)).await?;
+        if race.won(outcome).await? {
             return Ok(new.value);
         }
     }
@@ -92,11 +97,12 @@ async fn commit(
     id: &str,
     old: &Versioned<Roster>,
     new: &Versioned<Roster>,
+    now: Timestamp,
 ) -> Result<Result<bool>> {
     let [was, is] =
         [old, new].map(|roster| BTreeSet::from_iter(roster.value.members.keys().cloned()));
     for newcomer in is.difference(&was) {
-        admission::admit(api, id, old.version, new, newcomer).await?;
+        admission::admit(api, id, old.version, &new.value, newcomer, now).await?;
     }
     let focus = &was ^ &is;
     let (before, mut after) = (old.value.project(id, &focus), new.value.project(id, &focus));
@@ -108,7 +114,10 @@ async fn commit(
     let outcome =
         api.records.swap(id, Some(old.version).filter(|version| *version != 0), new).await;
     match outcome {
-        Ok(true) => publish(api, id, new, after, &attempt.removed).await?,
+        Ok(true) => {
+            publish(api, id, new, after, &attempt.removed).await?;
+            admission::release_seats(api, id, new, &attempt.focus).await?;
+        }
         Ok(false) => {}
         Err(_) => settle(api, &attempt).await?,
     }
@@ -122,7 +131,8 @@ pub async fn settle(api: &Api, Attempt { id, focus, removed }: &Attempt) -> Resu
     let cells = roster.value.project(id, focus);
     let removed =
         Vec::from_iter(removed.iter().filter(|place| !cells.0.contains_key(place)).cloned());
-    publish(api, id, &roster, cells, &removed).await
+    publish(api, id, &roster, cells, &removed).await?;
+    admission::release_seats(api, id, &roster, focus).await
 }
 
 /// Projects again what depends on whether one of two players blocks the other. The caller has a will.
@@ -162,7 +172,11 @@ async fn publish(
     for (topic, r#type, key) in removed {
         add(&mut topics, topic, Cell::marker(r#type, key, 0));
         if r#type == ROOM && topic.starts_with("home/") {
-            add(&mut topics, topic, Cell::marker(READ, key, 0));
+            // A mark has its message's time, which another node's clock may have put ahead.
+            let home = Topic::trusted(topic.as_str());
+            let marked_at = api.cell(&home, READ, key).await?.map_or(0, |mark| mark.timestamp);
+            let marker = Cell::marker(READ, key, roster.version.max(marked_at));
+            topics.entry(home).or_default().push(marker);
         }
     }
     let mut guarded = Vec::new();

@@ -159,12 +159,11 @@ impl Roster {
     fn project_member(&self, cells: &mut Projection, id: &str, player: &str, member: &Member) {
         let mut room = Room { joined_at: member.joined_at, ..self.listing(id) };
         let members = if room.kind == "game" { members_topic(&room.id) } else { Topic::room(id) };
-        cells.add(&members, Cell::new(MEMBER, player, json!(member.shown(player)).to_string(), 0));
+        let shown = Cell::new(MEMBER, player, json!(member.shown(player)).to_string(), 0);
+        cells.add(&members, shown.expiring(self.kept_until));
         let indexed = if self.kind == Kind::Direct { INDEXED_DIRECT } else { INDEXED };
-        cells.add(
-            &index::topic(player),
-            Cell::new(indexed, id, if self.is_party() { &self.game } else { "" }, 0),
-        );
+        let entry = Cell::new(indexed, id, if self.is_party() { &self.game } else { "" }, 0);
+        cells.add(&index::topic(player), entry.expiring(self.kept_until));
         if self.kind == Kind::Direct {
             room.player_id =
                 self.members.keys().find(|other| *other != player).cloned().unwrap_or_default();

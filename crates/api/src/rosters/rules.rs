@@ -11,6 +11,8 @@ use guildhall_model::{
 use guildhall_store::Record;
 use serde::{Deserialize, Serialize};
 
+use crate::stamps;
+
 const KICK_LIFETIME: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -74,14 +76,17 @@ pub struct Roster {
     pub invited: BTreeMap<String, (Timestamp, String)>,
     pub asking: BTreeMap<String, Timestamp>,
     pub kicked: BTreeMap<String, Timestamp>,
+    /// A direct room is forgotten after this. Zero is never.
+    pub kept_until: Timestamp,
 }
 
 impl Record for Roster {
     const KIND: &'static str = "roster";
 
-    fn lifetime(&self) -> Option<Duration> {
+    fn purge_time(&self, version: Timestamp) -> Option<Timestamp> {
+        let ends = !self.exists() || self.kept_until != 0;
         // It outlives the markers that it projects.
-        (!self.exists()).then_some(2 * MARKER_HORIZON)
+        ends.then(|| version.max(self.kept_until) + 2 * micros(MARKER_HORIZON))
     }
 }
 
@@ -150,12 +155,18 @@ impl Roster {
         role.check_at_least(if self.is_party() { Role::Member } else { Role::Moderator })
     }
 
-    /// Forgets what has run out.
+    /// Forgets what has run out, and the times that a wrong clock gave.
     pub fn tidy(&mut self, now: Timestamp) {
         self.invited.retain(|_, (at, _)| now < *at + micros(INVITATION_LIFETIME));
         self.asking.retain(|_, at| now < *at + micros(INVITATION_LIFETIME));
         self.kicked.retain(|_, at| now < *at + micros(KICK_LIFETIME));
         self.code.take_if(|(_, expiry)| *expiry <= now);
+        for member in self.members.values_mut() {
+            member.joined_at = stamps::time_of(member.joined_at, now);
+            if stamps::is_from_a_wrong_clock(member.ready_stamp, now) {
+                member.ready_stamp = 0;
+            }
+        }
     }
 
     /// Becomes `new`, with its first member, unless it has been created before.

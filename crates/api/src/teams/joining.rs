@@ -182,7 +182,7 @@ pub async fn note_disconnection(api: &Api, player: &str, game: &str, at: Timesta
 }
 
 /// The job.
-pub async fn free_seat(api: &Api, team: &str, player: &str) -> Result<()> {
+pub async fn free_seat(api: &Api, team: &str, player: &str, now: Timestamp) -> Result<()> {
     let roster = rosters::read(api, team).await?.value;
     let Some(joined_at) = roster.members.get(player).map(|member| member.joined_at) else {
         return Ok(());
@@ -194,7 +194,7 @@ pub async fn free_seat(api: &Api, team: &str, player: &str) -> Result<()> {
         }
         Some(_) => joined_at + micros(UNCONNECTED_GRACE),
     };
-    if api.env.now() < due {
+    if now < due {
         return jobs::schedule(
             api,
             due,
@@ -203,7 +203,7 @@ pub async fn free_seat(api: &Api, team: &str, player: &str) -> Result<()> {
         .await;
     }
     rosters::change(api, team, |team, _| {
-        if team.members.get(player).is_some_and(|member| member.joined_at == joined_at) {
+        if team.members.get(player).is_some_and(|member| member.joined_at <= joined_at) {
             team.remove(player);
         }
         Ok(())

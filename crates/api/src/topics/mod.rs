@@ -15,16 +15,14 @@ pub use self::{
     sizes::Sizes,
     turns::Turns,
 };
+use crate::stamps;
 
-/// Stamps the cells that came unstamped, above both the clock and the version in `known`, so that
-/// a slow clock cannot lose a write. Merges them into `known`, and returns one for each address.
+/// Stamps each cell as [`stamps::for_write`] says, against its version in `known`. Merges them into
+/// `known`, and returns one for each address.
 pub fn stamp(cells: Vec<Cell>, known: &mut CellMap, now: Timestamp) -> Vec<Cell> {
     let mut batch = CellMap::default();
     for mut cell in cells {
-        if cell.timestamp == 0 {
-            let held = known.get(&cell.r#type, &cell.key);
-            cell.timestamp = now.max(held.map_or(0, |held| held.timestamp + 1));
-        }
+        cell.timestamp = stamps::for_write(cell.timestamp, known.get(&cell.r#type, &cell.key), now);
         known.merge(cell.clone());
         batch.merge(cell);
     }

@@ -8,7 +8,7 @@ use guildhall_model::{
 };
 
 use super::in_field;
-use crate::{Api, accounts, auth::GameServer, concurrently, presence};
+use crate::{Api, accounts, auth::GameServer, concurrently, presence, stamps};
 
 /// The types in a game's topic that are Guildhall's own to write.
 const RESERVED_GAME_TYPES: [&str; 3] = [LINK, PROMOTION, ROOM];
@@ -108,10 +108,8 @@ fn merge(cells: Vec<Cell>, stored: Vec<Option<Cell>>, now: Timestamp) -> (Vec<Ce
     for (mut cell, stored) in cells.into_iter().zip(stored) {
         let earlier = pairs.pop_if(|(earlier, _)| earlier.address() == cell.address());
         let earlier = earlier.map(|(earlier, _)| earlier);
-        if cell.timestamp == 0 {
-            let above = stored.iter().chain(&earlier).map(|held| held.timestamp + 1);
-            cell.timestamp = above.fold(now, Ord::max);
-        }
+        let newest = stored.iter().chain(&earlier).max_by_key(|held| held.timestamp);
+        cell.timestamp = stamps::for_write(cell.timestamp, newest, now);
         pairs.push((earlier.filter(|earlier| earlier.beats(&cell)).unwrap_or(cell), stored));
     }
     let (mut before, mut after) = (0, 0);

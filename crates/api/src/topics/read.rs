@@ -70,6 +70,7 @@ async fn player_access(api: &Api, player: &Player, topic: &Topic) -> Result<Opti
     }
     // A custom topic's name may itself contain "#".
     links.retain(|cell| link::target(cell).is_some_and(|(target, _)| target == topic.as_str()));
+    links.retain(|cell| cell.is_live(api.env.now()));
     Ok(links.iter().filter_map(|cell| link::access(cell, &player.game)).reduce(Access::union))
 }
 

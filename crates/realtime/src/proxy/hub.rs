@@ -23,6 +23,7 @@ use slab::Slab;
 use super::{
     client::{Client, Follower, Stage},
     event::{Event, Frame},
+    expired::LeftOut,
     links::Links,
 };
 
@@ -63,6 +64,7 @@ struct Followed {
     /// Includes every follower that is `Queued`.
     queued: Vec<ClientId>,
     reading: Option<Box<Reading>>,
+    left_out: LeftOut,
 }
 
 struct Reading {
@@ -101,8 +103,9 @@ impl Hub {
         }
     }
 
-    pub fn handle_update(&mut self, topic: &Topic, cells: &[Cell]) {
+    pub fn handle_update(&mut self, topic: &Topic, cells: &[Cell], now: Timestamp) {
         let Some(followed) = self.topics.get_mut(topic) else { return };
+        let cells = &*followed.left_out.filter(cells, now);
         if let Some(reading) = &mut followed.reading {
             for cell in cells {
                 reading.held_back.merge(cell.clone());
@@ -139,7 +142,12 @@ impl Hub {
     }
 
     /// Takes the result of a read: the topic's cells, or `None` to have it tried again.
-    pub fn handle_snapshot(&mut self, Read { topic, id }: Read, cells: Option<Vec<Cell>>) {
+    pub fn handle_snapshot(
+        &mut self,
+        Read { topic, id }: Read,
+        cells: Option<Vec<Cell>>,
+        now: Timestamp,
+    ) {
         let Some(followed) = self.topics.get_mut(&topic) else { return };
         let Some(reading) = followed.reading.take_if(|reading| reading.id == id) else { return };
         let Reading { mut clients, held_back, .. } = *reading;
@@ -158,6 +166,8 @@ impl Hub {
             cells =
                 CellMap::from_iter(cells.into_iter().chain(held_back.into_cells())).into_cells();
         }
+        // A link that has expired is not followed from here on. Until a sync, it still is.
+        self.topics[&topic].left_out = LeftOut::take_from(&mut cells, now);
         let mut events = ByAccess::new(|access| Event::sync(&topic, &cells, access));
         let mut digests = ByAccess::new(|access| {
             digest(topic.as_str(), cells.iter().filter(|cell| access.allows(cell)))

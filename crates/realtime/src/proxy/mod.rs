@@ -3,6 +3,7 @@
 
 mod client;
 mod event;
+mod expired;
 mod hub;
 mod links;
 mod outbox;
@@ -20,7 +21,7 @@ use std::{
 
 use futures::{StreamExt, stream::FuturesUnordered, task::AtomicWaker};
 use guildhall_env::Env;
-use guildhall_model::{Digest, Timestamp, Topic, names::LINK};
+use guildhall_model::{Digest, Timestamp, Topic, limits::TIMESTAMP_AHEAD_MAX, micros};
 use guildhall_store::{Store, snapshot};
 use parking_lot::Mutex;
 use tokio::{sync::mpsc::UnboundedSender, time::Instant};
@@ -41,6 +42,7 @@ use crate::{
 const READS_MAX: usize = 32;
 /// About a millisecond of system calls.
 const WRITERS_PER_TURN: usize = 64;
+const CLOCK_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const READ_RETRY_PAUSE: Duration = Duration::from_millis(500);
 /// A step of the map waits this long for a new router to confirm. After it, those topics are synced.
 const ADOPTION_DEADLINE: Duration = Duration::from_secs(3);
@@ -63,6 +65,8 @@ struct State {
     adopted: u64,
     /// A newer version of the map, and when it came.
     adopting: Option<(u64, Instant)>,
+    /// The latest time by which cells have been judged to have expired.
+    latest_time: Timestamp,
 }
 
 impl Proxy {
@@ -77,6 +81,7 @@ impl Proxy {
         });
         env.spawn(proxy.clone().read_snapshots());
         env.spawn(proxy.clone().pace_writers());
+        env.spawn(proxy.clone().sync_when_the_clock_goes_back());
         proxy
     }
 
@@ -157,7 +162,7 @@ impl Proxy {
     }
 
     pub fn handle_notice(&self, router: &NodeId, notice: Notice) {
-        self.forward(|State { hub, subscriptions, .. }| match notice {
+        self.forward(|State { hub, subscriptions, .. }, now| match notice {
             Notice::Subscribed { topic, sequence, ticket } => {
                 subscriptions.handle_subscribed(router, &topic, ticket, sequence);
             }
@@ -166,20 +171,22 @@ impl Proxy {
             }
             Notice::Update { topic, sequence, cells } => {
                 if subscriptions.handle_sequence(router, &topic, sequence, false) {
-                    hub.handle_update(&topic, &cells);
+                    hub.handle_update(&topic, &cells, now);
                 }
             }
         });
     }
 
     /// For input that reaches clients. A process that was paused sees it before any timer fires.
-    fn forward(&self, input: impl FnOnce(&mut State)) {
+    fn forward(&self, input: impl FnOnce(&mut State, Timestamp)) {
+        let now = self.env.now();
         let holds_lease = self.view.read().holds_lease();
         self.change(|state| {
             if !holds_lease {
                 state.hub.set_stale(true);
             }
-            input(state);
+            state.latest_time = state.latest_time.max(now);
+            input(state, now);
         });
     }
 
@@ -225,6 +232,23 @@ impl Proxy {
         }
     }
 
+    /// A clock that was ahead has made the proxy withhold cells that have not expired after all.
+    async fn sync_when_the_clock_goes_back(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(CLOCK_CHECK_INTERVAL).await;
+            let now = self.env.now();
+            self.change(|State { hub, latest_time, .. }| {
+                if *latest_time > now + micros(TIMESTAMP_AHEAD_MAX) {
+                    tracing::warn!("the clock has gone back, so every connection is synced");
+                    *latest_time = now;
+                    let was_stale = hub.is_stale();
+                    hub.set_stale(true);
+                    hub.set_stale(was_stale);
+                }
+            });
+        }
+    }
+
     async fn read_snapshots(self: Arc<Self>) {
         let mut reads = FuturesUnordered::new();
         poll_fn(|cx| {
@@ -248,14 +272,7 @@ impl Proxy {
             tracing::debug!(%error, "a snapshot could not be read");
             tokio::time::sleep(READ_RETRY_PAUSE).await;
         }
-        // A link that has expired is not followed from here on. Until a sync, it still is.
-        let (mut cells, now) = (cells.ok(), self.env.now());
-        cells.iter_mut().for_each(|cells| {
-            cells.retain(|cell| {
-                cell.r#type != LINK || cell.expiry().is_none_or(|expiry| now < expiry)
-            })
-        });
-        self.forward(|state| state.hub.handle_snapshot(read, cells));
+        self.forward(|state, now| state.hub.handle_snapshot(read, cells.ok(), now));
     }
 }
 

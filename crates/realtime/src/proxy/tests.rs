@@ -24,6 +24,8 @@ use super::{
     outbox::{SNAPSHOT_BYTES_MAX, UPDATE_BYTES_MAX},
 };
 
+const NOW: i64 = 1000;
+
 /// A hub, with a router and a store that answer when told to.
 #[derive(Default)]
 struct Rig {
@@ -69,7 +71,7 @@ impl Rig {
     fn post(&mut self, name: &str, cell: Cell) {
         self.store(name, cell.clone());
         if self.subscribed.contains(&topic(name)) {
-            self.hub.handle_update(&topic(name), &[cell]);
+            self.hub.handle_update(&topic(name), &[cell], NOW);
         }
     }
 
@@ -91,7 +93,7 @@ impl Rig {
 
     fn settle(&mut self) {
         while let Some((read, cells)) = self.begin_read() {
-            self.hub.handle_snapshot(read, Some(cells));
+            self.hub.handle_snapshot(read, Some(cells), NOW);
         }
     }
 
@@ -170,7 +172,7 @@ fn a_write_during_a_read_is_not_lost() {
     let client = rig.open("x");
     let (read, cells) = rig.begin_read().unwrap();
     rig.post("x", value("new", 2));
-    rig.hub.handle_snapshot(read, Some(cells));
+    rig.hub.handle_snapshot(read, Some(cells), NOW);
     assert_eq!(rig.events(client), ["sync x new", "ready"]);
 }
 
@@ -181,7 +183,7 @@ fn clients_share_only_a_read_that_began_after_they_asked() {
     let (read, cells) = rig.begin_read().unwrap();
     rig.store("x", value("seen elsewhere", 1));
     let late = rig.open("x");
-    rig.hub.handle_snapshot(read, Some(cells));
+    rig.hub.handle_snapshot(read, Some(cells), NOW);
     assert_eq!(rig.events(late), ["sync x seen elsewhere", "ready"]);
     assert_eq!(early.map(|client| rig.events(client)), [["sync x ", "ready"]; 2]);
     assert_eq!(rig.reads, 2);
@@ -192,11 +194,11 @@ fn a_failed_read_and_a_read_across_a_gap_are_repeated() {
     let mut rig = Rig::default();
     let client = rig.open("x");
     let (read, _) = rig.begin_read().unwrap();
-    rig.hub.handle_snapshot(read, None);
+    rig.hub.handle_snapshot(read, None, NOW);
     let (read, cells) = rig.begin_read().unwrap();
     rig.store("x", value("missed", 1));
     rig.hub.handle_subscribed(&topic("x"));
-    rig.hub.handle_snapshot(read, Some(cells));
+    rig.hub.handle_snapshot(read, Some(cells), NOW);
     assert_eq!(rig.events(client), ["sync x missed", "ready"]);
 }
 
@@ -208,7 +210,7 @@ fn updates_go_on_while_a_gap_is_repaired_and_the_snapshot_does_not_undo_them() {
     rig.post("x", value("a", 1));
     let (read, cells) = rig.begin_read().unwrap();
     rig.post("x", value("b", 2));
-    rig.hub.handle_snapshot(read, Some(cells));
+    rig.hub.handle_snapshot(read, Some(cells), NOW);
     assert_eq!(rig.events(client), ["update x a", "update x b", "sync x b"]);
 }
 
@@ -246,7 +248,7 @@ fn links_that_cannot_be_read_after_a_gap_grant_nothing() {
     rig.store("home", unlink("x", "friend", 2));
     rig.hub.handle_subscribed(&topic("home"));
     let (read, _) = rig.begin_read().unwrap();
-    rig.hub.handle_snapshot(read, None);
+    rig.hub.handle_snapshot(read, None, NOW);
     rig.post("x", value("secret", 1));
     assert_eq!(rig.events(client), ["drop x"]);
 }
@@ -414,8 +416,22 @@ fn after_going_stale_no_root_is_sent_before_the_one_that_may_end_access() {
     rig.take(client);
     rig.hub.set_stale(false);
     let (home, own) = (rig.begin_read().unwrap(), rig.begin_read().unwrap());
-    rig.hub.handle_snapshot(own.0, Some(own.1));
+    rig.hub.handle_snapshot(own.0, Some(own.1), NOW);
     assert!(rig.take(client).is_empty());
-    rig.hub.handle_snapshot(home.0, Some(home.1));
+    rig.hub.handle_snapshot(home.0, Some(home.1), NOW);
     assert_eq!(rig.all(client).len(), 3, "both roots, and ready");
+}
+
+#[test]
+fn an_expired_cell_is_left_out_and_still_beats_an_older_version_that_comes_late() {
+    let mut rig = Rig::default();
+    rig.store("x", value("expired", NOW - 2).expiring(NOW));
+    let client = rig.open("x");
+    assert_eq!(rig.events(client), ["sync x ", "ready"]);
+    rig.post("x", value("older", NOW - 3));
+    assert_eq!(rig.events(client), [""; 0]);
+    rig.post("x", value("expired too", NOW - 1).expiring(NOW));
+    assert_eq!(rig.events(client), ["update x "]);
+    rig.post("x", value("newer", NOW));
+    assert_eq!(rig.events(client), ["update x newer"]);
 }

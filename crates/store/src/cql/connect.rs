@@ -11,7 +11,7 @@ use scylla::{
 };
 
 use super::{REQUEST_DEADLINE, failed};
-use crate::{Result, StoreError};
+use crate::{Horizon, Result, StoreError};
 
 const DEFAULT_PORT: u16 = 9042;
 /// A coordinator that has gone silent is not noticed for some seconds; until then, a read or a
@@ -30,6 +30,7 @@ pub struct CqlOptions {
     /// User and password.
     pub credentials: Option<(String, String)>,
     pub tls: Option<Arc<rustls::ClientConfig>>,
+    pub horizon: Horizon,
 }
 
 impl FromStr for CqlOptions {
@@ -60,6 +61,7 @@ impl FromStr for CqlOptions {
             datacenter: None,
             credentials: None,
             tls: None,
+            horizon: Horizon::default(),
         })
     }
 }

@@ -1,10 +1,12 @@
 //! The store for a cluster, on ScyllaDB or Cassandra.
 
 mod connect;
+mod format;
 pub(crate) mod payload;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod writing;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -15,7 +17,7 @@ use std::{
 
 use async_trait::async_trait;
 use futures::future::try_join_all;
-use guildhall_env::Env;
+use guildhall_env::{Backoff, Env};
 use guildhall_model::{Address, Cell, CellMap, Timestamp, Topic, micros};
 use scylla::{
     client::session::Session,
@@ -25,16 +27,16 @@ use scylla::{
         query_result::{QueryResult, QueryRowsResult},
     },
     serialize::row::SerializeRow,
-    statement::{
-        batch::{Batch, BatchType},
-        prepared::PreparedStatement,
-    },
+    statement::prepared::PreparedStatement,
     value,
 };
-use tokio::{sync::Semaphore, time::timeout};
+use tokio::{
+    sync::Semaphore,
+    time::{Instant, timeout},
+};
 
 pub use self::connect::CqlOptions;
-use crate::{Result, Row, Scan, Store, StoreError, Stored, Visitor};
+use crate::{Horizon, Result, Row, Scan, Store, StoreError, Stored, Visitor};
 
 /// For the wait for a turn, and again for the request.
 const REQUEST_DEADLINE: Duration = Duration::from_secs(4);
@@ -51,9 +53,22 @@ const BUCKET_CHARS: usize = 6;
 #[derive(Clone)]
 pub struct Cql {
     env: Env,
+    horizon: Horizon,
     session: Arc<Session>,
     statements: Arc<schema::Statements>,
     turns: Arc<Semaphore>,
+}
+
+/// While another node changes the schema, Cassandra lists a column a moment before it can be used.
+async fn prepare(env: &Env, session: &Session, keyspace: &str) -> Result<schema::Statements> {
+    let mut backoff = Backoff::new(Duration::from_millis(200), Duration::from_secs(2));
+    let started = Instant::now();
+    loop {
+        match schema::Statements::prepare(session, keyspace).await {
+            Err(_) if started.elapsed() < REQUEST_DEADLINE => backoff.wait(env).await,
+            outcome => return outcome,
+        }
+    }
 }
 
 impl Cql {
@@ -61,28 +76,12 @@ impl Cql {
     pub async fn open(env: Env, options: &CqlOptions) -> Result<Arc<Self>> {
         let session = Arc::new(connect::connect(options).await?);
         schema::create(&session, options).await?;
-        let statements = Arc::new(schema::Statements::prepare(&session, &options.keyspace).await?);
-        let store =
-            Self { env, session, statements, turns: Arc::new(Semaphore::new(REQUESTS_MAX)) };
-        store.check_format().await?;
+        let statements = Arc::new(prepare(&env, &session, &options.keyspace).await?);
+        let turns = Arc::new(Semaphore::new(REQUESTS_MAX));
+        let store = Self { env, horizon: options.horizon, session, statements, turns };
+        store.settle_format().await?;
         guildhall_metrics::METRICS.store_free_bytes.set(-1);
         Ok(Arc::new(store))
-    }
-
-    async fn check_format(&self) -> Result<()> {
-        if self.record("format").await?.is_none() {
-            let row = Row { version: schema::VERSION, value: Vec::new() };
-            // Whoever wins a race to write it, the read below tells.
-            drop(self.swap("format", None, row, None).await);
-        }
-        match self.record("format").await?.map(|row| row.version) {
-            Some(schema::VERSION) => Ok(()),
-            Some(found) => Err(StoreError(format!(
-                "it has data format {found}, and this version of Guildhall reads format {}",
-                schema::VERSION
-            ))),
-            None => Err(StoreError("the data format could not be recorded".into())),
-        }
     }
 
     async fn in_turn<T>(
@@ -130,37 +129,14 @@ impl Cql {
     ) -> Result<Vec<Cell>> {
         let mut cells = Vec::new();
         self.each_page(statement, values, |page| {
-            for row in page.rows::<(&str, &str, &[u8], i64)>().map_err(failed)? {
-                let (r#type, key, bytes, timestamp) = row.map_err(failed)?;
-                cells.push(payload::decode(r#type, key, bytes, timestamp)?);
+            for row in page.rows().map_err(failed)? {
+                let (r#type, key, bytes, write_time, expiring) = row.map_err(failed)?;
+                cells.push(payload::decode_row(r#type, key, (bytes, write_time, expiring))?);
             }
             Ok(())
         })
         .await?;
         Ok(cells)
-    }
-
-    /// Atomic, being within one partition.
-    async fn write(&self, topic: &Topic, bucket: &str, cells: Vec<&Cell>) -> Result<()> {
-        if topic.is_log() {
-            self.execute(&self.statements.write_bucket, (topic.as_str(), bucket)).await?;
-        }
-        let (mut batch, mut values) = (Batch::new(BatchType::Unlogged), Vec::new());
-        batch.set_is_idempotent(true);
-        for cell in cells {
-            let (ttl, (r#type, key)) = (self.ttl(cell.purge_time(self.env.now())), cell.address());
-            batch.append_statement(self.statements.write_cell.clone());
-            values.push((
-                cell.timestamp,
-                ttl,
-                payload::encode(cell),
-                topic.as_str(),
-                bucket,
-                r#type,
-                key,
-            ));
-        }
-        self.in_turn(self.session.batch(&batch, values)).await.map(drop)
     }
 
     async fn buckets(
@@ -304,9 +280,9 @@ impl Store for Cql {
 
     async fn dump(&self, visit: Visitor<'_>) -> Result<()> {
         self.each_page(&self.statements.all_cells, (), |page| {
-            for row in page.rows::<(&str, &str, &str, &[u8], i64)>().map_err(failed)? {
-                let (topic, r#type, key, bytes, timestamp) = row.map_err(failed)?;
-                let cell = payload::decode(r#type, key, bytes, timestamp)?;
+            for row in page.rows::<(&str, _, _, _, _, _)>().map_err(failed)? {
+                let (topic, r#type, key, bytes, write_time, expiring) = row.map_err(failed)?;
+                let cell = payload::decode_row(r#type, key, (bytes, write_time, expiring))?;
                 visit(Stored::Cell { topic: Topic::trusted(topic), cell });
             }
             Ok(())

@@ -1,16 +1,32 @@
-//! A cell as one column, whose write time is the cell's timestamp.
+//! How a cell is kept in a row's two columns.
 //!
-//! The database settles a tie by preferring a TTL and then the greater bytes. A marker has a TTL
-//! and the greatest first byte, and a plain value is compared as itself, which is the merge order.
+//! The database settles a tie between two write times by its own rule: it prefers a TTL, then the
+//! later end of the TTL, and only then the greater bytes.
+//!
+//! - `payload` holds markers and values that never expire, with the cell's timestamp as its write
+//!   time. A marker has a TTL and the greatest first byte, so the database's rule is our merge order.
+//! - `expiring` holds values that expire, for which the database's rule would be wrong. It is a map,
+//!   so versions with the same timestamp are all kept, and the reader merges them.
+
+use std::collections::BTreeMap;
 
 use guildhall_model::{Cell, Timestamp};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Result, StoreError};
 
 const VALUE: u8 = 0;
-/// Followed by the expiry as a big-endian 64-bit number, and then the value.
+/// Followed by the expiry as a big-endian 64-bit number, and then the value. In format 1, such
+/// bytes were in the `payload` column, where they are still read.
 const EXPIRING: u8 = 1;
-const MARKER: u8 = 2;
+pub const MARKER: u8 = 2;
+
+/// The `expiring` column. Each key is a hash of its value, which is a big-endian 64-bit timestamp
+/// followed by a payload.
+pub type Versions = BTreeMap<i64, Vec<u8>>;
+
+/// A row's `payload`, the write time of that, and its `expiring`.
+pub type Columns<'a> = (Option<&'a [u8]>, Option<Timestamp>, Option<Versions>);
 
 pub fn encode(cell: &Cell) -> Vec<u8> {
     match cell.expiry() {
@@ -20,8 +36,27 @@ pub fn encode(cell: &Cell) -> Vec<u8> {
     }
 }
 
+pub fn encode_expiring(cell: &Cell) -> Versions {
+    let version = [&cell.timestamp.to_be_bytes()[..], &encode(cell)].concat();
+    Versions::from([(xxh3_64(&version) as i64, version)])
+}
+
+/// Returns the winner among all the versions in a row.
+pub fn decode_row(r#type: &str, key: &str, columns: Columns<'_>) -> Result<Cell> {
+    let (payload, write_time, expiring) = columns;
+    let mut versions = Vec::new();
+    if let (Some(payload), Some(timestamp)) = (payload, write_time) {
+        versions.push(decode(r#type, key, payload, timestamp)?);
+    }
+    for version in expiring.unwrap_or_default().values() {
+        let (timestamp, payload) = version.split_first_chunk().ok_or_else(damaged)?;
+        versions.push(decode(r#type, key, payload, i64::from_be_bytes(*timestamp))?);
+    }
+    let winner = |best: Cell, next: Cell| if next.beats(&best) { next } else { best };
+    versions.into_iter().reduce(winner).ok_or_else(damaged)
+}
+
 pub fn decode(r#type: &str, key: &str, payload: &[u8], timestamp: Timestamp) -> Result<Cell> {
-    let damaged = || StoreError("a cell in the database is damaged".into());
     let (expires_at, value) = match payload {
         [MARKER] => return Ok(Cell::marker(r#type, key, timestamp)),
         [VALUE, value @ ..] => (0, value),
@@ -33,4 +68,8 @@ pub fn decode(r#type: &str, key: &str, payload: &[u8], timestamp: Timestamp) -> 
     };
     let value = str::from_utf8(value).map_err(|_| damaged())?;
     Ok(Cell { expires_at, ..Cell::new(r#type, key, value, timestamp) })
+}
+
+fn damaged() -> StoreError {
+    StoreError("a cell in the database is damaged".into())
 }

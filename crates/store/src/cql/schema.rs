@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use scylla::{
     client::session::Session,
+    errors::{DbError, ExecutionError, RequestAttemptError},
     policies::{
         load_balancing::{NodeIdentifier, SingleTargetLoadBalancingPolicy},
         retry::FallthroughRetryPolicy,
@@ -14,13 +15,17 @@ use scylla::{
 use super::{CqlOptions, failed};
 use crate::{Result, StoreError};
 
-pub const VERSION: i64 = 1;
+pub const VERSION: i64 = 2;
 const SCHEMA_CHANGE_DEADLINE: Duration = Duration::from_secs(60);
+
+/// Format 1 lacks this column of `cells`.
+const EXPIRING_COLUMN: (&str, &str) = ("expiring", "map<bigint, blob>");
 
 const TABLES: [(&str, &str); 3] = [
     (
         "cells",
-        "topic text, bucket text, type text, key text, payload blob, PRIMARY KEY ((topic, bucket), type, key)",
+        "topic text, bucket text, type text, key text, payload blob, expiring map<bigint, blob>, \
+         PRIMARY KEY ((topic, bucket), type, key)",
     ),
     // The buckets of a log that are not empty.
     ("buckets", "topic text, bucket text, PRIMARY KEY (topic, bucket)"),
@@ -33,8 +38,9 @@ pub async fn create(session: &Session, options: &CqlOptions) -> Result<()> {
     let cluster = session.get_cluster_state();
     let CqlOptions { keyspace, replication_factor, .. } = options;
     let existing = cluster.get_keyspace(keyspace);
-    if existing.is_some_and(|found| TABLES.iter().all(|(name, _)| found.tables.contains_key(*name)))
-    {
+    let has_tables = existing
+        .is_some_and(|found| TABLES.iter().all(|(name, _)| found.tables.contains_key(*name)));
+    if has_tables && has_expiring_column(session, keyspace) {
         // Another node may be creating it just now, and not every database node have heard.
         if session.await_schema_agreement().await.is_err() {
             tracing::warn!("the database's nodes do not agree on their schema");
@@ -58,7 +64,7 @@ pub async fn create(session: &Session, options: &CqlOptions) -> Result<()> {
         session.await_schema_agreement().await.map_err(failed)
     };
 
-    let features = scylla_features(session).await;
+    let features = scylla_features(session).await?;
     if existing.is_none() {
         let datacenter = options.datacenter.as_ref().or(coordinator.datacenter.as_ref());
         let size = nodes.iter().filter(|node| node.datacenter.as_ref() == datacenter).count();
@@ -79,7 +85,14 @@ pub async fn create(session: &Session, options: &CqlOptions) -> Result<()> {
             "CREATE KEYSPACE IF NOT EXISTS \"{keyspace}\" WITH replication = \
              {{'class': 'NetworkTopologyStrategy', '{datacenter}': {factor}}}{tablets}"
         ))
-        .await?;
+        .await
+        .map_err(|error| {
+            // ScyllaDB can be set to want as many racks as replicas.
+            StoreError(format!(
+                "the keyspace cannot be created with {factor} replica(s); create it yourself, or \
+                 give --store-replication-factor: {error}"
+            ))
+        })?;
     }
     // ScyllaDB's default differs between versions, and Cassandra has no such option.
     let collection = features.map_or("", |_| " WITH tombstone_gc = {'mode': 'timeout'}");
@@ -87,20 +100,50 @@ pub async fn create(session: &Session, options: &CqlOptions) -> Result<()> {
         change(format!("CREATE TABLE IF NOT EXISTS \"{keyspace}\".{name} ({columns}){collection}"))
             .await?;
     }
+    session.refresh_metadata().await.map_err(failed)?;
+    if !has_expiring_column(session, keyspace) {
+        let (name, r#type) = EXPIRING_COLUMN;
+        let outcome = change(format!("ALTER TABLE \"{keyspace}\".cells ADD {name} {type}")).await;
+        // ScyllaDB has no ADD IF NOT EXISTS, and another node may have added it first.
+        session.await_schema_agreement().await.map_err(failed)?;
+        session.refresh_metadata().await.map_err(failed)?;
+        if !has_expiring_column(session, keyspace) {
+            outcome?;
+        }
+    }
     Ok(())
 }
 
-/// `None` on Cassandra, which lacks the column.
-async fn scylla_features(session: &Session) -> Option<Vec<String>> {
-    let result = session
-        .query_unpaged("SELECT supported_features FROM system.local WHERE key = 'local'", ())
-        .await;
-    let (features,): (String,) = result.ok()?.into_rows_result().ok()?.first_row().ok()?;
-    Some(features.split(',').map(String::from).collect())
+fn has_expiring_column(session: &Session, keyspace: &str) -> bool {
+    let cluster = session.get_cluster_state();
+    let cells = cluster.get_keyspace(keyspace).and_then(|found| found.tables.get("cells"));
+    cells.is_some_and(|cells| cells.columns.contains_key(EXPIRING_COLUMN.0))
+}
+
+/// Returns `None` on Cassandra.
+async fn scylla_features(session: &Session) -> Result<Option<Vec<String>>> {
+    let query = "SELECT supported_features FROM system.local WHERE key = 'local'";
+    let rows = match session.query_unpaged(query, ()).await {
+        Ok(result) => result.into_rows_result().map_err(failed)?,
+        Err(error) if is_unknown_column(&error) => return Ok(None),
+        Err(error) => return Err(failed(error)),
+    };
+    let (features,): (String,) = rows.first_row().map_err(failed)?;
+    Ok(Some(features.split(',').map(String::from).collect()))
+}
+
+/// Only this answer means Cassandra. A timeout says nothing about which database it is.
+pub(super) fn is_unknown_column(error: &ExecutionError) -> bool {
+    matches!(
+        error,
+        ExecutionError::LastAttemptError(RequestAttemptError::DbError(DbError::Invalid, _))
+    )
 }
 
 pub struct Statements {
-    pub write_cell: PreparedStatement,
+    pub write_payload: PreparedStatement,
+    pub write_expiring: PreparedStatement,
+    pub delete_expiring: PreparedStatement,
     pub get_cells: PreparedStatement,
     pub scan_ascending: PreparedStatement,
     pub scan_descending: PreparedStatement,
@@ -126,27 +169,29 @@ impl Statements {
             }
             Result::<_>::Ok(statement)
         };
-        let cells = "SELECT type, key, payload, WRITETIME(payload) FROM $cells WHERE topic = ? AND bucket = ?";
+        let columns = "type, key, payload, WRITETIME(payload), expiring";
+        let cells = format!("SELECT {columns} FROM $cells WHERE topic = ? AND bucket = ?");
+        let row = "WHERE topic = ? AND bucket = ? AND type = ? AND key = ?";
+        let write =
+            |column| format!("UPDATE $cells USING TIMESTAMP ? AND TTL ? SET {column} = ? {row}");
         let range = format!("{cells} AND (type, key) >= (?, ?) AND (type, key) < (?, ?)");
         let get_record = prepare("SELECT version, value FROM $records WHERE key = ?").await?;
         let mut get_record_serially = get_record.clone();
         get_record_serially.set_consistency(scylla::statement::Consistency::LocalSerial);
         Ok(Self {
-            write_cell: prepare(
-                "UPDATE $cells USING TIMESTAMP ? AND TTL ? SET payload = ? \
-                 WHERE topic = ? AND bucket = ? AND type = ? AND key = ?",
-            )
-            .await?,
+            write_payload: prepare(&write("payload")).await?,
+            write_expiring: prepare(&write("expiring")).await?,
+            delete_expiring: prepare(&format!("DELETE expiring FROM $cells USING TIMESTAMP ? {row}")).await?,
             get_cells: prepare(&format!("{cells} AND type = ? AND key IN ?")).await?,
             scan_ascending: prepare(&format!("{range} LIMIT ?")).await?,
             scan_descending: prepare(&format!("{range} ORDER BY type DESC, key DESC LIMIT ?")).await?,
-            write_bucket: prepare("INSERT INTO $buckets (topic, bucket) VALUES (?, ?)").await?,
+            write_bucket: prepare("INSERT INTO $buckets (topic, bucket) VALUES (?, ?) USING TIMESTAMP ? AND TTL ?").await?,
             list_buckets: prepare("SELECT bucket FROM $buckets WHERE topic = ? AND bucket >= ? AND bucket <= ?").await?,
             // An INSERT would add a row marker, which can outlive the columns and then fails every
             // later IF NOT EXISTS. A null version matches an absent row, and also a row that has
             // only such a marker left.
             swap_record: prepare("UPDATE $records USING TTL ? SET version = ?, value = ? WHERE key = ? IF version = ?").await?,
-            all_cells: prepare("SELECT topic, type, key, payload, WRITETIME(payload) FROM $cells").await?,
+            all_cells: prepare(&format!("SELECT topic, {columns} FROM $cells")).await?,
             all_records: prepare("SELECT key, version, value, TTL(version) FROM $records").await?,
             get_record,
             get_record_serially,

@@ -64,6 +64,16 @@ pub fn decode_row(bytes: &[u8]) -> Result<Row> {
     Ok(Row { version, value: value.to_vec() })
 }
 
+/// Decodes a record. One whose purge time has come is absent, even if the purge has yet to run.
+pub fn current_row(stored: Option<&[u8]>, now: Timestamp) -> Result<Option<Row>> {
+    match stored {
+        Some(bytes) if purge_time(bytes)?.is_none_or(|time| now < time) => {
+            decode_row(bytes).map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
 /// Of a cell's or a record's value.
 pub fn purge_time(value: &[u8]) -> Result<Option<Timestamp>> {
     Ok(Some(take_time(value)?.0).filter(|time| *time != 0))

@@ -9,7 +9,7 @@ use super::{
     format::{self, Table},
     tables::Tables,
 };
-use crate::{Result, Row};
+use crate::{Horizon, Result, Row};
 
 /// A group closes at this size, so that its first write is not kept waiting for long.
 const GROUP_BYTES_MAX: usize = 4 * 1024 * 1024;
@@ -38,7 +38,13 @@ impl<'a> Group<'a> {
         self.bytes >= GROUP_BYTES_MAX
     }
 
-    pub fn apply(&mut self, topic: &Topic, cells: Vec<Cell>, now: Timestamp) -> Result<Vec<Cell>> {
+    pub fn apply(
+        &mut self,
+        topic: &Topic,
+        cells: Vec<Cell>,
+        now: Timestamp,
+        horizon: Horizon,
+    ) -> Result<Vec<Cell>> {
         // Every read comes first, so that a failed one leaves none of the batch in the group.
         let mut standing = Vec::with_capacity(cells.len());
         let mut changes = Vec::with_capacity(cells.len());
@@ -52,7 +58,8 @@ impl<'a> Group<'a> {
             match stored.map(|bytes| format::decode_cell(cell.address(), &bytes)).transpose()? {
                 Some(stored) if !cell.beats(&stored) => standing.push(stored),
                 _ => {
-                    let value = Some(format::encode_cell(&cell, cell.purge_time(now)).into());
+                    let value =
+                        Some(format::encode_cell(&cell, horizon.purge_time(&cell, now)).into());
                     changes.push((row, Change { old_purge_time, value }));
                     standing.push(cell);
                 }
@@ -70,10 +77,11 @@ impl<'a> Group<'a> {
         expected: Option<Timestamp>,
         next: &Row,
         purge_time: Option<Timestamp>,
+        now: Timestamp,
     ) -> Result<bool> {
         let row = (Table::Records, key.into_bytes());
         let (old_purge_time, stored) = self.read(&row)?;
-        let stored = stored.map(|bytes| format::decode_row(&bytes)).transpose()?;
+        let stored = format::current_row(stored.as_deref(), now)?;
         let matches = stored.map(|stored| stored.version) == expected;
         if matches {
             let value = Some(format::encode_row(next, purge_time).into());

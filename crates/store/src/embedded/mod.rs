@@ -18,7 +18,7 @@ use tokio::task::coop::consume_budget;
 
 pub use self::tables::OpenError;
 use self::{disk::Disk, hot::Hot, writer::Writer};
-use crate::{Frozen, Result, Row, Scan, Store, Visitor};
+use crate::{Frozen, Horizon, Result, Row, Scan, Store, Visitor};
 
 /// A topic with more cells is not kept in memory.
 const HOT_CELLS_MAX: usize = 2048;
@@ -27,6 +27,7 @@ const PURGE_INTERVAL: Duration = Duration::from_secs(30);
 /// Reads run on the caller's thread: most come from memory, and cost less than a hand-over would.
 pub struct Embedded {
     env: Env,
+    horizon: Horizon,
     disk: Arc<Disk>,
     writer: Writer,
 }
@@ -34,17 +35,22 @@ pub struct Embedded {
 impl Embedded {
     /// Opens or creates the store in `folder`, and keeps purging it for as long as it is held.
     pub fn open(env: Env, folder: &Path) -> Result<Arc<Self>, OpenError> {
+        Self::open_with(env, folder, Horizon::default())
+    }
+
+    fn open_with(env: Env, folder: &Path, horizon: Horizon) -> Result<Arc<Self>, OpenError> {
         let disk = Arc::new(Disk::open(folder)?);
-        let store = Arc::new(Self { env, writer: Writer::start(disk.clone())?, disk });
+        let store = Arc::new(Self { env, horizon, writer: Writer::start(disk.clone())?, disk });
 
         let held = Arc::downgrade(&store);
         store.env.spawn(async move {
-            loop {
-                tokio::time::sleep(PURGE_INTERVAL).await;
-                let Some(store) = held.upgrade() else { return };
+            // The first purge comes at once, since the server may have been stopped for long.
+            while let Some(store) = held.upgrade() {
                 if let Err(error) = store.purge(store.env.now()).await {
                     tracing::warn!(%error, "old markers could not be purged");
                 }
+                drop(store);
+                tokio::time::sleep(PURGE_INTERVAL.min(horizon.0)).await;
             }
         });
         Ok(store)
@@ -60,7 +66,8 @@ impl Embedded {
 impl Store for Embedded {
     async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>> {
         let (topic, cells, now) = (topic.clone(), cells.to_vec(), self.env.now());
-        self.writer.write(move |group| group.apply(&topic, cells, now)).await
+        let horizon = self.horizon;
+        self.writer.write(move |group| group.apply(&topic, cells, now, horizon)).await
     }
 
     async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>> {
@@ -104,7 +111,8 @@ impl Store for Embedded {
 
     async fn record(&self, key: &str) -> Result<Option<Row>> {
         consume_budget().await;
-        self.disk.tables()?.records.get(key)?.map(|value| format::decode_row(&value)).transpose()
+        let stored = self.disk.tables()?.records.get(key)?;
+        format::current_row(stored.as_deref(), self.env.now())
     }
 
     async fn swap(
@@ -114,8 +122,8 @@ impl Store for Embedded {
         row: Row,
         purge_time: Option<Timestamp>,
     ) -> Result<bool> {
-        let key = key.to_owned();
-        self.writer.write(move |group| group.swap(key, expected, &row, purge_time)).await
+        let (key, now) = (key.to_owned(), self.env.now());
+        self.writer.write(move |group| group.swap(key, expected, &row, purge_time, now)).await
     }
 
     async fn dump(&self, visit: Visitor<'_>) -> Result<()> {

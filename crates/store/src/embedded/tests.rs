@@ -4,15 +4,16 @@ use guildhall_model::{
 };
 
 use super::*;
-use crate::read_all;
+use crate::{conformance::until, read_all};
 
 fn open(folder: &tempfile::TempDir) -> Arc<Embedded> {
     Embedded::open(Env::system(), folder.path()).unwrap()
 }
 
-crate::conformance_tests!({
+crate::conformance_tests!(|horizon| {
     let folder = tempfile::tempdir().unwrap();
-    (open(&folder), folder)
+    let store = Embedded::open_with(Env::system(), folder.path(), horizon).unwrap();
+    (store, Env::system(), folder)
 });
 
 #[tokio::test]
@@ -23,6 +24,7 @@ async fn cells_and_records_are_there_after_reopening() {
     let store = open(&folder);
     store.apply(&topic, &cells).await.unwrap();
     store.swap("r", None, row.clone(), None).await.unwrap();
+    until("the first purge is over", async || Arc::strong_count(&store) == 1).await;
     drop(store);
 
     let store = open(&folder);

@@ -59,10 +59,10 @@ pub async fn get(api: Arc<Api>, _: Anyone, request: GetDeletionRequest) -> Resul
     Ok(views::deletion(&find(&api, &request.player_id).await?.1))
 }
 
-/// The job. It runs again a little after it has finished, for writes that were under way.
-pub async fn erase(api: &Api, player: &str) -> Result<()> {
+/// The job, which was due at `due` or before. It runs again a little after it has finished, for writes that were under way.
+pub async fn erase(api: &Api, player: &str, due: Timestamp) -> Result<()> {
     let account = change(api, player, |account: &mut Account, now| {
-        if matches!(account.state, State::Deleting { erase_at } if erase_at <= now) {
+        if matches!(account.state, State::Deleting { erase_at } if erase_at <= now.max(due)) {
             account.reduce_to(State::Erasing, now);
         }
         Ok(None)

@@ -22,7 +22,7 @@ use crate::{
         views,
     },
     audit::Action,
-    auth::{Anyone, Grant, Player, Rate, secrets},
+    auth::{Grant, Player, Rate, Unchecked, secrets},
     games,
 };
 
@@ -52,10 +52,15 @@ fn parse<'a>(api: &Api, token: &'a str) -> Option<(&'a str, &'a str, u64)> {
         .then_some((player, sign_in, generation))
 }
 
-pub async fn refresh(api: Arc<Api>, caller: Anyone, request: RefreshRequest) -> Result<Tokens> {
-    let (player, id, generation) = parse(&api, &request.refresh_token).ok_or_else(|| {
-        Error::unauthenticated("refreshToken is not a refresh token of this server")
-    })?;
+pub async fn refresh(
+    api: Arc<Api>,
+    Unchecked(caller): Unchecked,
+    request: RefreshRequest,
+) -> Result<Tokens> {
+    let Some((player, id, generation)) = parse(&api, &request.refresh_token) else {
+        api.auth.rates.spend_by_address(Rate::ADDRESS_CALLS, caller.address)?;
+        return Err(Error::unauthenticated("refreshToken is not a refresh token of this server"));
+    };
     api.auth.rates.spend(Rate::SIGN_INS, id)?;
     let account = change(&api, player, |account: &mut Account, now| {
         let game = account.admit(id, now)?.game.clone();

@@ -18,7 +18,7 @@ use crate::{
         rules::{Account, Method, wrong_code},
     },
     auth::{Anyone, Player},
-    games,
+    games, stamps,
 };
 
 /// Long enough to install a large game.
@@ -55,7 +55,8 @@ pub async fn redeem(
     games::check_open_to(&api, &game, &caller).await?;
     let opened = api.auth.secret.open_json::<HandOff>(hand_off.trim());
     let HandOff { player, sign_in, .. } = opened
-        .filter(|opened| opened.to_game == game && api.env.now() < opened.until)
+        .filter(|opened| opened.to_game == game)
+        .filter(|opened| stamps::is_unexpired(opened.until, LIFETIME, api.env.now()))
         .ok_or_else(wrong_code)?;
     let applicant =
         Applicant::new(&api, Method::HandOff, &game, &device.id, &client_id, &device_name)?

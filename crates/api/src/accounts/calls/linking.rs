@@ -24,7 +24,7 @@ use crate::{
     },
     audit::Action,
     auth::{GameServer, Player, Rate},
-    games,
+    games, stamps,
 };
 
 const EXTERNAL_PROOF_LIFETIME: Duration = Duration::from_secs(5 * 60);
@@ -54,7 +54,8 @@ pub async fn create_external_proof(
 async fn verify_external_proof(api: &Api, proof: &str) -> Result<WayIn> {
     match api.auth.secret.open_json(proof) {
         Some(Vouched { game, external_id, key_id, expires_at })
-            if api.env.now() < expires_at && !games::has_leaked(api, &game, &key_id).await? =>
+            if stamps::is_unexpired(expires_at, EXTERNAL_PROOF_LIFETIME, api.env.now())
+                && !games::has_leaked(api, &game, &key_id).await? =>
         {
             external_way(api, &game, &external_id)
         }

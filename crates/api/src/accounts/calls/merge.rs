@@ -23,6 +23,7 @@ use crate::{
     cleanup::Cleanup,
     concurrently,
     jobs::{self, Job},
+    stamps,
 };
 
 /// The will of one try at a merge. Part of the data format.
@@ -64,13 +65,12 @@ pub async fn merge(api: Arc<Api>, player: Player, request: MergeRequest) -> Resu
             race.lost().await?;
             continue;
         }
-        let (now, lifetime) = (
-            api.records.next_version(Some(into.version.max(from.version))),
-            api.settings.proof_lifetime,
-        );
+        let version = api.records.next_version(Some(into.version.max(from.version)));
+        let now = stamps::time_of(version, api.env.now());
+        let lifetime = api.settings.proof_lifetime;
         into.value.check_proof(&player.sign_in, now, lifetime)?;
         from.value.check_proof(&other.sign_in, now, lifetime).map_err(about_the_other)?;
-        let mut merged = Versioned { version: now, value: into.value.clone() };
+        let mut merged = Versioned { version, value: into.value.clone() };
         merged.value.absorb(&player.id, (&other.id, from.value.clone()), &keep, now)?;
         merged.value.tidy(now, api.settings.undo_period);
         holdings::check_fit(&api, &other.id, &player.id).await?;
@@ -85,7 +85,7 @@ pub async fn merge(api: Arc<Api>, player: Player, request: MergeRequest) -> Resu
         let will = Cleanup::Merge(attempt.clone()).store(&api).await?;
         let frozen =
             Account { state: State::Merging { attempt: attempt.id.clone() }, ..from.value };
-        let frozen = Versioned { version: now, value: frozen };
+        let frozen = Versioned { version, value: frozen };
         let mut outcome = api.records.swap(&other.id, Some(from.version), &frozen).await;
         if let Ok(true) = outcome {
             let event = player.did(Action::AccountsMerged, format!("took in {}", other.id));
@@ -122,7 +122,8 @@ pub async fn settle(api: &Api, Attempt { id, from, into, claims }: &Attempt) -> 
     }
     api.post_all(account.value.project(from)).await?;
     concurrently(claims.iter().map(|claim| claims::release(api, claim))).await?;
-    let second_pass = account.value.revoked_at + micros(jobs::SECOND_PASS_AFTER);
+    let merged_at = stamps::time_of(account.value.revoked_at, api.env.now());
+    let second_pass = merged_at + micros(jobs::SECOND_PASS_AFTER);
     jobs::schedule(api, second_pass, &Job::FinishMerge { from: from.clone() }).await?;
     transfer_holdings(api, from).await.map(|()| true)
 }

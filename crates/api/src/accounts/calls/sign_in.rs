@@ -205,13 +205,21 @@ pub(super) async fn enter(
     let (mut player, mut race) =
         (claims::holder_or_newcomer(api, &way_in.id).await?, api.records.race());
     loop {
+        let mut is_new = false;
         let outcome = change(api, &player, |account: &mut Account, now| {
-            if account.state == State::Void {
+            is_new = account.state == State::Void;
+            if is_new {
                 *account = Account::new(way_in.clone(), now);
             }
             if account.holds(&way_in.id) { decide(account, now) } else { Ok(None) }
         })
         .await;
+        // A sign-up that is refused must not leave its reservation behind for ever.
+        let is_refusal =
+            |error: &Error| !matches!(error.code, ErrorCode::Unavailable | ErrorCode::Aborted);
+        if is_new && outcome.as_ref().is_err_and(is_refusal) {
+            Box::pin(claims::evict(api, &way_in.id)).await?;
+        }
         match outcome {
             Ok(account) if account.holds(&way_in.id) => return Ok((player, account)),
             Ok(Account { state: State::Merged { into }, .. }) => {

@@ -21,7 +21,7 @@ use std::{
 
 use guildhall_model::{
     Cell, Error, Result, Timestamp, Topic,
-    limits::{MARKER_HORIZON, SIGN_IN_IDLE_MAX},
+    limits::{MARKER_HORIZON, SIGN_IN_IDLE_MAX, TRANSFER_CODE_LIFETIME},
     micros,
     names::ACCESS,
 };
@@ -35,6 +35,7 @@ pub use self::{
     sign_ins::{Method, SignIn, signed_out},
     ways::{Way, WayIn},
 };
+use crate::stamps;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -134,12 +135,32 @@ impl Account {
         self.claims().contains(claim)
     }
 
-    /// Forgets what has run out.
+    /// Forgets what has run out, and the stamps that a wrong clock gave.
     pub fn tidy(&mut self, now: Timestamp, undo_period: Duration) {
         self.removed_ways_in.retain(|way_in| now < way_in.removed_at + micros(undo_period));
         self.sign_ins.retain(|sign_in| now < sign_in.used_at + micros(SIGN_IN_IDLE_MAX));
-        self.codes.retain(|_, codes| codes.expires_at.is_none_or(|expiry| now < expiry));
+        let is_unexpired = |expiry| stamps::is_unexpired(expiry, TRANSFER_CODE_LIFETIME, now);
+        self.codes.retain(|_, codes| codes.expires_at.is_none_or(is_unexpired));
         self.bans.retain(|ban| ban.is_in_force(now));
+        let Profile { display_name, avatar, handle, .. } = &mut self.profile;
+        let settings::Settings { friend_requests, messages, invisible, .. } = &mut self.settings;
+        for field in [display_name, avatar, handle, friend_requests, messages, invisible] {
+            field.forget_stamp_from_a_wrong_clock(now);
+        }
+    }
+
+    /// Gives the new version to whatever differs from `old` and stamps cells. The rules put the
+    /// time there, which is lower than the version after a clock has run ahead.
+    pub fn stamp_changes(&mut self, old: &Self, version: Timestamp) {
+        if self.shown() != old.shown() || self.profile.shown_at != old.profile.shown_at {
+            self.profile.shown_at = version;
+        }
+        if self.own_cells(0) != old.own_cells(0) {
+            self.settings.changed_at = version;
+        }
+        if self.revoked_at != old.revoked_at {
+            self.revoked_at = version;
+        }
     }
 
     /// Closes the account. Deleting again can only bring the erasure forward.

@@ -4,6 +4,7 @@ use guildhall_model::{Cell, Error, Timestamp, names::PROFILE};
 use serde::{Deserialize, Serialize};
 
 use super::Account;
+use crate::stamps;
 
 /// From the strictest up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -47,6 +48,12 @@ impl Field {
     pub(super) fn fill_from(&mut self, other: &Self) {
         if self.value.is_empty() {
             self.set(&other.value, other.claim.clone(), 0);
+        }
+    }
+
+    pub(super) fn forget_stamp_from_a_wrong_clock(&mut self, now: Timestamp) {
+        if stamps::is_from_a_wrong_clock(self.stamp, now) {
+            self.stamp = 0;
         }
     }
 

@@ -4,6 +4,7 @@ use guildhall_model::{Error, Reason, Result, Timestamp, limits::SIGN_INS_PER_GAM
 use serde::{Deserialize, Serialize};
 
 use super::{Account, CodeKind};
+use crate::stamps;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -123,7 +124,8 @@ impl Account {
 
     pub fn check_proof(&self, id: &str, now: Timestamp, lifetime: Duration) -> Result<()> {
         let sign_in = self.admit(id, now)?;
-        let is_fresh = sign_in.method.can_prove() && now < sign_in.proved_at + micros(lifetime);
+        let is_fresh = sign_in.method.can_prove()
+            && stamps::is_unexpired(sign_in.proved_at + micros(lifetime), lifetime, now);
         if is_fresh || !self.needs_proof() {
             return Ok(());
         }

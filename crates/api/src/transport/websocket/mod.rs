@@ -2,7 +2,12 @@
 
 mod outlet;
 
-use std::{io, pin::pin, sync::Arc, time::Duration};
+use std::{
+    io,
+    pin::pin,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use axum::{
     Extension,
@@ -21,7 +26,10 @@ use guildhall_model::{
     retry,
 };
 use guildhall_realtime::{Connection, Frame};
-use http::{HeaderValue, header::SEC_WEBSOCKET_PROTOCOL};
+use http::{
+    HeaderValue,
+    header::{SEC_WEBSOCKET_PROTOCOL, SEC_WEBSOCKET_VERSION},
+};
 use hyper::upgrade::OnUpgrade;
 use hyper_util::{rt::TokioIo, server::conn::auto::upgrade::downcast};
 use tokio::{
@@ -31,7 +39,7 @@ use tokio::{
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
-        Error::{Io, Protocol},
+        Error::{Capacity, Io, Protocol, Utf8},
         Message,
         error::ProtocolError::ResetWithoutClosingHandshake,
         handshake::server::create_response_with_body,
@@ -61,7 +69,12 @@ pub async fn upgrade(
 ) -> Response {
     let (response, format) = match handshake(&request) {
         Ok(agreed) => agreed,
-        Err(error) => return refusal(error),
+        Err(error) => {
+            // RFC 6455 wants a client of another version to be told which one is spoken.
+            let mut response = refusal(error);
+            response.headers_mut().insert(SEC_WEBSOCKET_VERSION, HeaderValue::from_static("13"));
+            return response;
+        }
     };
     // A browser shows a page no pings, so it cannot otherwise tell a quiet socket from a dead one.
     let heartbeats = request
@@ -118,19 +131,27 @@ async fn serve(
     heartbeats: bool,
 ) {
     let Some((mut inlet, outlet)) = Box::pin(open(upgrade)).await else { return };
+    let violation = OnceLock::new();
     let result = {
-        let outlet = &outlet;
+        let (outlet, violation) = (&outlet, &violation);
         let input = pin!(stream::unfold(&mut inlet, |inlet| async move {
-            Some((read(inlet, outlet, format).await, inlet))
+            Some((read(inlet, outlet, format, violation).await, inlet))
         }));
         let write =
             |connection| async move { drop(write(outlet, connection, format, heartbeats).await) };
         session::run(&api, peer, input, write).await
     };
-    drop(Box::pin(timeout(CLOSE_DEADLINE, close(&mut inlet, &outlet, result, format))).await);
+    let closing = close(&mut inlet, &outlet, result, format, violation.into_inner());
+    drop(Box::pin(timeout(CLOSE_DEADLINE, closing)).await);
 }
 
-async fn read(inlet: &mut Inlet, outlet: &Outlet, format: CodecFormat) -> Result<ClientFrame> {
+/// If the client breaks a rule of WebSocket itself, `violation` gets the close code for that.
+async fn read(
+    inlet: &mut Inlet,
+    outlet: &Outlet,
+    format: CodecFormat,
+    violation: &OnceLock<CloseCode>,
+) -> Result<ClientFrame> {
     let silent = |_| Error::deadline_exceeded(format!("no ping was answered for {SILENCE_MAX:?}"));
     loop {
         return match timeout(SILENCE_MAX, inlet.next()).await.map_err(silent)? {
@@ -148,9 +169,16 @@ async fn read(inlet: &mut Inlet, outlet: &Outlet, format: CodecFormat) -> Result
             Some(Err(Io(_) | Protocol(ResetWithoutClosingHandshake))) => {
                 Err(Error::canceled("the connection broke"))
             }
-            Some(Err(error)) => Err(Error::invalid_argument(format!(
-                "a frame must be well-formed and at most {CLIENT_FRAME_BYTES_MAX} bytes: {error}"
-            ))),
+            Some(Err(error)) => {
+                violation.get_or_init(|| match error {
+                    Capacity(_) => CloseCode::Size,
+                    Utf8(_) => CloseCode::Invalid,
+                    _ => CloseCode::Protocol,
+                });
+                Err(Error::invalid_argument(format!(
+                    "a frame must be well-formed and at most {CLIENT_FRAME_BYTES_MAX} bytes: {error}"
+                )))
+            }
         };
     }
 }
@@ -184,6 +212,7 @@ async fn close(
     outlet: &Outlet,
     result: Result<()>,
     format: CodecFormat,
+    violation: Option<CloseCode>,
 ) -> io::Result<()> {
     let (code, name) = match result.err().filter(|error| error.code != ErrorCode::Canceled) {
         None => (CloseCode::Normal, ""),
@@ -192,7 +221,7 @@ async fn close(
             let code = if error.code == ErrorCode::Unavailable {
                 CloseCode::Again
             } else {
-                CloseCode::Policy
+                violation.unwrap_or(CloseCode::Policy)
             };
             (code, error.code.as_str())
         }

@@ -1,0 +1,57 @@
+//! The mail server and the games' servers that the cluster reaches out to.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use async_trait::async_trait;
+use guildhall_api::{Mail, Mailer, Web};
+use serde_json::Value;
+use tokio::time::sleep;
+
+use crate::world::World;
+
+#[derive(Default)]
+pub struct Outside {
+    /// The webhooks that were taken.
+    events: Vec<Value>,
+    /// The last code that was mailed to each address.
+    pub codes: BTreeMap<String, String>,
+}
+
+impl Outside {
+    pub fn has_event(&self, r#type: &str, player: &str) -> bool {
+        self.events.iter().any(|event| event["type"] == r#type && event["playerId"] == player)
+    }
+}
+
+pub struct Internet(pub Arc<World>);
+
+#[async_trait]
+impl Web for Internet {
+    async fn get(&self, url: &str) -> Result<Vec<u8>, String> {
+        Err(format!("nothing is at {url}"))
+    }
+
+    async fn post_json(&self, _: &str, _: &[(&str, String)], body: String) -> Result<(), String> {
+        let world = &self.0;
+        sleep(world.millis(0..2000)).await;
+        // Each failure doubles the wait, so only the first attempts may fail.
+        let event: Value = serde_json::from_str(&body).map_err(|error| error.to_string())?;
+        let is_first_try = world.ledger.lock().webhooks_tried.insert(event["id"].to_string());
+        if is_first_try && world.chance(0.3) {
+            return Err("the game's server is down".into());
+        }
+        world.note(format_args!("the game's server takes {body}"));
+        world.outside.lock().events.push(event);
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Mailer for Internet {
+    async fn send(&self, mail: &Mail) -> Result<(), String> {
+        if let Some(code) = mail.values.get("code") {
+            self.0.outside.lock().codes.insert(mail.to.clone(), code.clone());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,77 @@
+//! The statements that write cells. [`super::payload`] says why there are two columns.
+
+use guildhall_model::{Cell, Timestamp, Topic};
+use scylla::{
+    serialize::row::SerializeRow,
+    statement::batch::{Batch, BatchType},
+};
+
+use super::{Cql, payload};
+use crate::Result;
+
+const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
+/// Further than any cell's purge time can lie ahead.
+const BUCKET_WRITE_TIME_LAG: i64 = 20 * 365 * DAY_MICROS;
+
+type Values<'a> = Box<dyn SerializeRow + Send + Sync + 'a>;
+
+impl Cql {
+    /// Writes cells of one bucket. They are in one partition, so the write is atomic.
+    pub(super) async fn write(&self, topic: &Topic, bucket: &str, cells: Vec<&Cell>) -> Result<()> {
+        let now = self.env.now();
+        let purge_time = |cell: &Cell| self.horizon.purge_time(cell, now);
+        if topic.is_log() {
+            let purge_times = cells.iter().map(|cell| purge_time(cell));
+            let last_purge_time = purge_times.reduce(|one, other| Some(one?.max(other?)));
+            self.list_bucket(topic, bucket, last_purge_time.flatten()).await?;
+        }
+
+        let mut batch = Batch::new(BatchType::Unlogged);
+        batch.set_is_idempotent(true);
+        let mut values = Vec::<Values<'_>>::new();
+        let (statements, name) = (&self.statements, topic.as_str());
+        for cell in cells {
+            let (r#type, key) = cell.address();
+            let timestamp = cell.timestamp;
+            let ttl = self.ttl(purge_time(cell));
+            if cell.deleted || cell.expiry().is_none() {
+                let bytes = payload::encode(cell);
+                batch.append_statement(statements.write_payload.clone());
+                values.push(Box::new((timestamp, ttl, bytes, name, bucket, r#type, key)));
+            } else {
+                // Setting a map also deletes the entries that have an earlier write time.
+                let versions = payload::encode_expiring(cell);
+                batch.append_statement(statements.write_expiring.clone());
+                values.push(Box::new((timestamp, ttl, versions, name, bucket, r#type, key)));
+            }
+
+            // Without these, an older value in the other column would come back after the purge.
+            if cell.deleted {
+                batch.append_statement(statements.delete_expiring.clone());
+                values.push(Box::new((timestamp, name, bucket, r#type, key)));
+            } else if cell.expiry().is_some() && !topic.is_log() {
+                let marker = vec![payload::MARKER];
+                batch.append_statement(statements.write_payload.clone());
+                values.push(Box::new((timestamp - 1, ttl, marker, name, bucket, r#type, key)));
+            }
+        }
+        self.in_turn(self.session.batch(&batch, values)).await.map(drop)
+    }
+
+    /// Lists a log's bucket until after `purge_time`, or for ever.
+    ///
+    /// The row must last as long as the longest-lived cell in the bucket. Its write time therefore
+    /// rises with the purge time, and a write that would shorten its life loses.
+    async fn list_bucket(
+        &self,
+        topic: &Topic,
+        bucket: &str,
+        purge_time: Option<Timestamp>,
+    ) -> Result<()> {
+        let write_time = purge_time.map_or(self.env.now(), |time| time - BUCKET_WRITE_TIME_LAG);
+        // The margin covers the time until the cells are written, and differences between clocks.
+        let ttl = self.ttl(purge_time.map(|time| time + guildhall_model::micros(self.horizon.0)));
+        let values = (topic.as_str(), bucket, write_time, ttl);
+        self.execute(&self.statements.write_bucket, values).await.map(drop)
+    }
+}
