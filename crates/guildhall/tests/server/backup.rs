@@ -44,6 +44,7 @@ fn comparable(stored: Stored) -> Option<String> {
 }
 
 #[test]
+#[ignore = "needs cassandra"]
 fn a_backup_taken_under_load_restores_into_cassandra_and_compares_equal() {
     let mut old = with_secret();
     old.run();

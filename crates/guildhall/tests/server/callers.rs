@@ -301,6 +301,7 @@ fn every_call_has_a_row() {
 }
 
 #[test]
+#[ignore = "needs mailpit"]
 fn every_call_answers_only_those_whom_it_is_for() {
     let provider = Provider::start();
     let (server, mail, arena) = with_mail(&[&provider.flag(), "--rate-limits", "off"]);

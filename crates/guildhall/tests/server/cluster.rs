@@ -46,6 +46,7 @@ impl Fleet {
 }
 
 #[test]
+#[ignore = "needs cassandra, haproxy"]
 fn killing_pausing_and_adding_routers_loses_nothing_and_disconnects_nobody() {
     let report = Fleet::start().under_load("websocket", |fleet| {
         fleet.nodes[2].kill();
@@ -70,6 +71,7 @@ fn killing_pausing_and_adding_routers_loses_nothing_and_disconnects_nobody() {
 }
 
 #[test]
+#[ignore = "needs cassandra, haproxy"]
 fn killing_and_pausing_proxies_loses_nothing_and_leaves_no_ghosts() {
     let report = Fleet::start().under_load("websocket", |fleet| {
         fleet.nodes[0].signal("STOP");
@@ -84,6 +86,7 @@ fn killing_and_pausing_proxies_loses_nothing_and_leaves_no_ghosts() {
 }
 
 #[test]
+#[ignore = "needs cassandra, haproxy"]
 fn a_rolling_restart_loses_nothing() {
     Fleet::start().under_load("grpc", |fleet| {
         for node in 0..5 {
@@ -96,6 +99,7 @@ fn a_rolling_restart_loses_nothing() {
 }
 
 #[test]
+#[ignore = "needs cassandra"]
 fn a_subscriber_gets_every_write_across_a_restart_of_its_only_router() {
     let store = fresh_store();
     let [edge, mut router] =
@@ -121,6 +125,7 @@ fn a_subscriber_gets_every_write_across_a_restart_of_its_only_router() {
 }
 
 #[test]
+#[ignore = "needs cassandra, ps"]
 fn clients_that_stop_reading_cost_their_proxy_bounded_memory() {
     let store = fresh_store();
     let [writer, proxy] =
@@ -157,6 +162,7 @@ fn clients_that_stop_reading_cost_their_proxy_bounded_memory() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs cassandra, haproxy"]
 async fn a_draining_proxy_exits_though_a_client_never_reads_and_the_others_resume() {
     let store = fresh_store();
     let [mut leaving, staying] =
@@ -213,9 +219,10 @@ async fn a_draining_proxy_exits_though_a_client_never_reads_and_the_others_resum
 }
 
 #[test]
+#[ignore = "needs cassandra"]
 fn with_tls_throughout_connections_outlast_the_database_and_recover() {
     let (ours, foreign) = (certificate(), certificate());
-    let mut database = Database::start(ours.path());
+    let mut database = Database::with_tls(ours.path());
     let store = format!("scylla://{}/guildhall", database.address);
     let node = |roles, authority: &tempfile::TempDir| {
         let mut node = Server::node(&store, roles, &["--store-user", "cassandra"]);

@@ -14,6 +14,7 @@ fn set(user: &User, value: &str) -> Result<Value, String> {
 }
 
 #[test]
+#[ignore = "needs unshare"]
 fn a_full_disk_refuses_writes_serves_reads_and_backups_and_recovers() {
     let mut server = Server::stopped(&[]);
     fs::create_dir(server.data()).unwrap();
@@ -43,6 +44,7 @@ fn a_full_disk_refuses_writes_serves_reads_and_backups_and_recovers() {
 }
 
 #[test]
+#[ignore = "needs prlimit"]
 fn after_a_failed_write_the_store_opens_again_by_itself_with_all_that_was_acknowledged() {
     let mut server = Server::stopped(&[]);
     server.wrap(&[], "trap '' XFSZ");

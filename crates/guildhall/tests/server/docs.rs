@@ -8,6 +8,7 @@ use std::{
 use crate::harness::*;
 
 #[test]
+#[ignore = "needs curl, jq, websocat"]
 fn the_walkthrough_prints_what_it_says() {
     for tool in ["curl", "jq", "websocat"] {
         assert!(
@@ -34,6 +35,7 @@ fn the_walkthrough_prints_what_it_says() {
 }
 
 #[test]
+#[ignore = "needs curl, jq, mailpit"]
 fn the_accounts_example_prints_what_it_says() {
     let (server, mail, _) = with_mail(&[]);
     let page = page("docs/accounts.md");
@@ -48,6 +50,7 @@ fn the_accounts_example_prints_what_it_says() {
 }
 
 #[test]
+#[ignore = "needs curl, jq"]
 fn each_features_example_prints_what_it_says() {
     let server = Server::start();
     for name in ["friends", "presence", "chat", "teams", "notifications", "promotions", "safety"] {

@@ -6,6 +6,7 @@ use serde_json::json;
 use crate::{harness::*, sdk::until};
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs cassandra, mailpit"]
 async fn a_guest_who_loses_the_phone_gets_the_account_back_in_every_game() {
     let mail = Mailpit::start();
     let nodes = cluster(Some(&mail), &[]);
@@ -55,6 +56,7 @@ async fn a_guest_who_loses_the_phone_gets_the_account_back_in_every_game() {
 }
 
 #[test]
+#[ignore = "needs cassandra, mailpit"]
 fn an_address_that_two_confirm_at_once_has_one_owner() {
     let mail = Mailpit::start();
     let nodes = cluster(Some(&mail), &["--rate-limits", "off"]);
@@ -79,6 +81,7 @@ fn an_address_that_two_confirm_at_once_has_one_owner() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs cassandra, mailpit, node, python"]
 async fn rotations_refuse_no_token_and_nodes_share_guesses_and_bans() {
     let mail = Mailpit::start();
     let nodes = cluster(Some(&mail), &[]);

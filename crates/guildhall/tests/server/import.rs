@@ -41,6 +41,7 @@ fn friends_are_imported_but_for_the_lines_at_fault() {
 }
 
 #[test]
+#[ignore = "needs mailpit"]
 fn an_email_is_a_way_in_only_if_it_is_marked_as_verified() {
     let (server, mail, key) = with_mail(&[]);
     mail.sign_in(&server, "taken@example.com");

@@ -38,6 +38,7 @@ fn buf_curl(url: &str, arguments: &[&str]) -> String {
 }
 
 #[test]
+#[ignore = "needs node"]
 fn reflection_lists_each_listeners_own_services_and_is_enough_to_call_them() {
     let server = Server::start();
     server.game("arena");
@@ -61,6 +62,7 @@ fn reflection_lists_each_listeners_own_services_and_is_enough_to_call_them() {
 }
 
 #[test]
+#[ignore = "needs node"]
 fn health_follows_readiness() {
     let server = Server::start();
     let check = |service: &str| {

@@ -65,6 +65,7 @@ fn every_releases_data_folder_opens() {
 }
 
 #[test]
+#[ignore = "needs cassandra"]
 fn every_releases_backup_restores_into_both_stores() {
     for release in releases() {
         for server in [Server::stopped(&[]), Server::node(&fresh_store(), "api,proxy,router", &[])]

@@ -9,6 +9,7 @@ use serde_json::json;
 use crate::{harness::*, sdk::until};
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs cassandra"]
 async fn players_of_two_games_meet_follow_a_promotion_and_team_up() {
     let nodes = cluster(None, &[]);
     let [one, other] = [0, 1].map(|node| Endpoint::new(&nodes[node].url()).unwrap());
@@ -88,6 +89,7 @@ async fn players_of_two_games_meet_follow_a_promotion_and_team_up() {
 }
 
 #[test]
+#[ignore = "needs cassandra"]
 fn the_last_seat_goes_to_one_racer_and_a_kick_holds_across_nodes() {
     let nodes = cluster(None, &["--rate-limits", "off"]);
     let leader = nodes[0].guest("arena", "leader");
@@ -119,6 +121,7 @@ fn the_last_seat_goes_to_one_racer_and_a_kick_holds_across_nodes() {
 }
 
 #[test]
+#[ignore = "needs cassandra"]
 fn an_idle_player_stays_online_through_leases_and_renewals() {
     let nodes = cluster(None, &[]);
     let [mut ada, bob, cat] = [0, 1, 1].map({

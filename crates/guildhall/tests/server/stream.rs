@@ -1,4 +1,7 @@
+use std::io::Write;
+
 use serde_json::json;
+use tokio_tungstenite::tungstenite::Message;
 
 use crate::harness::*;
 
@@ -84,4 +87,30 @@ fn connecting_too_often_is_limited_unless_limits_are_off() {
         };
         assert_eq!((0..300).any(over_the_rate), limited);
     }
+}
+
+#[test]
+fn a_broken_websocket_rule_gets_its_own_close_code() {
+    let server = Server::start();
+    // Each has a mask of zeros, which leaves its payload as it is.
+    let frames: [(&[u8], u16); 4] = [
+        (b"\x83\x80\0\0\0\0", 1002),
+        (b"\x81\x81\0\0\0\0\xff", 1007),
+        (b"\x81\x81\0\0\0\0x", 1008),
+        (b"\x81\xfe\xff\xff\0\0\0\0", 1009),
+    ];
+    for (frame, expected) in frames {
+        let mut socket = server.socket();
+        socket.socket.get_mut().write_all(frame).unwrap();
+        assert_eq!(socket.next()["error"]["code"], "invalid_argument");
+        let Message::Close(Some(close)) = socket.socket.read().unwrap() else { panic!("no code") };
+        assert_eq!(u16::from(close.code), expected);
+    }
+
+    let request = server.agent.get(server.url() + "/v1/connect");
+    let request = request.header("Connection", "Upgrade").header("Upgrade", "websocket");
+    let request = request.header("Sec-WebSocket-Key", "dGhlIHNhbXBsZSBub25jZQ==");
+    let reply = request.header("Sec-WebSocket-Version", "8").call().unwrap();
+    assert_eq!(reply.status(), 400);
+    assert_eq!(reply.headers()["Sec-WebSocket-Version"], "13");
 }

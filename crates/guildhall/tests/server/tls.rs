@@ -14,6 +14,7 @@ fn is_trusted(listener: &Http, authority: &tempfile::TempDir, version: &str) -> 
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn both_listeners_speak_tls_and_take_up_a_new_certificate_without_a_restart() {
     let mut server = Server::stopped(&["--tls-cert", "cert.pem", "--tls-key", "key.pem"]);
     let (first, second, folder) = (certificate(), certificate(), server.folder.path().to_owned());

@@ -138,3 +138,19 @@ fn a_topic_is_paged_up_to_its_limit_and_can_still_be_changed_when_full() {
     let keys = Vec::from_iter(server.read(&key, LOBBY).iter().map(|cell| cell["key"].clone()));
     assert_eq!(keys, Vec::from_iter((0..2048).map(|key| json!(format!("{key:04}")))));
 }
+
+#[test]
+fn a_deletion_wins_against_an_expiring_value_with_the_same_stamp() {
+    let server = Server::start();
+    let key = server.game("arena");
+    let cell = json!({"topic": "game/arena", "type": "t", "timestamp": now()});
+    let value = with(cell.clone(), json!({"value": "v", "expiresAt": now() + 600_000_000}));
+    let marker = with(cell, json!({"deleted": true}));
+    for (name, order) in [("a", [&value, &marker]), ("b", [&marker, &value])] {
+        for cell in order {
+            let cell = with(cell.clone(), json!({"key": name}));
+            server.ok(&key, "TopicService/Publish", json!({"cells": [cell]}));
+        }
+    }
+    assert_eq!(values(&server.read(&key, "game/arena")), "");
+}

@@ -20,6 +20,7 @@ fn state(server: &Server, player: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs mailpit"]
 fn an_export_has_everything_and_erasing_leaves_nothing_even_across_a_crash() {
     let (mut server, mail, key) = with_mail(&["--undo-period", "2s"]);
     server.game("farm");

@@ -13,6 +13,7 @@ fn wrong(request: &Value) -> Value {
 }
 
 #[test]
+#[ignore = "needs mailpit"]
 fn an_address_and_a_code_work_as_typed_and_once() {
     let (server, mail, _) = with_mail(&[]);
     let ada = server.guest("arena", "ada");
@@ -41,6 +42,7 @@ fn an_address_and_a_code_work_as_typed_and_once() {
 }
 
 #[test]
+#[ignore = "needs mailpit"]
 fn no_reply_shows_whether_an_address_has_an_account() {
     let (server, mail, _) = with_mail(&[]);
     mail.link(&server.guest("arena", "ada"), "known@example.com");
@@ -67,6 +69,7 @@ fn no_reply_shows_whether_an_address_has_an_account() {
 }
 
 #[test]
+#[ignore = "needs mailpit"]
 fn a_code_outlives_a_new_name_but_not_a_new_address() {
     let (server, mail, _) = with_mail(&[]);
     let ada = server.guest("arena", "ada");
@@ -88,6 +91,7 @@ fn a_code_outlives_a_new_name_but_not_a_new_address() {
 }
 
 #[test]
+#[ignore = "needs mailpit"]
 fn five_wrong_guesses_void_a_code_even_across_a_restart() {
     let (mut server, mail, _) = with_mail(&[]);
     for (guesses, works) in [(4, true), (5, false)] {
@@ -101,6 +105,7 @@ fn five_wrong_guesses_void_a_code_even_across_a_restart() {
 }
 
 #[test]
+#[ignore = "needs mailpit"]
 fn an_outage_refuses_codes_and_only_delays_notices() {
     let (mut server, mut mail, _) = with_mail(&[]);
     let ada = server.guest("arena", "ada");

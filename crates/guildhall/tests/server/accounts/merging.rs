@@ -3,6 +3,7 @@ use serde_json::json;
 use crate::harness::*;
 
 #[test]
+#[ignore = "needs mailpit"]
 fn everything_moves_and_the_old_id_stays_an_alias() {
     let (server, mail, arena) = with_mail(&[]);
     let (farm, _) = (server.game("farm"), server.game("cards"));

@@ -51,7 +51,6 @@ fn only_a_current_token_for_the_studios_apps_gets_in() {
         (provider.token("ada", json!({"aud": null})), "audience"),
         (provider.token("ada", json!({"exp": seconds - 120})), "expired"),
         (provider.token("ada", json!({"nbf": seconds + 600})), "not valid yet"),
-        (provider.token("ada", json!({"nonce": "n"})), "nonce"),
         (provider.token("", json!({})), "subject"),
         (unknown.token("ada", json!({})), "issuer"),
         (second.token("ada", json!({"iss": provider.issuer})), "does not publish"),
@@ -64,4 +63,45 @@ fn only_a_current_token_for_the_studios_apps_gets_in() {
     assert_eq!(unknown.state.lock().fetches, 0);
     let ada = sign_in(&server, &provider.token("ada", json!({"nonce": "n"})), "n").unwrap();
     assert_ne!(sign_in(&server, &second.token("ada", json!({})), "").unwrap(), ada);
+}
+
+#[test]
+fn a_nonce_is_checked_only_if_the_app_gives_one() {
+    let provider = Provider::start();
+    let server = Server::with(&[&provider.flag()]);
+    server.game("arena");
+    let token = provider.token("ada", json!({"nonce": "added by the provider's SDK"}));
+    sign_in(&server, &token, "").unwrap();
+    refused(sign_in(&server, &token, "other"), "unauthenticated: idToken does not go with this");
+}
+
+#[test]
+fn sign_in_goes_on_when_the_discovery_document_moves_or_breaks() {
+    for discovery in [Discovery::Redirected, Discovery::NamingAnotherIssuer, Discovery::Missing] {
+        let provider = Provider::start();
+        provider.state.lock().discovery = discovery;
+        let mut flag = provider.flag();
+        if discovery == Discovery::Missing {
+            flag += &format!(" keys={}/keys", provider.issuer);
+        }
+        let server = Server::with(&[&flag]);
+        server.game("arena");
+        sign_in(&server, &provider.token("ada", json!({})), "").unwrap();
+        let other = provider.token("ada", json!({"iss": "https://other.invalid"}));
+        refused(sign_in(&server, &other, ""), "unauthenticated: idToken is from an issuer");
+    }
+}
+
+#[test]
+fn the_google_example_in_the_docs_admits_android_and_ios() {
+    let (provider, docs) = (Provider::start(), page("docs/identity-setup.md"));
+    let example = docs.split('"').find(|text| text.starts_with("https://accounts.google.com "));
+    let example = example.unwrap().replace("https://accounts.google.com", &provider.issuer);
+    let server = Server::with(&["--oidc", &example]);
+    server.game("arena");
+    let client = |name| format!("{name}.apps.googleusercontent.com");
+    for (audience, app) in [("WEB", "ANDROID"), ("IOS", "IOS")] {
+        let token = provider.token("ada", json!({"aud": client(audience), "azp": client(app)}));
+        sign_in(&server, &token, "").unwrap();
+    }
 }

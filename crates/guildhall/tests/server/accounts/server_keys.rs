@@ -49,6 +49,7 @@ fn each_key_is_revoked_alone_with_or_without_its_sign_ins() {
 }
 
 #[test]
+#[ignore = "needs mailpit"]
 fn a_games_key_cannot_take_over_an_account_that_is_in_another_game_too() {
     let (server, mail, key) = with_mail(&[]);
     server.game("farm");

@@ -78,6 +78,7 @@ fn accepted(server: &Server, good: &User, token: &str) -> Vec<bool> {
 }
 
 #[test]
+#[ignore = "needs curl"]
 fn a_bad_access_token_is_refused_on_every_transport() {
     let mut server = Server::prepared(&[]);
     server.command.env("GUILDHALL_TOKEN_LIFETIME", "2s");
@@ -110,6 +111,7 @@ fn a_bad_access_token_is_refused_on_every_transport() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs node, python"]
 async fn the_sdk_and_both_examples_take_only_their_games_identity_tokens() {
     let mut server = Server::start();
     let key = server.game("arena");

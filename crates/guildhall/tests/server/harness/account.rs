@@ -114,6 +114,11 @@ impl Server {
         self.admin.ok(ADMIN_KEY, &format!("AdminService/{method}"), request)
     }
 
+    pub fn has_erased(&self, player: &str) -> bool {
+        self.ok("", "AccountService/GetDeletion", json!({"playerId": player}))["state"]
+            == "complete"
+    }
+
     /// Oldest first.
     pub fn audit(&self, player: &str) -> Value {
         let request = json!({"playerId": player});

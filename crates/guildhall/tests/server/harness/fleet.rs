@@ -2,17 +2,13 @@
 
 use std::{
     fs,
-    net::TcpStream,
-    path::Path,
     process::{Command, Stdio},
 };
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{
-    ADMIN_KEY, Http, Mailpit, Process, ROOT, Server, blocks, eventually, free_address, page,
-};
+use super::{ADMIN_KEY, Http, Mailpit, Process, Server, blocks, eventually, free_address, page};
 
 /// A new keyspace in the database that `scripts/test` started.
 pub fn fresh_store() -> String {
@@ -107,58 +103,4 @@ pub fn certificate() -> TempDir {
     fs::write(folder.path().join("cert.pem"), made.cert.pem()).unwrap();
     fs::write(folder.path().join("key.pem"), made.signing_key.serialize_pem()).unwrap();
     folder
-}
-
-/// A Cassandra node of a test's own, which wants TLS and the password `cassandra`.
-pub struct Database {
-    pub address: String,
-    pub process: Option<Process>,
-    command: Command,
-    folder: TempDir,
-}
-
-impl Database {
-    pub fn start(certificate: &Path) -> Self {
-        let (folder, address) = (TempDir::new().unwrap(), free_address());
-        let pem = ["key.pem", "cert.pem"]
-            .map(|name| fs::read_to_string(certificate.join(name)).unwrap())
-            .concat();
-        let keystore = folder.path().join("keystore.pem");
-        fs::write(&keystore, pem).unwrap();
-        let factory =
-            json!({"class_name": "org.apache.cassandra.security.PEMBasedSslContextFactory"});
-        let tls = json!({"enabled": true, "keystore": keystore, "ssl_context_factory": factory});
-        let mut command = Command::new(Path::new(ROOT).join("scripts/cassandra"));
-        command.arg(folder.path()).args(address.split(':'));
-        command.env(
-            "CASSANDRA_EXTRA_YAML",
-            format!("authenticator: PasswordAuthenticator\nclient_encryption_options: {tls}"),
-        );
-        let mut database = Self { address, process: None, command, folder };
-        database.run();
-        eventually("the default user exists", || {
-            database.log().contains("Created default superuser")
-        });
-        database
-    }
-
-    pub fn run(&mut self) {
-        let log = fs::File::create(self.folder.path().join("log")).unwrap();
-        self.process = Some(Process(
-            self.command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap(),
-        ));
-        eventually("the database listens", || {
-            assert_eq!(
-                self.process.as_mut().unwrap().0.try_wait().unwrap(),
-                None,
-                "{}",
-                self.log()
-            );
-            TcpStream::connect(&self.address).is_ok()
-        });
-    }
-
-    fn log(&self) -> String {
-        fs::read_to_string(self.folder.path().join("log")).unwrap()
-    }
 }

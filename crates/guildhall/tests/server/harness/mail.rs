@@ -57,8 +57,13 @@ impl Mailpit {
         self.api.get(&format!("/api/v1/message/{}", id.unwrap()))
     }
 
+    /// Passes over any notices before it.
     pub fn code(&self, address: &str) -> String {
-        code_in(self.take(address)["Text"].as_str().unwrap()).unwrap()
+        loop {
+            if let Some(code) = code_in(self.take(address)["Text"].as_str().unwrap()) {
+                return code;
+            }
+        }
     }
 
     /// The request for `SignInEmail`.

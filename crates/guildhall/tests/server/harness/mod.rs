@@ -1,9 +1,12 @@
 mod account;
 mod client;
+mod clock;
+mod database;
 mod fleet;
 mod mail;
 mod process;
 mod provider;
+mod receiver;
 mod social;
 mod verifiers;
 
@@ -13,7 +16,8 @@ use std::{
 };
 
 pub use self::{
-    account::*, client::*, fleet::*, mail::*, process::*, provider::*, social::*, verifiers::*,
+    account::*, client::*, clock::*, database::*, fleet::*, mail::*, process::*, provider::*,
+    receiver::*, social::*, verifiers::*,
 };
 
 /// Only a broken test waits this long.

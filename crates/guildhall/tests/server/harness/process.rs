@@ -187,12 +187,18 @@ impl Server {
 
     /// Starts it through a shell, which first runs `setup`, and that through `prefix` if there is one.
     pub fn wrap(&mut self, prefix: &[&str], setup: &str) {
-        let (plain, mut shell) = (&self.command, Command::new("/usr/bin/env"));
+        let mut shell = Command::new("/usr/bin/env");
         shell.args(prefix).args(["sh", "-ec", &format!("{setup}\nexec \"$0\" \"$@\"")]);
-        shell.arg(plain.get_program()).args(plain.get_args());
-        shell.env_clear().envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        shell.current_dir(self.folder.path()).stdin(Stdio::null()).stdout(Stdio::null());
-        self.command = shell;
+        shell.arg(self.command.get_program());
+        self.start_with(shell);
+    }
+
+    /// From now on, `command` is what starts it, with the same flags and environment.
+    pub fn start_with(&mut self, mut command: Command) {
+        let variables = self.command.get_envs().filter_map(|(name, value)| Some((name, value?)));
+        command.args(self.command.get_args()).env_clear().envs(variables);
+        command.current_dir(self.folder.path()).stdin(Stdio::null()).stdout(Stdio::null());
+        self.command = command;
     }
 
     pub fn pid(&self) -> u32 {

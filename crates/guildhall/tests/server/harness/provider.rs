@@ -25,6 +25,17 @@ pub struct ProviderState {
     key: Option<(String, EncodingKey)>,
     pub fetches: usize,
     pub is_down: bool,
+    pub discovery: Discovery,
+}
+
+/// How the discovery document is served.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Discovery {
+    #[default]
+    Usual,
+    Redirected,
+    NamingAnotherIssuer,
+    Missing,
 }
 
 impl Provider {
@@ -38,8 +49,7 @@ impl Provider {
             for mut socket in listener.incoming().flatten() {
                 let lines = BufReader::new(&socket).lines().map_while(Result::ok);
                 let head = String::from_iter(lines.take_while(|line| !line.is_empty()));
-                let body = state.lock().answer(&issuer, &head);
-                let status = if body.is_null() { "503 Down" } else { "200 OK" };
+                let (status, body) = state.lock().answer(&issuer, &head);
                 drop(write!(socket, "HTTP/1.1 {status}\r\nConnection: close\r\n\r\n{body}"));
             }
         });
@@ -71,13 +81,20 @@ impl Provider {
 }
 
 impl ProviderState {
-    fn answer(&mut self, issuer: &str, head: &str) -> Value {
-        if self.is_down {
-            return Value::Null;
+    /// Returns the status, perhaps with a header after it, and the body.
+    fn answer(&mut self, issuer: &str, head: &str) -> (&'static str, Value) {
+        let document = |named| json!({"issuer": named, "jwks_uri": format!("{issuer}/keys")});
+        match (head.split(' ').nth(1), self.discovery) {
+            _ if self.is_down => ("503 Down", Value::Null),
+            (Some("/keys"), _) => ("200 OK", self.keys()),
+            (Some("/moved"), _) | (_, Discovery::Usual) => ("200 OK", document(issuer)),
+            (_, Discovery::Redirected) => ("302 Found\r\nLocation: /moved", Value::Null),
+            (_, Discovery::NamingAnotherIssuer) => ("200 OK", document("https://other.invalid")),
+            (_, Discovery::Missing) => ("404 Not Found", Value::Null),
         }
-        if head.starts_with("GET /.well-known/openid-configuration ") {
-            return json!({"issuer": issuer, "jwks_uri": format!("{issuer}/keys")});
-        }
+    }
+
+    fn keys(&mut self) -> Value {
         self.fetches += 1;
         let (id, key) = self.key.as_ref().unwrap();
         let mut published = Jwk::from_encoding_key(key, Algorithm::RS256).unwrap();

@@ -77,6 +77,7 @@ fn a_burst_is_allowed_and_then_the_rate_is_named() {
 }
 
 #[test]
+#[ignore = "needs mailpit"]
 fn codes_are_limited_for_each_mailbox_and_each_player() {
     let (mut server, mail) = (Capped::prepared(&[], ""), Mailpit::start());
     mail.serve(&mut server.0);
