@@ -14,8 +14,6 @@ use crate::{
 /// The names that one column may have, the usual one first.
 pub type Names = &'static [&'static str];
 
-const TOTALS: Names = &["total", "totals", "grand total", "sum", "count"];
-
 /// The first column is an id and must be there. A column or a value that is missing reads as empty.
 pub fn read<T, const N: usize>(
     file: impl Read,
@@ -26,7 +24,7 @@ pub fn read<T, const N: usize>(
     let is_header = |row: &Row| row.fields.iter().any(|name| is_one_of(name, columns[0]));
     let at = rows.iter().take(TITLE_ROWS_MAX + 1).position(is_header).with_context(|| {
         let usual = Vec::from_iter(columns.iter().map(|names| names[0])).join(", ");
-        format!("no line at the top names a column {}; the columns are {usual}", columns[0][0])
+        format!("no line at the top names a column {}; the columns are {usual}, with commas, semicolons, tabs or bars between them", columns[0][0])
     })?;
     let mut below = rows.split_off(at + 1);
     let header = &rows[at].fields;
@@ -34,7 +32,6 @@ pub fn read<T, const N: usize>(
     below.retain(|row| row.fields != *header);
     decoration::unescape(&mut below);
     let full_rows = below.iter().filter(|row| row.width >= header.len()).count();
-    let last_line = below.last().map(|row| row.line);
 
     let mut places = [None; N];
     for (place, names) in places.iter_mut().zip(columns) {
@@ -49,7 +46,8 @@ pub fn read<T, const N: usize>(
         }
         *place = found.first().copied();
     }
-    let sheet = Sheet::of(&below, |Row { line, fields, width, is_unfinished }| {
+    let sheet = Sheet::of(&below, |row| {
+        let Row { line, fields, width, is_unfinished } = row;
         let is_short = *width < header.len();
         ensure!(
             !(is_short && *is_unfinished && full_rows > 0 && full_rows + 1 == below.len()),
@@ -60,19 +58,18 @@ pub fn read<T, const N: usize>(
             "{:?} looks like a remark and not like a row; remove it",
             fields[0]
         );
-        let first_value = fields.iter().find(|field| !field.is_empty());
-        ensure!(
-            !(Some(*line) == last_line
-                && first_value.is_some_and(|label| is_one_of(label, TOTALS))),
-            "it looks like a line of totals and not like a row; remove it"
-        );
+        decoration::check_not_totals(row, &below)?;
         ensure!(
             fields.len() <= header.len(),
             "it has more values than there are columns; is a quote missing?"
         );
+        let more_lines: usize = fields
+            .iter()
+            .map(|field| field.split(['\n', '\r']).filter(|line| !line.is_empty()).skip(1).count())
+            .sum();
         ensure!(
-            !fields.iter().any(|field| field.contains(['\n', '\r'])),
-            "a value spans lines; is a quote left open?"
+            more_lines == 0,
+            "a value spans lines, so the next {more_lines} line(s) are left out too; close its quote, or put it on one line"
         );
         let mut values =
             places.map(|place| place.and_then(|at| fields.get(at)).map_or("", String::as_str));

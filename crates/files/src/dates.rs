@@ -58,6 +58,8 @@ impl Order {
 
     /// Returns microseconds since 1970, or zero for a ban that never ends.
     pub fn end(self, value: &str) -> Result<Timestamp> {
+        // An apostrophe keeps a spreadsheet from rewriting a date.
+        let value = value.trim_start_matches('\'');
         if FOR_EVER.contains(&value.to_lowercase().as_str()) {
             return Ok(0);
         }
@@ -82,7 +84,7 @@ impl Order {
              that is over; write \"never\", or remove the row"
         );
         time.with_context(|| {
-            format!("until is {value:?}, and must be like 2031-04-03, 2031-04-03 17:30 or 2031-04-03T17:30:00+09:00")
+            format!("until is {value:?}, and must be like 2031-04-03, 2031-04-03 17:30 or 2031-04-03T17:30:00+09:00: a date with all four digits of its year, and an offset in place of a zone's name")
         })
     }
 }
@@ -126,15 +128,20 @@ fn time_and_offset(text: &str) -> Option<(Time, i32)> {
 
 /// A zone's name is refused, since one such as CST or IST stands for several.
 fn offset_seconds(text: &str) -> Option<i32> {
-    // JavaScript writes "GMT+0900 (Japan Standard Time)".
+    // JavaScript writes "GMT+0900 (Japan Standard Time)", and Java "+09:00[Asia/Tokyo]".
     let text = text
-        .split_once('(')
+        .split_once(['(', '['])
         .filter(|(offset, _)| offset.contains(['+', '-']))
         .map_or(text, |(offset, _)| offset);
     let text =
         text.trim().trim_start_matches("UTC").trim_start_matches("GMT").trim_end_matches(" UTC");
     if ["", "Z", "z"].contains(&text) {
         return Some(0);
+    }
+    if let (2, Ok(hours)) = (text.len(), text.parse::<i32>())
+        && text.starts_with(['+', '-'])
+    {
+        return Some(hours * 3600);
     }
     let fields = OFFSETS.iter().find_map(|format| BrokenDownTime::parse(format, text).ok())?;
     Some(fields.offset()?.seconds())

@@ -1,17 +1,40 @@
 //! What query tools and exports add around a table's rows and values.
 
+use anyhow::{Result, ensure};
+
 use crate::rows::Row;
 
 /// A spreadsheet takes a value that starts with one of these for a formula, so exports escape it.
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
-/// Whether a line is blank, a rule, a count of the rows, or the fence around text from a chat.
+const TIMINGS: [&str; 3] = ["Time: ", "Completion time: ", "Elapsed: "];
+const TOTALS: [&str; 5] = ["total", "totals", "grandtotal", "sum", "count"];
+
+/// Refuses the last row of a table if a spreadsheet seems to have added it.
+pub fn check_not_totals(row: &Row, table: &[Row]) -> Result<()> {
+    let is_last = table.last().is_some_and(|last| last.line == row.line);
+    let label = row.fields.iter().find(|field| !field.is_empty()).filter(|_| is_last);
+    let letters =
+        label.map(|label| label.to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""));
+    ensure!(
+        !letters.is_some_and(|letters| TOTALS.contains(&letters.as_str())),
+        "it looks like a line of totals and not like a row; remove it"
+    );
+    Ok(())
+}
+
+/// Whether a line is blank, a rule, a query's count of rows or time, or the fence around text from a chat.
 pub fn is_decoration(fields: &[String]) -> bool {
     let is_rule = fields.iter().any(|field| field.contains("--") || field.contains(['─', '═']))
         && fields.iter().all(|field| field.chars().all(is_of_a_rule));
     match fields {
         [] => true,
-        [only] => is_rule || only.starts_with("```") || is_row_count(only),
+        [only] => {
+            is_rule
+                || only.starts_with("```")
+                || is_row_count(only)
+                || TIMINGS.iter().any(|start| only.starts_with(start))
+        }
         _ => is_rule,
     }
 }

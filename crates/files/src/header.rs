@@ -6,9 +6,30 @@ use heck::ToSnakeCase;
 
 use crate::rows::Row;
 
-const COLUMN_WORDS: [&str; 16] = [
-    "from", "to", "source", "target", "player", "friend", "user", "account", "node", "id", "uid",
-    "userid", "playerid", "friendid", "blocker", "blocked",
+const COLUMN_WORDS: [&str; 23] = [
+    "from",
+    "to",
+    "source",
+    "target",
+    "player",
+    "friend",
+    "user",
+    "account",
+    "node",
+    "id",
+    "uid",
+    "userid",
+    "playerid",
+    "friendid",
+    "blocker",
+    "blocked",
+    "requester",
+    "addressee",
+    "inviter",
+    "invitee",
+    "sender",
+    "receiver",
+    "recipient",
 ];
 
 /// A title takes a few lines at most.
@@ -26,13 +47,22 @@ pub enum Header {
 /// The rows that hold ids.
 pub fn skip(rows: &[Row], header: Header) -> Result<&[Row]> {
     let Some(first) = rows.iter().position(|row| row.fields.len() > 1) else {
-        ensure!(rows.is_empty(), "no line has two ids separated by a comma, semicolon or tab");
+        ensure!(rows.is_empty(), "no line has two ids separated by a comma, semicolon, tab or bar");
         return Ok(rows);
     };
     let titles = rows.iter().take(TITLE_ROWS_MAX).take_while(|row| is_title(row)).count();
     let mut candidates = 0..rows.len().min(titles + 1);
     let named = candidates.find(|index| names_columns(&rows[*index], &rows[index + 1..]));
-    match (header, named) {
+    let names_further_down = names_below_other_rows(rows).filter(|_| named.is_none());
+    if let (Header::Auto, Some(index)) = (header, names_further_down) {
+        bail!(
+            "line {} may be column names below a title, or two ids ({:?}); say which with --header \
+             yes or --header no",
+            rows[index].line,
+            rows[index].fields.join(", "),
+        );
+    }
+    match (header, named.or(names_further_down)) {
         (Header::No, _) => Ok(rows),
         (_, Some(index)) => Ok(&rows[index + 1..]),
         (Header::Yes, None) => Ok(&rows[first + 1..]),
@@ -44,6 +74,16 @@ pub fn skip(rows: &[Row], header: Header) -> Result<&[Row]> {
             rows[first].fields.join(", "),
         ),
     }
+}
+
+/// A title in two cells reads like two ids, but then nothing in it comes again below.
+fn names_below_other_rows(rows: &[Row]) -> Option<usize> {
+    (1..rows.len().min(TITLE_ROWS_MAX)).find(|index| {
+        let (names, below) = (&rows[*index], &rows[index + 1..]);
+        !names.fields.iter().all(has_digit)
+            && names_columns(names, below)
+            && !rows[..*index].iter().any(|above| recurs(above, &rows[*index..]))
+    })
 }
 
 fn is_title(row: &Row) -> bool {

@@ -15,7 +15,7 @@ use crate::{
 pub fn friends(file: impl Read, header: Header) -> Result<Sheet<ExternalPair>> {
     let ((_, rows), mut seen) = (read(file, header)?, HashSet::new());
     Ok(Sheet::of(&rows, |row| {
-        let [from, to] = ids(row)?;
+        let [from, to] = ids(row, &rows)?;
         let is_new = seen.insert((from.min(to).to_owned(), from.max(to).to_owned()));
         Ok(is_new.then(|| ExternalPair { from: from.into(), to: to.into() }))
     }))
@@ -26,7 +26,7 @@ pub fn blocks(file: impl Read, header: Header) -> Result<Sheet<ExternalPair>> {
     let ((names, rows), mut seen) = (read(file, header)?, HashSet::new());
     let is_reversed = names.as_ref().is_some_and(names_the_blocked_first);
     Ok(Sheet::of(&rows, |row| {
-        let [first, second] = ids(row)?.map(String::from);
+        let [first, second] = ids(row, &rows)?.map(String::from);
         let (from, to) = if is_reversed { (second, first) } else { (first, second) };
         Ok(seen.insert((from.clone(), to.clone())).then_some(ExternalPair { from, to }))
     }))
@@ -55,7 +55,8 @@ fn read(file: impl Read, header: Header) -> Result<(Option<Row>, Vec<Row>)> {
     Ok((names, below))
 }
 
-fn ids(row: &Row) -> Result<[&str; 2]> {
+fn ids<'a>(row: &'a Row, table: &[Row]) -> Result<[&'a str; 2]> {
+    decoration::check_not_totals(row, table)?;
     let [from, to] = &row.fields[..] else {
         bail!("it has {} value(s), and needs two ids", row.fields.len());
     };

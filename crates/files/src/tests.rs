@@ -51,11 +51,13 @@ fn ids_are_kept_letter_for_letter_even_if_they_read_like_column_names() {
         ("player1,player2\nplayer3,player4\n", "player1+player2 player3+player4"),
         ("player1,player2\n", "player1+player2"),
         ("from,to\nplayer1,player2\n", "player1+player2"),
-        ("ada,bob\nuser,friend\n007,7\n", "ada+bob user+friend 007+7"),
+        ("ada,bob\nuser,friend\n007,7\nbob,7\n", "ada+bob user+friend 007+7 bob+7"),
+        ("requester,addressee\nada,bob\n", "ada+bob"),
         ("from;to\nZoë;a,b\n", "Zoë+a,b"),
     ] {
         assert_eq!(pairs(text, Header::Auto).unwrap(), expected);
     }
+    assert_eq!(pairs("Friends,Arena\nfrom,to\n1,2\n", Header::Yes).unwrap(), "1+2");
     assert_eq!(pairs("links,rechts\n1,2\n", Header::Yes).unwrap(), "1+2");
     assert_eq!(pairs("from,to\n1,2\n", Header::No).unwrap(), "from+to 1+2");
 }
@@ -65,6 +67,11 @@ fn a_doubtful_or_broken_file_gets_its_line_and_cause() {
     for (text, expected) in [
         (&b"links,rechts\n1,2\n"[..], "line 1 may be column names or two ids"),
         (b"from,to\r\n1,2\r\n\r\n3\r\n", "line 4: it has 1 value(s)"),
+        (
+            b"Exported,2026-12-27\nblocked,blocker\n1,2\n",
+            "line 2 may be column names below a title",
+        ),
+        (b"from,to\n1,2\nTotal,1\n", "line 3: it looks like a line of totals"),
         (b"7\n1,2\n", "line 1: it has 1 value(s)"),
         (b"from,to,since\n1,2,2020\n", "line 2: it has 3 value(s)"),
         (b"from,to\n1,1\n", "line 2: it names \"1\" twice"),
@@ -125,7 +132,7 @@ fn a_doubtful_table_or_row_gets_its_cause() {
         (people("1,Ada\n"), "no line at the top names a column external_id"),
         (people("id,user_id\n1,2\n"), "both \"id\" and \"user_id\" could be"),
         (people("id,name\n1,Ada, Jr\n"), "line 2: it has more values than there are columns"),
-        (people("id,name\n1,\"Ada\n2,Bob\n"), "line 2: a value spans lines"),
+        (people("id,name\n1,\"Ada\n2,Bob\n"), "line 2: a value spans lines, so the next 1 line(s)"),
         (people("id,name\n1,Ada\n1,Bob\n"), "line 3: line 2 has the same id"),
         (
             people("id,email,verified\n1,a@b.c,y\n2,A@b.c,y\n"),
@@ -231,11 +238,24 @@ fn what_query_tools_and_exports_add_is_not_taken_for_data() {
     assert_eq!(pairs("from,to\n----,--\n'1,'2\n(1 row)\n", Header::Auto).unwrap(), "1+2");
     for (text, expected) in [
         ("id,name\n1,Ada\nTotal,1\n", "line 3: it looks like a line of totals"),
-        ("id,name\n1,Ada\nTime: 0.3 ms\n", "line 3: \"Time: 0.3 ms\" looks like a remark"),
+        ("id,name\n1,Ada\nMade by Bob\n", "line 3: \"Made by Bob\" looks like a remark"),
         ("id,name\n1001,Ada\n10", "line 3: it has fewer values than every other row"),
         ("id,name\n1,Ada\n'x,Bob\n", "line 3: \"'x\" starts with an apostrophe"),
     ] {
         let error = people(text).unwrap_err().to_string();
         assert!(error.starts_with(expected), "{error}");
+    }
+}
+
+#[test]
+fn a_querys_time_is_no_row_and_short_offsets_are_read() {
+    assert_eq!(people(" id\n----\n 7\n(1 row)\n\nTime: 0.412 ms\n").unwrap(), "7||||false");
+    let expected = end_of_ban("2031-04-03 08:30").unwrap();
+    for text in [
+        "2031-04-03 17:30 GMT+9",
+        "2031-04-03T17:30:00+09:00[Asia/Tokyo]",
+        "'2031-04-03 03:30 UTC-5",
+    ] {
+        assert_eq!(end_of_ban(text).unwrap(), expected, "{text}");
     }
 }
