@@ -137,10 +137,14 @@ pub(super) async fn wake(
     let listed_until = kept_until.unwrap_or(now) + idle;
     // Rounded up, so that the cells which expire with the room are seldom written again.
     let step = KEPT_STEP_IDLE_PERIODS * idle;
-    let last_listed = seen.members.values().map(|member| member.listed_until).max().unwrap_or(0);
-    let room_kept_until = ((listed_until.max(last_listed) / step + 1) * step)
-        .min(now + micros(EXPIRY_AHEAD_MAX) + idle)
-        .max(listed_until.max(seen.kept_until));
+    let room_kept_until = if seen.exists() && seen.kept_until == 0 {
+        // Release 0.1.0 did not record how long a room's messages last, so its rooms stay.
+        0
+    } else {
+        ((listed_until / step + 1) * step)
+            .min(now + micros(EXPIRY_AHEAD_MAX) + idle)
+            .max(listed_until.max(seen.kept_until))
+    };
     let usual_id = own_id(api, players);
     if usual_id != id && room_kept_until != seen.kept_until {
         let prolong = |adopted: Option<&Adopted>| {

@@ -106,11 +106,7 @@ pub async fn history(
     if !page_token.is_empty() {
         *(if is_forwards { &mut after } else { &mut before }) = page_token;
     }
-    if !room.game.is_empty() {
-        // Spares the database the tombstones of a busy room's expired messages.
-        let oldest = api.env.now() - game_settings::of(&api, &room.game).await?.chat_retention();
-        after = after.max(format!("{oldest:016x}"));
-    }
+    after = after.max(oldest_id(&api, &room.game).await?);
     let scan = Scan { descending: !is_forwards, ..between(&after, &before) };
     let count = if page_size == 0 { PAGE_MESSAGES } else { page_size as usize };
     let (cells, next_page_token) = read(&api, &room_id, scan, count).await?;
@@ -122,6 +118,16 @@ pub async fn history(
 }
 
 /// The mark is stamped with its message's time, so the furthest one wins.
+/// Returns an id below which a game's room has nothing to show. Reading from there spares the
+/// database the tombstones of a busy room's expired messages.
+async fn oldest_id(api: &Api, game: &str) -> Result<String> {
+    if game.is_empty() {
+        return Ok(String::new());
+    }
+    let oldest = api.env.now() - game_settings::of(api, game).await?.chat_retention();
+    Ok(format!("{oldest:016x}"))
+}
+
 pub async fn mark_read(
     api: Arc<Api>,
     player: Player,
@@ -142,7 +148,11 @@ pub async fn mark_read(
         // Leaving the room removes the mark, or the mark expires with the listing.
         Some(listing) if !listing.deleted => listing.expires_at,
         // Nobody leaves an open room, so the mark lasts as long as the messages that it covers.
-        _ => time + game_settings::of(&api, &room.game).await?.chat_retention(),
+        // Earlier ones may have had a longer retention.
+        _ => {
+            let earlier = api.cell(&home, READ, &room_id).await?.map_or(0, |mark| mark.expires_at);
+            earlier.max(time + game_settings::of(&api, &room.game).await?.chat_retention())
+        }
     };
     let mark = Cell::new(READ, room_id, message_id, time).expiring(expires_at);
     api.post(home, vec![mark]).await.map(|()| ChatResponse {})
@@ -179,6 +189,7 @@ async fn complete(api: &Api, player: &str, room: Room) -> Result<Room> {
         api.cell(&Topic::home(player), READ, &room.id).await?.filter(|mark| mark.is_live(now));
     let read_up_to =
         views::read_up_to(room.joined_at, mark.as_ref().map(|mark| mark.value.as_str()));
+    let read_up_to = read_up_to.max(oldest_id(api, &room.game).await?);
     let (cells, _) =
         read(api, &room.id, between(&read_up_to, "").descending(), 2 * UNREAD_MAX).await?;
     let unread = views::unread(&shown_to(api, Some(player), &cells).await?, player, &read_up_to);

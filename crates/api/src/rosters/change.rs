@@ -118,6 +118,10 @@ async fn commit(
             publish(api, id, new, after, &attempt.removed).await?;
             admission::release_seats(api, id, new, &attempt.focus).await?;
         }
+        // The next try may find the team full, and would then leave its seat behind.
+        Ok(false) if new.value.is_team() && !attempt.focus.is_empty() => {
+            admission::release_seats(api, id, &read(api, id).await?, &attempt.focus).await?;
+        }
         Ok(false) => {}
         Err(_) => settle(api, &attempt).await?,
     }

@@ -161,8 +161,13 @@ impl Roster {
         self.asking.retain(|_, at| now < *at + micros(INVITATION_LIFETIME));
         self.kicked.retain(|_, at| now < *at + micros(KICK_LIFETIME));
         self.code.take_if(|(_, expiry)| *expiry <= now);
-        for member in self.members.values_mut() {
-            member.joined_at = stamps::time_of(member.joined_at, now);
+        let mut members = Vec::from_iter(self.members.values_mut());
+        members.sort_by_key(|member| std::cmp::Reverse(member.joined_at));
+        for (juniors, member) in (1..).zip(members) {
+            // They keep their order, since the lead passes to whoever has been there longest.
+            if stamps::is_from_a_wrong_clock(member.joined_at, now) {
+                member.joined_at = now - juniors;
+            }
             if stamps::is_from_a_wrong_clock(member.ready_stamp, now) {
                 member.ready_stamp = 0;
             }

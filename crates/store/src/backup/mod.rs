@@ -16,8 +16,9 @@ pub use self::{
     write::Writer,
 };
 
-/// Any change to the lines needs a new one, and a way to read the old.
-const VERSION: u64 = 1;
+/// Any change to the lines needs a new one, and a way to read the old. Format 1 has the same lines,
+/// but a build of that format would misread some of the newer records.
+const VERSION: u64 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
@@ -62,7 +63,7 @@ enum Line {
 pub enum BackupError {
     #[error("this is not a Guildhall backup")]
     NotABackup,
-    #[error("it has backup format {0}, and this version of Guildhall reads format {VERSION}")]
+    #[error("it has backup format {0}, and this version of Guildhall reads formats 1 to {VERSION}")]
     UnknownFormat(u64),
     #[error("the backup is damaged or cut off: {0}")]
     Damaged(String),

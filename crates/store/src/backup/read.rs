@@ -38,7 +38,7 @@ impl<R: Read> Reader<R> {
         // The version first, since a later format may have other fields.
         let header: Value = serde_json::from_slice(&line).map_err(|_| BackupError::NotABackup)?;
         match header["guildhall_backup"].as_u64().ok_or(BackupError::NotABackup)? {
-            VERSION => {}
+            1..=VERSION => {}
             other => return Err(BackupError::UnknownFormat(other)),
         }
         let header = serde_json::from_value(header).map_err(damaged)?;

@@ -53,9 +53,12 @@ fn a_backup_that_is_cut_anywhere_or_goes_on_is_refused() {
 
 #[test]
 fn a_later_format_is_refused_by_its_number() {
-    let later = edited(&backup(contents(1)), |text| *text = b"{\"guildhall_backup\":2}\n".to_vec());
+    let later = edited(&backup(contents(1)), |text| *text = b"{\"guildhall_backup\":3}\n".to_vec());
     let refusal = read(&later).unwrap_err().to_string();
-    assert_eq!(refusal, "it has backup format 2, and this version of Guildhall reads format 1");
+    assert_eq!(
+        refusal,
+        "it has backup format 3, and this version of Guildhall reads formats 1 to 2"
+    );
 }
 
 proptest! {

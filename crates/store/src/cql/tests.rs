@@ -177,3 +177,18 @@ async fn a_record_that_release_0_1_0_created_can_be_created_again_after_it_expir
     assert!(store.swap(&key, None, row(3), None).await.unwrap());
     assert_eq!(store.record(&key).await.unwrap(), Some(row(3)));
 }
+
+#[tokio::test]
+#[ignore = "needs cassandra"]
+async fn an_edit_removes_the_text_that_format_1_stored() {
+    let store = open("guildhall_conformance").await.unwrap();
+    let (topic, now) = (Topic::chat(&Env::system().random_id()), Env::system().now());
+    let message = |text, stamp| Cell::new(format!("{now:016x}"), "message", text, stamp);
+    // A value without an expiry goes where format 1 put every value.
+    store.apply(&topic, &[message("first", now)]).await.unwrap();
+    store.apply(&topic, &[message("edited", now + 5).expiring(now + 60_000_000)]).await.unwrap();
+    let query = "SELECT payload FROM guildhall_conformance.cells WHERE topic = ? ALLOW FILTERING";
+    let rows = store.session.query_unpaged(query, (topic.as_str(),)).await.unwrap();
+    let (stored,): (Vec<u8>,) = rows.into_rows_result().unwrap().single_row().unwrap();
+    assert_eq!(stored, [payload::MARKER]);
+}

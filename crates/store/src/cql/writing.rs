@@ -1,6 +1,6 @@
 //! The statements that write cells. [`super::payload`] says why there are two columns.
 
-use guildhall_model::{Cell, Timestamp, Topic};
+use guildhall_model::{Cell, Timestamp, Topic, names::MESSAGE, views};
 use scylla::{
     serialize::row::SerializeRow,
     statement::batch::{Batch, BatchType},
@@ -49,7 +49,7 @@ impl Cql {
             if cell.deleted {
                 batch.append_statement(statements.delete_expiring.clone());
                 values.push(Box::new((timestamp, name, bucket, r#type, key)));
-            } else if cell.expiry().is_some() && !topic.is_log() {
+            } else if cell.expiry().is_some() && may_replace_a_payload(topic, cell) {
                 let marker = vec![payload::MARKER];
                 batch.append_statement(statements.write_payload.clone());
                 values.push(Box::new((timestamp - 1, ttl, marker, name, bucket, r#type, key)));
@@ -74,4 +74,11 @@ impl Cql {
         let values = (topic.as_str(), bucket, write_time, ttl);
         self.execute(&self.statements.write_bucket, values).await.map(drop)
     }
+}
+
+/// A log's entries always expire, so most need no marker. An edit does, since format 1 kept the
+/// first text in the other column.
+fn may_replace_a_payload(topic: &Topic, cell: &Cell) -> bool {
+    let is_edit = cell.key == MESSAGE && views::time_of(&cell.r#type) < Some(cell.timestamp);
+    !topic.is_log() || is_edit
 }

@@ -13,7 +13,9 @@ use guildhall_model::{Address, Cell, Timestamp, Topic};
 
 use crate::{Result, Row, StoreError};
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
+/// It has the same bytes, but a build of that format would misread some of the newer records.
+pub const FIRST_VERSION: u32 = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Table {

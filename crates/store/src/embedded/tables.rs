@@ -23,7 +23,7 @@ const OPEN_FILES_MAX: usize = 256;
 pub enum OpenError {
     #[error("another server is using it")]
     InUse,
-    #[error("it has data format {0}, and this version of Guildhall reads format {v}", v = format::VERSION)]
+    #[error("it has data format {0}, and this version of Guildhall reads formats 1 to {v}", v = format::VERSION)]
     UnknownFormat(String),
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -69,8 +69,10 @@ impl Tables {
         let (meta, version) = (keyspace("meta")?, format::VERSION.to_string());
         match meta.get("format")? {
             Some(found) if found == version.as_bytes() => {}
-            Some(found) => return Err(OpenError::UnknownFormat(found.escape_ascii().to_string())),
-            None => {
+            Some(found) if found != format::FIRST_VERSION.to_string().as_bytes() => {
+                return Err(OpenError::UnknownFormat(found.escape_ascii().to_string()));
+            }
+            _ => {
                 meta.insert("format", version)?;
                 database.persist(PersistMode::SyncAll)?;
             }

@@ -33,16 +33,25 @@ async fn cells_and_records_are_there_after_reopening() {
 }
 
 #[tokio::test]
-async fn a_folder_in_use_or_of_another_format_is_refused() {
+async fn a_folder_in_use_or_of_a_later_format_is_refused_and_an_earlier_is_upgraded() {
     let folder = tempfile::tempdir().unwrap();
     let reopen = || Embedded::open(Env::system(), folder.path()).err().unwrap().to_string();
     let store = open(&folder);
     assert_eq!(reopen(), "another server is using it");
 
     let meta = store.disk.tables().unwrap().database.keyspace("meta", Default::default).unwrap();
-    meta.insert("format", "2").unwrap();
+    meta.insert("format", "1").unwrap();
     drop((meta, store));
-    assert_eq!(reopen(), "it has data format 2, and this version of Guildhall reads format 1");
+    let store = open(&folder);
+    let meta = store.disk.tables().unwrap().database.keyspace("meta", Default::default).unwrap();
+    assert_eq!(&*meta.get("format").unwrap().unwrap(), b"2");
+
+    meta.insert("format", "3").unwrap();
+    drop((meta, store));
+    assert_eq!(
+        reopen(),
+        "it has data format 3, and this version of Guildhall reads formats 1 to 2"
+    );
 }
 
 #[tokio::test]
