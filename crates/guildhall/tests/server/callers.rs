@@ -179,7 +179,7 @@ const ROWS: &[Row] = &[
     ("AdminService/ListAuditEvents", ADMIN, owner),
 ];
 
-/// Made anew for each call.
+/// Made anew for each call that may change it.
 struct Scene<'a> {
     server: &'a Server,
     mail: &'a Mailpit,
@@ -310,16 +310,13 @@ fn every_call_answers_only_those_whom_it_is_for() {
         let other_listener =
             if method.starts_with("Admin") { &server.public } else { &server.admin };
         other_listener.refuses(ADMIN_KEY, method, json!({}), "unimplemented");
-        for (index, (caller, expected)) in CALLERS.into_iter().zip(outcomes.chars()).enumerate() {
-            let name = format!("p{row}-{index}");
-            let scene = Scene {
-                server: &server,
-                mail: &mail,
-                provider: &provider,
-                key: &arena,
-                owner: server.guest("arena", &name),
-                name,
-            };
+        let scene = |caller: usize| {
+            let name = format!("p{row}-{caller}");
+            let owner = server.guest("arena", &name);
+            Scene { server: &server, mail: &mail, provider: &provider, key: &arena, name, owner }
+        };
+        let mut call = |scene: &Scene, request: Value, index: usize| {
+            let (caller, expected) = (CALLERS[index], outcomes.as_bytes()[index] as char);
             let bearer = match caller {
                 "nobody" => String::new(),
                 "stranger" => server.guest("arena", &format!("stranger {row}")).token,
@@ -328,16 +325,28 @@ fn every_call_answers_only_those_whom_it_is_for() {
                 "farm's server" => farm.clone(),
                 _ => ADMIN_KEY.into(),
             };
-            let (request, before) = (request(&scene), scene.held());
             let (letter, reply) = outcome(&server, &bearer, method, request);
             if letter != expected {
                 faults.push(format!("{method} as {caller} should give {expected}: {reply}"));
             }
-            let is_outsider =
-                ["stranger", "farm's server"].contains(&caller) && *outcomes != ANYONE;
-            if (letter != '+' || is_outsider) && scene.held() != before {
-                faults.push(format!("{method} as {caller} changed the owner's account"));
-            }
+        };
+        let may_change = |index: &usize| {
+            let is_outsider = ["stranger", "farm's server"].contains(&CALLERS[*index]);
+            outcomes.as_bytes()[*index] == b'+' && (!is_outsider || *outcomes == ANYONE)
+        };
+        let (changing, harmless): (Vec<_>, Vec<_>) = (0..CALLERS.len()).partition(may_change);
+        for index in changing {
+            let scene = scene(index);
+            call(&scene, request(&scene), index);
+        }
+        // Calls that must change nothing can share one scene.
+        let Some(scene) = harmless.first().copied().map(scene) else { continue };
+        let (request, before) = (request(&scene), scene.held());
+        for index in harmless {
+            call(&scene, request.clone(), index);
+        }
+        if scene.held() != before {
+            faults.push(format!("{method} changed the owner's account for a caller who may not"));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -79,3 +79,18 @@ fn calls_that_change_nothing_store_nothing_lasting() {
     }
     assert_eq!(lasting(&mut server), before);
 }
+
+#[test]
+fn lowering_the_retention_makes_no_message_unread_again() {
+    let server = Server::start();
+    let (key, [ada, bob]) = game_with_players(&server);
+    let room = server.ok(&key, "ChatService/PutGameRoom", json!({"key": "all", "open": true}));
+    let room = string(&room["roomId"]);
+    let message = ada.say(&room, "kept for 90 days");
+    server.configure(json!({"chatRetentionSeconds": 1}));
+    bob.ok("ChatService/MarkRead", json!({"roomId": room, "messageId": message}));
+    let has_mark =
+        || server.read(&bob.token, &bob.home()).iter().any(|cell| cell["type"] == "read");
+    eventually("the mark has expired", || !has_mark());
+    assert_eq!(bob.unread(), 0);
+}

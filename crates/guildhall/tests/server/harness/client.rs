@@ -7,6 +7,8 @@ use tokio_tungstenite::tungstenite::{self, ClientRequestBuilder, Message, WebSoc
 
 use super::PATIENCE;
 
+const BUFFER_BYTES: usize = 8 * 1024;
+
 #[derive(Clone)]
 pub struct Http {
     pub address: String,
@@ -18,6 +20,8 @@ impl Http {
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
         // No idle connections, which a restart would leave dead.
         let config = config.timeout_global(Some(PATIENCE)).max_idle_connections(0);
+        // An unoptimised build takes longer to clear the usual buffers than to make a call.
+        let config = config.input_buffer_size(BUFFER_BYTES).output_buffer_size(BUFFER_BYTES);
         Self { address, agent: config.build().into() }
     }
 

@@ -4,7 +4,10 @@ use std::{process::Command, time::Duration};
 
 use guildhall_model::micros;
 
-use super::{Server, now, succeeds};
+use super::{Server, now};
+
+/// The loader itself replaces `$LIB`.
+const LIBRARY: &str = "/usr/$LIB/faketime/libfaketimeMT.so.1";
 
 pub const MINUTE: Duration = Duration::from_secs(60);
 pub const HOUR: Duration = Duration::from_secs(3600);
@@ -12,11 +15,15 @@ pub const DAY: Duration = Duration::from_secs(24 * 3600);
 
 /// Puts the date this far ahead whenever `command` is next started. Its timers are not changed.
 pub fn set_clock_ahead(command: &mut Command, ahead: Duration) {
-    // The wrapper knows where its library is, but it would stand between a test and the process.
-    let library =
-        succeeds(Command::new("faketime").args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"]));
-    command.env("LD_PRELOAD", library).env("FAKETIME", format!("+{}", ahead.as_secs()));
+    command.env("LD_PRELOAD", LIBRARY).env("FAKETIME", format!("+{}", ahead.as_secs()));
     command.env("FAKETIME_DONT_FAKE_MONOTONIC", "1").env("FAKETIME_FORCE_MONOTONIC_FIX", "0");
+}
+
+/// The library leaves these behind when its process is killed.
+pub fn remove_clock_files(pid: u32) {
+    for prefix in ["faketime_shm", "sem.faketime_sem"] {
+        drop(std::fs::remove_file(format!("/dev/shm/{prefix}_{pid}")));
+    }
 }
 
 /// How far ahead a clock must be to show that `age` has passed since the time `since`.

@@ -10,7 +10,7 @@ use std::{
 
 use tempfile::TempDir;
 
-use super::{Http, eventually, fresh_store};
+use super::{Http, eventually, fresh_store, remove_clock_files};
 
 pub const ADMIN_KEY: &str = "an admin key for tests";
 
@@ -57,6 +57,7 @@ impl Drop for Process {
     fn drop(&mut self) {
         drop(self.0.kill());
         drop(self.0.wait());
+        remove_clock_files(self.0.id());
     }
 }
 

@@ -70,6 +70,11 @@ fn live_long(mut database: Option<Database>) {
     for (day, mortals) in days.iter().copied().zip(mortals) {
         println!("Day {day}");
         let ahead = ahead_for_age(born, day * DAY);
+        // After a kill, a node on CQL waits out the old lease. Once is enough to try that.
+        if day != days[0] {
+            studio.server.signal("TERM");
+            studio.server.exit_status();
+        }
         studio.server.kill();
         if let Some(database) = &mut database {
             database.restart_ahead(ahead);
