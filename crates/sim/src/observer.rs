@@ -48,11 +48,13 @@ impl Drop for Observer {
     }
 }
 
+/// By type and key: the newest version that has been seen of a cell, and whether it is still held.
+type Seen = BTreeMap<(String, String), (Cell, bool)>;
+
 struct Watcher {
     world: Arc<World>,
     player: String,
-    /// The newest version that has been seen of each cell, and whether it is still held.
-    newest: BTreeMap<Topic, BTreeMap<(String, String), (Cell, bool)>>,
+    newest: BTreeMap<Topic, Seen>,
 }
 
 impl Watcher {

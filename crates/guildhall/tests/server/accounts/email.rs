@@ -145,8 +145,9 @@ fn without_a_mail_server_it_is_refused_or_printed() {
     assert_eq!(user.tokens["created"], true);
 }
 
+/// Only Linux takes `SSL_CERT_FILE`.
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "only Linux takes SSL_CERT_FILE")]
+#[ignore = "needs linux, mailpit"]
 fn the_operators_templates_go_out_over_tls_with_a_password() {
     let folder = certificate();
     let path = |name| folder.path().join(name).to_str().unwrap().to_owned();
