@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, future::poll_fn, sync::Arc, time::Duration};
 
 use guildhall_client::{Cell, Change, Live, Player, Reason, Transport};
-use guildhall_model::{Topic, micros};
+use guildhall_model::{Timestamp, Topic, micros};
 use parking_lot::Mutex;
 use tokio::{task::AbortHandle, time::Instant};
 
@@ -30,8 +30,12 @@ impl Observer {
     ) -> Self {
         let transport = if world.chance(0.5) { Transport::WebSocket } else { Transport::Grpc };
         let live = Arc::new(Mutex::new(player.connect(transport)));
-        let watcher =
-            Watcher { world: world.clone(), player: name.into(), newest: BTreeMap::new() };
+        let watcher = Watcher {
+            world: world.clone(),
+            player: name.into(),
+            newest: BTreeMap::new(),
+            checked_at: world.now(),
+        };
         let watching = world.runtime.spawn(watcher.watch(live.clone(), may_end)).abort_handle();
         Self { player: name.into(), live, watching }
     }
@@ -55,6 +59,8 @@ struct Watcher {
     world: Arc<World>,
     player: String,
     newest: BTreeMap<Topic, Seen>,
+    /// A cell that changes nothing visible may have come at any time since then.
+    checked_at: Timestamp,
 }
 
 impl Watcher {
@@ -83,6 +89,7 @@ impl Watcher {
             for name in live.topics() {
                 self.check(&Topic::trusted(name), live.versions(name).expect("it is listed"));
             }
+            self.checked_at = world.now();
         }
     }
 
@@ -114,7 +121,7 @@ impl Watcher {
             }
         }
         for cell in changed {
-            check_new(world, player, topic, cell);
+            check_new(world, player, topic, cell, self.checked_at);
             newest.insert((cell.r#type.clone(), cell.key.clone()), (cell.clone(), true));
         }
     }
@@ -136,7 +143,7 @@ fn may_vanish(world: &World, topic: &Topic, cell: &Cell) -> bool {
     })
 }
 
-fn check_new(world: &World, player: &str, topic: &Topic, cell: &Cell) {
+fn check_new(world: &World, player: &str, topic: &Topic, cell: &Cell, came_after: Timestamp) {
     let stored = world.database.lock().history.get(&version(topic, cell)).map(|(time, _)| *time);
     match stored {
         Some(time) => promises::check_access(world, player, topic, time),
@@ -144,7 +151,7 @@ fn check_new(world: &World, player: &str, topic: &Topic, cell: &Cell) {
             world.fail(format!("promise 1: {cell:?} of {topic} was shown before it was stored"))
         }
     }
-    let has_expired = !cell.is_live(world.now() - micros(SKEW_MAX + DELIVERY_MAX));
+    let has_expired = !cell.is_live(came_after - micros(SKEW_MAX + DELIVERY_MAX));
     if has_expired && !cell.value.is_empty() && world.ledger.lock().is_calm_since(Instant::now()) {
         world.fail(format!("{player} was sent {cell:?} of {topic}, which had expired"));
     }

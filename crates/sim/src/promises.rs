@@ -231,7 +231,9 @@ fn check_converged(
         let versions = live.versions(topic.as_str());
         let is_phantom = |held: &&Cell| {
             let is_live = !held.deleted && !may_have_expired(held, now);
-            is_live && database.cell(&topic, &held.r#type, &held.key).is_none()
+            // A lifetime from a clock that ran ahead ends on time in the store, and late for clients.
+            let may_end_late = held.expiry().is_some() && !ledger.are_jobs_on_time();
+            is_live && !may_end_late && database.cell(&topic, &held.r#type, &held.key).is_none()
         };
         if let Some(held) = versions.into_iter().flat_map(|cells| cells.iter()).find(is_phantom) {
             return Err(format!(

@@ -1,7 +1,7 @@
 //! Changing an account so that a crash at any step can be cleaned up: store a will, take claims,
 //! compare and set, project, release claims, tell the audit log and the player.
 
-use guildhall_model::{Result, Timestamp};
+use guildhall_model::{Result, Timestamp, Topic, limits::MARKER_HORIZON, micros, names::ACCESS};
 use guildhall_store::Versioned;
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +75,7 @@ pub async fn change(api: &Api, player: &str, mut decide: impl Decide) -> Result<
         let mut new = Versioned { version, value: tidied.clone() };
         let event = decide(&mut new.value, now)?;
         if new.value == tidied {
-            return Ok(tidied);
+            return finish_revocation(api, player, &tidied, now).await.map(|()| tidied);
         }
         let gained = new.value.claims().into_iter().filter(|claim| !old.value.holds(claim));
         let gained = Vec::from_iter(gained.cloned());
@@ -83,6 +83,24 @@ pub async fn change(api: &Api, player: &str, mut decide: impl Decide) -> Result<
             return Ok(new.value);
         }
     }
+}
+
+/// A retry of a ban or a sign-out finds nothing to change, though the node that took the first try
+/// may have been cut off before it told the player's connections.
+async fn finish_revocation(
+    api: &Api,
+    player: &str,
+    account: &Account,
+    now: Timestamp,
+) -> Result<()> {
+    if account.revoked_at + micros(MARKER_HORIZON) < now {
+        return Ok(());
+    }
+    let told = api.cell(&Topic::home(player), ACCESS, "").await?;
+    if told.is_none_or(|cell| cell.timestamp < account.revoked_at) {
+        api.post_all(account.project(player)).await?;
+    }
+    Ok(())
 }
 
 /// The same for someone else's change, which follows the account if it is merged meanwhile. Also
