@@ -124,6 +124,9 @@ impl Circle {
             let set = player.set_presence([("hiding", number.to_string())]);
             let is_set =
                 call(world, format!("{} sets hiding={number}", player.id()), set).await.is_ok();
+            if !is_set {
+                world.ledger.lock().failed_hidden_values.insert(format!("={number}"));
+            }
             let is_ordered = world.ledger.lock().are_clocks_right_since(started);
             *self.last_set.lock() = (is_set && is_ordered).then_some(number);
             if is_certain

@@ -20,6 +20,8 @@ pub struct Ledger {
     pub has_drained: bool,
     /// The greatest acknowledged number of each topic, type and key.
     pub acknowledged: BTreeMap<(Topic, String, String), u32>,
+    /// The values that calls which failed may have stored while their player was invisible.
+    pub failed_hidden_values: BTreeSet<String>,
     /// The ids of the acknowledged messages of each chat topic.
     pub messages: BTreeMap<Topic, BTreeSet<String>>,
     /// Who revoked whose access to what, and when. It holds until that same party may grant it.

@@ -256,6 +256,7 @@ fn check_converged(
             let is_enough = is_numbered
                 && number(held) >= ledger.acknowledged.get(&address).copied().unwrap_or(0);
             let is_unacknowledged = [SEEN, TYPING].contains(&stored.r#type.as_str())
+                || ledger.failed_hidden_values.contains(&stored.value)
                 || topic.is_log()
                     && !ledger.messages.get(&topic).is_some_and(|ids| ids.contains(&stored.r#type));
             if held != Some(stored) && !is_enough && !is_unacknowledged {
