@@ -109,10 +109,9 @@ impl Accounts {
                 !has_spare && self.spare.ending() != Some(Reason::SignedOut),
                 "4: a device that was signed out was not told so",
             ),
-            (
-                !is_merged && merged["state"] != "active" || deleted["state"] == "erasing",
-                "5: a merge or an erasure is stuck",
-            ),
+            (!is_merged && merged["state"] != "active", "5: a merge is stuck"),
+            // A wrong clock may have put off the next try.
+            (deleted["state"] == "erasing" && ledger.are_jobs_on_time(), "5: an erasure is stuck"),
             (
                 deleted["state"]["deleting"].is_object() && ledger.are_jobs_on_time(),
                 "5: an erasure that is due has not run",
