@@ -125,7 +125,7 @@ impl Accounts {
                 "5: a friend did not follow the merge",
             ),
             (
-                is_erased == is_friend(self.deleted.id()),
+                deleted["state"] != "erasing" && is_erased == is_friend(self.deleted.id()),
                 "5: a friendship does not match the erasure",
             ),
         ];
