@@ -1,8 +1,8 @@
 //! The keyspace's format version, and the upgrade from format 1.
 //!
-//! Format 2 keeps expiring values in a new column. It reads every row of format 1 as it is, so the
-//! upgrade only changes the version. A node of format 1 would not see the new column, so none may
-//! be running.
+//! Format 2 keeps expiring values in a new column, which `schema` has added by now. It reads every
+//! row of format 1 as it is, so no row is rewritten. A node of format 1 would not see the new column,
+//! so none may be running.
 
 use std::time::Duration;
 
