@@ -160,22 +160,22 @@ groups:
         expr: increase(guildhall_jobs_total{outcome="given_up"}[1h]) > 0 or (guildhall_jobs_total{outcome="given_up"} > 0 unless last_over_time(guildhall_jobs_total[1d] offset 1h))
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.instance }} has given up a job of the kind {{ $labels.kind }}. Read its log."
+          summary: "{{ $labels.instance }} has given up a task of the kind {{ $labels.kind }}. Read its log."
 
       - alert: GuildhallJobsLate
-        # The gauge keeps its last value while no job runs.
+        # The gauge keeps its last value while no task runs.
         expr: guildhall_jobs_late_seconds > 300 and on (job, instance) rate(guildhall_jobs_total[5m]) > 0
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.instance }} begins its jobs {{ $value | humanizeDuration }} late."
+          summary: "{{ $labels.instance }} begins its tasks {{ $value | humanizeDuration }} late."
 
       - alert: GuildhallTasksSetAside
         expr: guildhall_tasks_set_aside > 0
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.instance }} cannot read {{ $value }} jobs or clean-up steps. Run the release that stored them."
+          summary: "{{ $labels.instance }} cannot read {{ $value }} tasks or wills. Run the release that stored them."
 
       - alert: GuildhallMailFailing
         expr: increase(guildhall_mail_failures_total[15m]) > 2

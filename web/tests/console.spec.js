@@ -164,9 +164,13 @@ test.describe("on a new server", () => {
     await inspect(page, "games");
     const { playerId } = await game.signIn("player-7");
 
+    // The form has no fields for these settings, and must leave them as they are.
+    const unshown = { allowedWords: ["Scunthorpe"], maskWords: true, reservedTeamFields: ["name"] };
+    await server.admin.putGameSettings({ game: "comet-clash", ...unshown });
     await page.getByRole("link", { name: "comet-clash" }).click();
     await ask(page, "Edit", { "Allowed origins": "https://Play.example.com/\n\n" }, "Save");
     await expect(card(page, "Settings")).toContainText("https://play.example.com");
+    expect(await server.admin.getGameSettings({ game: "comet-clash" })).toMatchObject(unshown);
     await inspect(page, "game");
     await ask(page, "Revoke");
     await expect(page.getByText("This game has no key")).toBeVisible();

@@ -1,5 +1,5 @@
-//! What a player does with their account. A call that is refused with [`Reason::ProofNeeded`] works
-//! after signing in again.
+//! A player's calls about their own account. If a call fails with [`Reason::ProofNeeded`], sign in
+//! again and repeat it.
 
 use guildhall_model::{
     Error, Reason, Result,
@@ -15,34 +15,46 @@ use serde_json::Value;
 
 use crate::{Player, player::all_pages};
 
-/// What shows that a way in is the player's.
+/// A credential shows that a way in belongs to the player. Pass it to [`Player::link`].
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub enum Credential<'a> {
+    /// The player holds a device secret.
     Device {
+        /// The secret is a random string of 32 characters or more, which the device keeps.
         secret: &'a str,
     },
-    /// The code is from [`Player::send_link_code`].
+    /// The player can read the mail of an email address.
     Email {
+        /// The code was mailed to this address.
         address: &'a str,
+        /// This is the code that [`Player::send_link_code`] mailed.
         code: &'a str,
     },
+    /// The player has signed in at an OpenID Connect provider.
     Provider {
+        /// The provider issued this ID token.
         id_token: &'a str,
+        /// The token must contain this nonce. Leave it empty if you asked for none.
         nonce: &'a str,
     },
-    /// From [`crate::GameServer::external_proof`].
+    /// The game's server confirms that one of its own ids belongs to the player.
     External {
+        /// The proof comes from [`crate::GameServer::external_proof`] and lasts five minutes.
         proof: &'a str,
     },
 }
 
 impl Player {
+    /// Returns the player's account, with its ways in, friend code, settings and bans.
     pub async fn account(&self) -> Result<Account> {
         self.call(proto::ACCOUNT_SERVICE_GET_SPEC, GetAccountRequest {}).await
     }
 
-    /// Mails a code for [`Credential::Email`]. `language` is a tag such as `pt-BR`, or empty.
+    /// Mails a code for [`Credential::Email`]. The code lasts 15 minutes.
+    ///
+    /// `language` is a tag such as `pt-BR`, or empty. Fails with [`Reason::ProofNeeded`] if the
+    /// player must sign in again first.
     pub async fn send_link_code(&self, email: &str, language: &str) -> Result<()> {
         let request = SendCodeRequest { email: email.into(), language: language.into() };
         self.call::<SendCodeResponse>(proto::ACCOUNT_SERVICE_SEND_LINK_CODE_SPEC, request)
@@ -50,12 +62,17 @@ impl Player {
             .map(drop)
     }
 
-    /// Adds a way in.
+    /// Adds a way in, and returns the changed account.
+    ///
+    /// Fails with `AlreadyExists` if the way in belongs to another account. Fails with
+    /// [`Reason::ProofNeeded`] if the player must sign in again first.
     pub async fn link(&self, credential: Credential<'_>) -> Result<Account> {
         self.replace("", credential).await
     }
 
-    /// Unlinks one way in and links another in one step. This is how an email is changed.
+    /// Removes one way in and adds another in one step. Use it to change an email address.
+    ///
+    /// Fails with [`Reason::ProofNeeded`] if the player must sign in again first.
     pub async fn replace(&self, way_in_id: &str, credential: Credential<'_>) -> Result<Account> {
         let way_in = match credential {
             Credential::Device { secret } => DeviceSecret {
@@ -76,18 +93,28 @@ impl Player {
         self.call(proto::ACCOUNT_SERVICE_LINK_WAY_IN_SPEC, request).await
     }
 
+    /// Removes a way in, and ends the other sign-ins that came through it.
+    ///
+    /// The last way in cannot be removed. Fails with [`Reason::ProofNeeded`] if the player must
+    /// sign in again first.
     pub async fn unlink(&self, way_in_id: &str) -> Result<Account> {
         let request = UnlinkWayInRequest { id: way_in_id.into() };
         self.call(proto::ACCOUNT_SERVICE_UNLINK_WAY_IN_SPEC, request).await
     }
 
-    /// A code to type into another device within ten minutes. It replaces any earlier one.
+    /// Creates a code that signs another device in to this account.
+    ///
+    /// The code works once, lasts ten minutes and replaces any earlier transfer code. Fails with
+    /// [`Reason::ProofNeeded`] if the player must sign in again first.
     pub async fn create_transfer_code(&self) -> Result<TransferCode> {
         let request = CreateCodesRequest { client_id: self.client_id() };
         self.call(proto::ACCOUNT_SERVICE_CREATE_TRANSFER_CODE_SPEC, request).await
     }
 
-    /// Codes to write down, each good once. They replace any earlier ones.
+    /// Creates ten backup codes for the player to write down.
+    ///
+    /// Each code works once. They replace all earlier backup codes. Fails with
+    /// [`Reason::ProofNeeded`] if the player must sign in again first.
     pub async fn create_backup_codes(&self) -> Result<Vec<String>> {
         let request = CreateCodesRequest { client_id: self.client_id() };
         let BackupCodes { codes } =
@@ -95,13 +122,16 @@ impl Player {
         Ok(codes)
     }
 
+    /// Returns the devices on which the player is signed in. The one seen last comes first.
     pub async fn devices(&self) -> Result<Vec<Device>> {
         let ListDevicesResponse { devices } =
             self.call(proto::ACCOUNT_SERVICE_LIST_DEVICES_SPEC, ListDevicesRequest {}).await?;
         Ok(devices)
     }
 
-    /// Ends a device's sign-ins, and its secret stops being a way in.
+    /// Ends a device's sign-ins. The device's secret stops being a way in.
+    ///
+    /// Fails with [`Reason::ProofNeeded`] if the player must sign in again first.
     pub async fn sign_out_device(&self, device_id: &str) -> Result<()> {
         let request = SignOutDeviceRequest { id: device_id.into() };
         self.call::<SignOutResponse>(proto::ACCOUNT_SERVICE_SIGN_OUT_DEVICE_SPEC, request)
@@ -109,12 +139,15 @@ impl Player {
             .map(drop)
     }
 
+    /// Signs out every device except this one. Their secrets stop being ways in.
+    ///
+    /// Fails with [`Reason::ProofNeeded`] if the player must sign in again first.
     pub async fn sign_out_other_devices(&self) -> Result<()> {
         let spec = proto::ACCOUNT_SERVICE_SIGN_OUT_OTHER_DEVICES_SPEC;
         self.call::<SignOutResponse>(spec, SignOutRequest {}).await.map(drop)
     }
 
-    /// Ends this sign-in. The device's secret stays a way in.
+    /// Ends this sign-in. The device's secret can still be used to sign in again.
     pub async fn sign_out(&self) -> Result<()> {
         match self.call(proto::ACCOUNT_SERVICE_SIGN_OUT_SPEC, SignOutRequest {}).await {
             Err(error) if Reason::of(&error) != Some(Reason::SignedOut) => Err(error),
@@ -122,8 +155,11 @@ impl Player {
         }
     }
 
-    /// Moves another account into this one. `keep` has a game and the id to keep there, for each
-    /// game in which both have one; without it the refusal is [`Reason::ChoiceNeeded`].
+    /// Moves another account into this one. A merge cannot be undone.
+    ///
+    /// If both accounts have an external id in the same game, `keep` must name that game and the id
+    /// to keep. Otherwise the call fails with [`Reason::ChoiceNeeded`]. It fails with
+    /// [`Reason::ProofNeeded`] if either player must sign in again first.
     pub async fn merge(&self, other: &Player, keep: &[(&str, &str)]) -> Result<Account> {
         let request = MergeRequest {
             other_access_token: other.tokens().await?.access_token,
@@ -132,7 +168,9 @@ impl Player {
         self.call(proto::ACCOUNT_SERVICE_MERGE_SPEC, request).await
     }
 
-    /// Everything held about the player, as JSON.
+    /// Returns everything that Guildhall stores about the player, as JSON.
+    ///
+    /// Fails with [`Reason::ProofNeeded`] if the player must sign in again first.
     pub async fn export(&self) -> Result<String> {
         join_export(|page_token| {
             self.call(proto::ACCOUNT_SERVICE_EXPORT_SPEC, ExportRequest { page_token })
@@ -140,10 +178,15 @@ impl Player {
         .await
     }
 
-    /// Closes the account. [`crate::Endpoint::deletion`] says when it has been erased.
+    /// Closes the account at once. Guildhall erases it when the undo period is over, which is after
+    /// 30 days by default.
+    ///
+    /// [`crate::Endpoint::deletion`] reports the progress. Fails with [`Reason::ProofNeeded`] if
+    /// the player must sign in again first.
     pub async fn delete(&self) -> Result<Deletion> {
         match self.call(proto::ACCOUNT_SERVICE_DELETE_SPEC, DeleteAccountRequest {}).await {
-            // An attempt whose reply was lost may be what ended the sign-in.
+            // An earlier attempt may have deleted the account, although its reply was lost. That
+            // would have ended the sign-in.
             Err(error) if Reason::of(&error) == Some(Reason::SignedOut) => {
                 let deletion = self.endpoint().deletion(self.id()).await?;
                 if deletion.state == "none" { Err(error) } else { Ok(deletion) }

@@ -1,4 +1,4 @@
-//! Whoever makes a call that both a player and a game's server may make.
+//! Lets the calls on rooms and teams run as either a player or a game's server.
 
 use connectrpc::Spec;
 use guildhall_model::Result;
@@ -23,7 +23,7 @@ impl Actor {
         }
     }
 
-    /// Stamps a request, and sends it.
+    /// Gives a request a timestamp, and sends it.
     pub async fn call_stamped<R: Reply>(&self, spec: Spec, request: impl Stamped) -> Result<R> {
         match self {
             Self::Player(player) => player.call_stamped(spec, request).await,

@@ -1,4 +1,5 @@
-//! One HTTP/2 connection, made when it is first needed and again when it breaks.
+//! A channel is one HTTP/2 connection. It connects when it is first needed, and again after the
+//! connection breaks.
 
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ use crate::tls::Tls;
 #[derive(Clone)]
 pub struct Channel {
     pub env: Env,
-    /// `HOST:PORT`.
+    /// The address has the form `HOST:PORT`.
     pub address: Arc<str>,
     pub tls: Option<Tls>,
     sender: Arc<Mutex<Option<http2::SendRequest<ClientBody>>>>,
@@ -29,7 +30,7 @@ impl Channel {
         Self { env, address: address.into(), tls, sender: Arc::default() }
     }
 
-    /// `protocol` is its name in ALPN.
+    /// Opens a new socket to the server. `protocol` is the ALPN name that TLS offers.
     pub async fn open_socket(&self, protocol: &str) -> Result<Socket> {
         let socket = match (self.env.connect(&self.address).await, &self.tls) {
             (Ok(socket), Some(tls)) => Box::pin(tls.secure(socket, protocol)).await,

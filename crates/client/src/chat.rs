@@ -1,4 +1,4 @@
-//! Rooms and their messages.
+//! The calls about rooms and their messages.
 
 use connectrpc::Spec;
 use guildhall_model::{
@@ -8,7 +8,7 @@ use guildhall_model::{
 
 use crate::{GameServer, Player, actor::Actor, endpoint::Request, player::all_pages};
 
-/// The calls on one room. Its live state is in [`crate::Live`].
+/// A `RoomRef` makes the calls on one chat room. [`crate::Live`] has the room's live state.
 #[derive(Clone)]
 pub struct RoomRef {
     pub(crate) actor: Actor,
@@ -16,11 +16,14 @@ pub struct RoomRef {
 }
 
 impl Player {
-    /// Makes no call.
+    /// Returns a handle to the room with this id. It sends nothing, so it does not check the id.
     pub fn room(&self, room_id: &str) -> RoomRef {
         RoomRef { actor: Actor::Player(self.clone()), id: room_id.into() }
     }
 
+    /// Opens the direct chat with another player. The same two players always get the same room.
+    ///
+    /// The other player sees the room when its first message arrives.
     pub async fn open_direct(&self, player_id: &str) -> Result<RoomRef> {
         let request = OpenDirectRequest { player_id: player_id.into() };
         Ok(self.room(
@@ -31,6 +34,9 @@ impl Player {
         ))
     }
 
+    /// Creates a group chat that this player leads.
+    ///
+    /// A group is visible in all games and has up to 500 members.
     pub async fn create_group(&self, name: &str) -> Result<RoomRef> {
         let request = CreateGroupRequest { name: name.into(), client_id: self.client_id() };
         Ok(self.room(
@@ -41,7 +47,9 @@ impl Player {
         ))
     }
 
-    /// Unlike [`crate::Live::rooms`], it also counts what is unread in idle rooms.
+    /// Fetches the player's rooms in this game, with their unread counts.
+    ///
+    /// Unlike [`crate::Live::rooms`], it also counts the unread messages of idle direct rooms.
     pub async fn rooms(&self) -> Result<Vec<Room>> {
         all_pages(|page_token| async {
             let page: ListRoomsResponse = self
@@ -54,12 +62,16 @@ impl Player {
 }
 
 impl GameServer {
-    /// One of this game's rooms or teams. Makes no call.
+    /// Returns a handle to one of this game's rooms, or to the room of one of its teams.
+    ///
+    /// It sends nothing, so it does not check the id.
     pub fn room(&self, room_id: &str) -> RoomRef {
         RoomRef { actor: Actor::Game(self.clone()), id: room_id.into() }
     }
 
-    /// Makes or changes the room with this key. Every player of the game is in one that is `open`.
+    /// Creates or changes one of the game's rooms. The same key always gives the same room.
+    ///
+    /// If `open` is true, every player of the game is in the room without being added.
     pub async fn put_room(&self, key: &str, name: &str, open: bool) -> Result<RoomRef> {
         let request = PutGameRoomRequest { key: key.into(), name: name.into(), open };
         Ok(self.room(
@@ -70,6 +82,8 @@ impl GameServer {
         ))
     }
 
+    /// Adds a player to one of the game's rooms, or changes their role there.
+    ///
     /// The role is `member` or `moderator`.
     pub async fn add_to_room(&self, room_id: &str, player_id: &str, role: &str) -> Result<()> {
         let request = RoomRoleRequest {
@@ -80,6 +94,7 @@ impl GameServer {
         self.room(room_id).call(proto::CHAT_SERVICE_ADD_MEMBER_SPEC, request).await
     }
 
+    /// Deletes a room that [`Self::put_room`] created.
     pub async fn delete_room(&self, room_id: &str) -> Result<()> {
         self.room(room_id)
             .call(
@@ -91,18 +106,26 @@ impl GameServer {
 }
 
 impl RoomRef {
+    /// Returns the room's id.
     pub fn id(&self) -> &str {
         &self.id
     }
 
-    /// Returns the message's id.
+    /// Sends a message of up to 4,000 bytes, and returns its id.
+    ///
+    /// Fails with [`crate::Reason::Muted`] if the player is muted, and with
+    /// [`crate::Reason::Filtered`] if the text has a word that the game blocks.
     pub async fn send(&self, text: &str) -> Result<String> {
         self.send_with(text, "", "").await
     }
 
-    /// With metadata, or the id of the message that it answers, or both.
+    /// Sends a message like [`Self::send`], with metadata or as a reply.
+    ///
+    /// `metadata` is up to 2,000 bytes of the game's own text. `reply_to` is the id of the message
+    /// that this one answers. Either may be empty.
     pub async fn send_with(&self, text: &str, metadata: &str, reply_to: &str) -> Result<String> {
-        let (room_id, client_id) = (self.id.clone(), self.actor.client_id());
+        let room_id = self.id.clone();
+        let client_id = self.actor.client_id();
         let request = SendRequest {
             room_id,
             client_id,
@@ -117,7 +140,9 @@ impl RoomRef {
             .message_id)
     }
 
-    /// Replaces those of the two that are given.
+    /// Replaces a message's text, its metadata, or both. A part that is `None` does not change.
+    ///
+    /// A player can edit only their own messages.
     pub async fn edit(
         &self,
         message_id: &str,
@@ -137,11 +162,16 @@ impl RoomRef {
             .map(drop)
     }
 
+    /// Deletes a message for everyone.
+    ///
+    /// The author, moderators, the leader and the game's server may do this.
     pub async fn delete(&self, message_id: &str) -> Result<()> {
         self.call(proto::CHAT_SERVICE_DELETE_SPEC, self.message(message_id)).await
     }
 
-    /// Adds a reaction, or takes it back.
+    /// Adds the player's reaction to a message, or removes it if `is_on` is false.
+    ///
+    /// `emoji` may also be any short name for which the game has a picture.
     pub async fn react(&self, message_id: &str, emoji: &str, is_on: bool) -> Result<()> {
         let request = ReactRequest {
             room_id: self.id.clone(),
@@ -156,7 +186,9 @@ impl RoomRef {
             .map(drop)
     }
 
-    /// It lasts for six seconds, so call it every few while the player types.
+    /// Shows or stops showing the player as typing. A game's own rooms do not show typing.
+    ///
+    /// The mark lasts six seconds, so repeat the call every few seconds while the player types.
     pub async fn set_typing(&self, is_typing: bool) -> Result<()> {
         self.call(
             proto::CHAT_SERVICE_SET_TYPING_SPEC,
@@ -165,23 +197,32 @@ impl RoomRef {
         .await
     }
 
+    /// Marks a message and all earlier ones as read, on all of the player's devices.
+    ///
+    /// The mark never moves back.
     pub async fn mark_read(&self, message_id: &str) -> Result<()> {
         self.call(proto::CHAT_SERVICE_MARK_READ_SPEC, self.message(message_id)).await
     }
 
-    /// A page before a message, or the newest for an empty id. Newest first; empty at the beginning.
+    /// Returns up to 50 messages that came before a message, newest first.
+    ///
+    /// Pass an empty id to get the room's newest messages. An empty result means that there are no
+    /// earlier messages.
     pub async fn before(&self, message_id: &str) -> Result<Vec<ChatMessage>> {
         self.history(HistoryRequest { before: message_id.into(), ..Default::default() }).await
     }
 
-    /// A page after a message. Oldest first; empty at the end.
+    /// Returns up to 50 messages that came after a message, oldest first.
+    ///
+    /// An empty result means that there are no later messages.
     pub async fn after(&self, message_id: &str) -> Result<Vec<ChatMessage>> {
         self.history(HistoryRequest { after: message_id.into(), ..Default::default() }).await
     }
 
     /// Reports a message's author to the moderators, with a copy of the messages around it.
     pub async fn report(&self, message_id: &str, reason: &str) -> Result<()> {
-        let (room_id, client_id) = (self.id.clone(), self.actor.client_id());
+        let room_id = self.id.clone();
+        let client_id = self.actor.client_id();
         let request = ReportRequest {
             room_id,
             client_id,
@@ -195,6 +236,7 @@ impl RoomRef {
             .map(drop)
     }
 
+    /// Fetches all members of the room, with their roles.
     pub async fn members(&self) -> Result<Vec<Member>> {
         all_pages(|page_token| async {
             let request = ListMembersRequest { room_id: self.id.clone(), page_token };
@@ -205,25 +247,31 @@ impl RoomRef {
         .await
     }
 
+    /// Invites a player to a group. Only moderators and the leader may do this.
     pub async fn invite(&self, player_id: &str) -> Result<()> {
         self.call(proto::CHAT_SERVICE_INVITE_SPEC, self.member(player_id)).await
     }
 
-    /// Accepts an invitation to a group.
+    /// Accepts an invitation to a group. Fails with [`crate::Reason::Full`] if the group is full.
     pub async fn join(&self) -> Result<()> {
         self.call(proto::CHAT_SERVICE_JOIN_SPEC, RoomRequest { room_id: self.id.clone() }).await
     }
 
-    /// Also declines an invitation.
+    /// Leaves the room, or declines an invitation to it.
+    ///
+    /// A direct room comes back with its next message.
     pub async fn leave(&self) -> Result<()> {
         self.call(proto::CHAT_SERVICE_LEAVE_SPEC, RoomRequest { room_id: self.id.clone() }).await
     }
 
+    /// Removes a member whose role is lower than the caller's, or withdraws an invitation.
     pub async fn kick(&self, player_id: &str) -> Result<()> {
         self.call(proto::CHAT_SERVICE_KICK_SPEC, self.member(player_id)).await
     }
 
-    /// The role is `member`, `moderator` or `leader`.
+    /// Sets a group member's role to `member`, `moderator` or `leader`.
+    ///
+    /// Only the leader may do this. A leader who names a new leader becomes a moderator.
     pub async fn set_role(&self, player_id: &str, role: &str) -> Result<()> {
         let request = RoomRoleRequest {
             room_id: self.id.clone(),
@@ -233,6 +281,7 @@ impl RoomRef {
         self.call(proto::CHAT_SERVICE_SET_ROLE_SPEC, request).await
     }
 
+    /// Gives a group a new name of up to 64 characters. Only moderators and the leader may do this.
     pub async fn rename(&self, name: &str) -> Result<()> {
         self.call(
             proto::CHAT_SERVICE_RENAME_SPEC,

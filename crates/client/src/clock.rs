@@ -6,10 +6,12 @@ use tokio::time::Instant;
 
 use crate::endpoint::Request;
 
-/// More than this between the wall clock and the monotonic one means a sleep or a changed clock.
+/// If the wall clock and the monotonic clock drift further apart than this, the device has slept or
+/// its clock was changed.
 const JUMP_MAX: Duration = Duration::from_secs(2);
 
-/// The server's time, as last heard plus the time since. The device's own date plays no part.
+/// Estimates the server's time: the last time that the server sent, plus the time since then. The
+/// device's own date is not used.
 #[derive(Clone, Copy)]
 pub struct Clock {
     server_time: Timestamp,
@@ -34,7 +36,8 @@ impl Clock {
         self.heard_at.elapsed()
     }
 
-    /// The monotonic clock stands still while a device sleeps, so the time must be asked again.
+    /// Returns true if the server's time must be fetched again. The monotonic clock stops while a
+    /// device sleeps, so the estimate is then wrong.
     pub fn has_jumped(&self, env: &Env) -> bool {
         (env.now() - self.wall_time - micros(self.age())).abs() > micros(JUMP_MAX)
     }
@@ -43,14 +46,14 @@ impl Clock {
         self.server_time + micros(self.age())
     }
 
-    /// Above every earlier stamp, so that changes win in the order they were made.
+    /// Returns a timestamp greater than every earlier one, so that a later change wins.
     pub fn stamp(&mut self) -> Timestamp {
         self.last_stamp = self.now().max(self.last_stamp + 1);
         self.last_stamp
     }
 }
 
-/// A player's request that has a `timestamp`.
+/// A request implements this trait if it has a `timestamp` field.
 pub(crate) trait Stamped: Request {
     fn with_stamp(self, timestamp: Timestamp) -> Self;
 }

@@ -1,4 +1,4 @@
-//! Friends, and who may reach the player.
+//! The calls about friends, and about who may contact the player.
 
 use connectrpc::Spec;
 use guildhall_model::{
@@ -10,11 +10,12 @@ use guildhall_model::{
 use crate::{Player, player::all_pages};
 
 impl Player {
+    /// Sends a friend request. Two players who ask each other become friends.
     pub async fn request_friend(&self, player_id: &str) -> Result<()> {
         self.relate(proto::FRIEND_SERVICE_REQUEST_SPEC, player_id).await
     }
 
-    /// Returns the other player's id.
+    /// Sends a friend request to the player with this handle, and returns that player's id.
     pub async fn request_friend_by_handle(&self, handle: &str) -> Result<String> {
         self.act(
             proto::FRIEND_SERVICE_REQUEST_SPEC,
@@ -23,7 +24,7 @@ impl Player {
         .await
     }
 
-    /// Returns the other player's id.
+    /// Sends a friend request to the player with this friend code, and returns that player's id.
     pub async fn request_friend_by_code(&self, code: &str) -> Result<String> {
         self.act(
             proto::FRIEND_SERVICE_REQUEST_SPEC,
@@ -32,15 +33,17 @@ impl Player {
         .await
     }
 
+    /// Accepts the friend request that another player sent.
     pub async fn accept_friend(&self, player_id: &str) -> Result<()> {
         self.relate(proto::FRIEND_SERVICE_ACCEPT_SPEC, player_id).await
     }
 
+    /// Declines the friend request that another player sent. An existing friendship stays.
     pub async fn decline_friend(&self, player_id: &str) -> Result<()> {
         self.relate(proto::FRIEND_SERVICE_DECLINE_SPEC, player_id).await
     }
 
-    /// If it has been accepted meanwhile, the friendship stays.
+    /// Withdraws a friend request. If it has already been accepted, the friendship stays.
     pub async fn cancel_friend_request(&self, player_id: &str) -> Result<()> {
         self.relate(proto::FRIEND_SERVICE_CANCEL_SPEC, player_id).await
     }
@@ -50,16 +53,21 @@ impl Player {
         self.relate(proto::FRIEND_SERVICE_REMOVE_SPEC, player_id).await
     }
 
+    /// Blocks another player, and ends any friendship or friend request between the two.
+    ///
+    /// The blocked player's requests, invitations and direct messages no longer arrive.
     pub async fn block(&self, player_id: &str) -> Result<()> {
         self.relate(proto::FRIEND_SERVICE_BLOCK_SPEC, player_id).await
     }
 
+    /// Removes a block. It does not bring back an earlier friendship.
     pub async fn unblock(&self, player_id: &str) -> Result<()> {
         self.relate(proto::FRIEND_SERVICE_UNBLOCK_SPEC, player_id).await
     }
 
-    /// All the player's friends, requests or blocks, with cards. A [`crate::Live`] knows the ids
-    /// without a call.
+    /// Fetches all players who have this relation to the player, with their cards.
+    ///
+    /// If you need only the ids, a [`crate::Live`] has them without a call.
     pub async fn list(&self, relation: Relation) -> Result<Vec<Friend>> {
         all_pages(|page_token| async {
             let request = ListFriendsRequest { page_token, relation: relation.as_str().into() };
@@ -70,6 +78,7 @@ impl Player {
         .await
     }
 
+    /// Fetches the friends that this player shares with another player.
     pub async fn mutual_friends(&self, player_id: &str) -> Result<Vec<Friend>> {
         all_pages(|page_token| async {
             let request = ListMutualFriendsRequest { player_id: player_id.into(), page_token };
@@ -80,7 +89,9 @@ impl Player {
         .await
     }
 
-    /// Those met in the matches that games' servers have recorded, newest first.
+    /// Fetches the last 100 players whom this player met in matches, newest first.
+    ///
+    /// Only matches that a game's server has recorded count.
     pub async fn recent_players(&self) -> Result<Vec<RecentPlayer>> {
         Ok(self
             .call::<ListRecentPlayersResponse>(
@@ -91,12 +102,15 @@ impl Player {
             .players)
     }
 
-    /// Changes the fields that are given. The SDK stamps it.
+    /// Changes the given settings in all games, and returns all settings.
+    ///
+    /// The settings say who may contact the player, and whether the player is invisible. The SDK
+    /// fills in `timestamp`.
     pub async fn update_settings(&self, changes: UpdateSettingsRequest) -> Result<PlayerSettings> {
         self.call_stamped(proto::PROFILE_SERVICE_UPDATE_SETTINGS_SPEC, changes).await
     }
 
-    /// Reports a player to the moderators. [`crate::RoomRef::report`] adds the messages.
+    /// Reports a player to the moderators. Use [`crate::RoomRef::report`] to include messages.
     pub async fn report(&self, player_id: &str, reason: &str) -> Result<()> {
         let request = ReportRequest {
             player_id: player_id.into(),

@@ -1,4 +1,4 @@
-//! Notifications. [`crate::Live::inbox`] lists them.
+//! The calls about notifications. [`crate::Live::inbox`] lists the notifications.
 
 use connectrpc::Spec;
 use guildhall_model::{
@@ -11,10 +11,14 @@ use crate::{GameServer, Player};
 const IDS_PER_CALL: usize = 100;
 
 impl Player {
+    /// Marks notifications as read. Ids that are no longer in the inbox are ignored.
     pub async fn mark_notifications_read(&self, ids: &[&str]) -> Result<()> {
         self.mark(proto::INBOX_SERVICE_MARK_READ_SPEC, ids).await
     }
 
+    /// Hides notifications on all of the player's devices.
+    ///
+    /// A dismissed request or invitation can still be accepted.
     pub async fn dismiss_notifications(&self, ids: &[&str]) -> Result<()> {
         self.mark(proto::INBOX_SERVICE_DISMISS_SPEC, ids).await
     }
@@ -29,7 +33,10 @@ impl Player {
 }
 
 impl GameServer {
-    /// Puts a message in a player's inbox, until a time or for 30 days. Returns its id.
+    /// Puts a notification in a player's inbox, and returns its id.
+    ///
+    /// It stays until the time `until`, or for 30 days by default. The text may have 4,000 bytes
+    /// and the metadata 2,000.
     pub async fn notify(
         &self,
         player_id: &str,
@@ -37,8 +44,9 @@ impl GameServer {
         metadata: &str,
         until: Option<Timestamp>,
     ) -> Result<String> {
-        let (player_id, expires_at, client_id) =
-            (player_id.into(), until.unwrap_or(0), self.client_id());
+        let player_id = player_id.into();
+        let expires_at = until.unwrap_or(0);
+        let client_id = self.client_id();
         let request = NotifyRequest {
             player_id,
             text: text.into(),

@@ -1,13 +1,33 @@
 //! The Rust SDK for Guildhall.
 //!
-//! An [`Endpoint`] is a server. From it come a [`Player`], a [`GameServer`] or an [`Admin`], whose
-//! calls are retried safely until they succeed, are refused, or run out of patience.
-//! [`Player::connect`] gives a [`Live`] copy of the player's topics, which yields typed
-//! [`Change`]s and reconnects by itself.
+//! Start with an [`Endpoint`], which is the address of a server. It creates a [`Player`] for a
+//! game's client, a [`GameServer`] for a game's own server, or an [`Admin`] for an operator.
+//! [`Player::connect`] returns a [`Live`], which keeps a copy of what the player can see and
+//! reports each [`Change`].
+//!
+//! # Terms
+//!
+//! - A **cell** is one text value with a timestamp. A type and a key identify it in its topic.
+//! - A **topic** is a named set of cells. The server decides which topics a player follows.
+//! - A **way in** is a method of signing in, such as a device secret or an email address.
+//! - An **external id** is a game's own id for a player.
+//! - A **card** is a player's public profile: a display name, an avatar and a handle.
+//!
+//! Times are microseconds since 1970.
+//!
+//! # Errors
+//!
+//! After a temporary failure, the SDK safely repeats a call for up to [`Endpoint::patience`].
+//! An [`Error`] has an [`ErrorCode`]. If the server has refused the call, [`Reason::of`] says why,
+//! and [`Reason::fields`] gives the values with which a game can explain it in any language.
+//!
+//! # Example
 //!
 //! ```no_run
 #![doc = include_str!("../examples/friends.rs")]
 //! ```
+
+#![warn(missing_docs)]
 
 mod account;
 mod actor;
@@ -18,6 +38,7 @@ mod clock;
 mod endpoint;
 mod friends;
 mod game_server;
+mod gifts;
 mod inbox;
 mod live;
 mod player;
@@ -27,15 +48,18 @@ mod replica;
 mod session;
 mod sign_in;
 mod stream;
+mod stream_calls;
 mod teams;
 mod tls;
 mod verifier;
 mod views;
+mod webhook_verifier;
 
 pub use guildhall_env::Env;
 pub use guildhall_model::{
     Cell, CellMap, Error, ErrorCode, Reason, Result, names::Relation, proto,
 };
+pub use http::HeaderMap;
 
 pub use self::{
     account::Credential,
@@ -50,4 +74,5 @@ pub use self::{
     stream::Transport,
     teams::TeamRef,
     verifier::{Identity, Roster, RosterMember, Verifier},
+    webhook_verifier::WebhookVerifier,
 };

@@ -1,4 +1,5 @@
-//! The event stream: a task that stays connected, and the copy that its frames keep current.
+//! A background task keeps the event stream connected. The frames that it receives keep the local
+//! copy current.
 
 use std::{
     collections::VecDeque,
@@ -16,7 +17,6 @@ use guildhall_env::Backoff;
 use guildhall_model::{
     Error, ErrorCode, Reason, Result,
     proto::{ClientFrame, Event, Hello, Renew, event::Kind},
-    retry,
 };
 use tokio::{
     sync::{mpsc, oneshot},
@@ -27,23 +27,29 @@ use crate::{
     Change, Replica, Transport,
     endpoint::retry_delay,
     session::Session,
-    stream::{self, Incoming, Outgoing},
+    stream::{self, Incoming},
+    stream_calls::{StreamCalls, error_of},
 };
 
-/// With this many frames untaken the task stops reading, and the server syncs it later.
+/// The task stops reading when this many frames wait for the game. The server later sends a
+/// snapshot in place of the missed updates.
 const QUEUED_FRAMES_MAX: usize = 32;
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 const RENEWAL_PAUSE_MIN: Duration = Duration::from_millis(250);
 
 enum Signal {
     Events(Vec<Event>),
-    /// It is answered with digests, which are right only once every earlier event has been applied.
+    /// The connection was lost. `Live` answers through the sender with its digests, for the next
+    /// hello. They are correct only after it has applied every earlier event.
     Disconnected(Error, oneshot::Sender<Vec<u8>>),
     Ended(Error),
 }
 
-/// A player's connection, and their copy of the topics it follows. It dereferences to that
-/// [`Replica`], which changes only while the next change is being asked for.
+/// A `Live` holds a player's event stream and a copy of the topics that the player follows.
+///
+/// It reconnects by itself until it is dropped, and it dereferences to its [`Replica`]. The copy
+/// changes only inside [`Self::next`], [`Self::try_next`] and [`Self::poll_next`], so call one of
+/// them regularly.
 pub struct Live {
     pub(crate) session: Arc<Session>,
     signals: mpsc::Receiver<Signal>,
@@ -65,22 +71,25 @@ impl Live {
             }
         });
         Self {
+            replica: Replica::with_window(session.endpoint.message_window as usize),
             session,
             signals,
-            replica: Replica::default(),
             changes: VecDeque::new(),
             ended: None,
             expiry_timer: None,
         }
     }
 
-    /// Waits for the next change. An error is final: the player is signed out or banned, as
-    /// [`Reason::of`] says. Cancelling the wait loses nothing.
+    /// Waits for the next change. Cancelling the wait loses no change.
+    ///
+    /// An error is final. [`Reason::of`] says whether the player was signed out or banned.
     pub async fn next(&mut self) -> Result<Change> {
         poll_fn(|cx| self.poll_next(cx)).await
     }
 
-    /// Like [`Self::next`] without waiting, for a game's frame loop.
+    /// Returns the next change without waiting, or `None` if there is none yet.
+    ///
+    /// Use it in a game's frame loop. An error is final, as in [`Self::next`].
     pub fn try_next(&mut self) -> Result<Option<Change>> {
         if self.changes.is_empty() {
             self.replica.advance(self.session.now(), &mut self.changes);
@@ -96,7 +105,7 @@ impl Live {
         }
     }
 
-    /// Like [`Self::next`], for code that polls.
+    /// Polls for the next change. Use it to write your own future or stream.
     pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Result<Change>> {
         loop {
             if let Some(next) = self.try_next().transpose() {
@@ -189,49 +198,101 @@ impl Connector {
         let opening = Box::pin(timeout(CONNECT_DEADLINE, stream::open(endpoint, self.transport)));
         let (mut outgoing, incoming) =
             opening.await.map_err(|late| endpoint.channel.unreachable(late))??;
-        let hello =
-            Hello { access_token: token.into(), digests: digests.try_recv().unwrap_or_default() };
+        let hello = Hello {
+            access_token: token.into(),
+            digests: digests.try_recv().unwrap_or_default(),
+            wants_welcome: true,
+            log_window: endpoint.message_window,
+        };
         drop(digests);
-        // If sending fails, the incoming half says why.
-        drop(outgoing.send(ClientFrame { kind: hello.into() }).await);
-        tokio::select! {
+        let (frames, mut frames_to_send) = mpsc::unbounded_channel();
+        drop(frames.send(ClientFrame { kind: hello.into() }));
+        let send = async {
+            while let Some(frame) = frames_to_send.recv().await {
+                // A failure to send is ignored, because the incoming half then reports the cause.
+                drop(outgoing.send(frame).await);
+            }
+        };
+        let calls = Arc::new(StreamCalls::new(frames.clone()));
+        self.session.add_stream(&calls);
+
+        let mut backlog = VecDeque::new();
+        let ended = tokio::select! {
             biased;
-            result = self.receive(incoming, backoff) => result,
-            result = self.renew(outgoing, token.into()) => result,
+            () = send => unreachable!("this function has a sender"),
+            ended = self.receive(incoming, &calls, &mut backlog, backoff) => ended,
+            ended = self.renew(&frames, token.into()) => ended,
+        };
+        // The calls that are still waiting are now retried over HTTP.
+        drop(calls);
+        for events in backlog {
+            self.signal(Signal::Events(events)).await;
         }
+        ended
     }
 
-    async fn receive(&self, mut incoming: Incoming, backoff: &mut Backoff) -> Result<Infallible> {
+    /// Passes events to the game, and replies to their callers. `backlog` has the events that the
+    /// game has no room for yet.
+    async fn receive(
+        &self,
+        mut incoming: Incoming,
+        calls: &StreamCalls,
+        backlog: &mut VecDeque<Vec<Event>>,
+        backoff: &mut Backoff,
+    ) -> Result<Infallible> {
+        let mut is_welcome = false;
+        let mut is_stale = false;
         loop {
-            let events = incoming.next().await.expect("the stream is endless")?.events;
-            for event in &events {
-                match &event.kind {
-                    Some(Kind::Ready(_)) => backoff.reset(),
-                    Some(Kind::Error(error)) => {
-                        let code = error.code.parse().unwrap_or(ErrorCode::Unknown);
-                        let reason = Reason::parse(&error.reason);
-                        let error = retry::after(
-                            error.retry_after_seconds,
-                            Error::new(code, &error.message),
-                        );
-                        return Err(reason
-                            .into_iter()
-                            .fold(error, |error, reason| reason.explains(error)));
+            // A game may wait for a call without reading its events. So the stream is read for as
+            // long as a reply is due, and later calls go over HTTP.
+            calls.set_takes_calls(
+                is_welcome && !is_stale && self.signals.capacity() > backlog.len(),
+            );
+            let frame = tokio::select! {
+                biased;
+                Ok(room) = self.signals.reserve(), if !backlog.is_empty() => {
+                    room.send(Signal::Events(backlog.pop_front().unwrap_or_default()));
+                    continue;
+                }
+                frame = incoming.next(), if backlog.is_empty() || calls.is_awaited() => frame,
+                else => return Err(Error::canceled("the stream has been dropped")),
+            };
+            let mut events = Vec::new();
+            for event in frame.expect("the stream is endless")?.events {
+                match event.kind {
+                    Some(Kind::Reply(reply)) => {
+                        calls.receive(reply);
+                        continue;
+                    }
+                    Some(Kind::Welcome(welcome)) => {
+                        is_welcome = welcome.takes_calls;
+                        continue;
+                    }
+                    Some(Kind::Error(error)) => return Err(error_of(&error)),
+                    Some(Kind::Stale(_)) => is_stale = true,
+                    Some(Kind::Ready(_)) => {
+                        is_stale = false;
+                        backoff.reset();
                     }
                     _ => {}
                 }
+                events.push(event);
             }
-            self.signal(Signal::Events(events)).await;
+            backlog.extend(Some(events).filter(|events| !events.is_empty()));
         }
     }
 
-    async fn renew(&self, mut outgoing: Outgoing, mut presented: String) -> Result<Infallible> {
+    async fn renew(
+        &self,
+        frames: &mpsc::UnboundedSender<ClientFrame>,
+        mut presented: String,
+    ) -> Result<Infallible> {
         loop {
             sleep(self.session.until_due().max(RENEWAL_PAUSE_MIN)).await;
             let access_token = self.session.access_token().await?;
             if access_token != presented {
                 presented.clone_from(&access_token);
-                drop(outgoing.send(ClientFrame { kind: Renew { access_token }.into() }).await);
+                drop(frames.send(ClientFrame { kind: Renew { access_token }.into() }));
             }
         }
     }

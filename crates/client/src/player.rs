@@ -13,7 +13,9 @@ use crate::{
     session::Session,
 };
 
-/// A signed-in player. Clones share the sign-in, whose tokens are refreshed as needed.
+/// A `Player` makes the calls of one signed-in player, and refreshes its tokens when needed.
+///
+/// The sign-in methods of [`Endpoint`] create one. Clones share the sign-in.
 #[derive(Clone)]
 pub struct Player(Arc<Session>);
 
@@ -22,32 +24,44 @@ impl Player {
         Self(Arc::new(Session::new(endpoint, tokens)))
     }
 
+    /// Returns the player's id, which is the same in all of the studio's games.
     pub fn id(&self) -> &str {
         &self.0.player_id
     }
 
-    /// Whether signing in made a new account, since the way in led to none.
+    /// Returns true if this sign-in created a new account, because the way in belonged to none.
+    ///
+    /// Check it before you show an empty account to a returning player.
     pub fn is_new(&self) -> bool {
         self.0.is_new
     }
 
-    /// Fresh tokens, such as the identity token for the game's own servers.
+    /// Returns the player's tokens, and refreshes them first if that is due.
+    ///
+    /// Send the identity token to the game's own servers to show who the player is.
     pub async fn tokens(&self) -> Result<Tokens> {
         self.0.tokens().await
     }
 
-    /// Calls `save` with the refresh token, now and whenever it changes. Give [`Endpoint::resume`]
-    /// only the last one: an older one looks stolen, and ends the sign-in.
+    /// Calls `save` with the refresh token, now and whenever the token changes. It replaces any
+    /// earlier callback.
+    ///
+    /// Give only the newest token to [`Endpoint::resume`]. The server takes an older token as a
+    /// sign of theft, and ends the sign-in.
     pub fn on_refresh_token(&self, save: impl FnMut(&str) + Send + 'static) {
         self.0.on_refresh_token(Box::new(save));
     }
 
-    /// Opens the event stream. The player is online until the result is dropped.
+    /// Opens the event stream. The player is online until the returned [`Live`] is dropped.
+    ///
+    /// While the stream is connected, it also carries the player's calls.
     pub fn connect(&self, transport: Transport) -> Live {
         Live::start(self.0.clone(), transport)
     }
 
-    /// Changes some of the player's keys for this game. Other keys stay.
+    /// Sets some of the player's presence keys for this game. Other keys do not change.
+    ///
+    /// Friends and teammates see the keys. A player can have 128 keys and 64 KiB in each game.
     pub async fn set_presence(
         &self,
         values: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
@@ -56,6 +70,7 @@ impl Player {
         self.change_presence(HashMap::from_iter(values), Vec::new()).await
     }
 
+    /// Removes some of the player's presence keys for this game.
     pub async fn remove_presence(
         &self,
         keys: impl IntoIterator<Item = impl Into<String>>,
@@ -63,7 +78,7 @@ impl Player {
         self.change_presence(HashMap::default(), keys.into_iter().map(Into::into).collect()).await
     }
 
-    /// All the live cells of a topic that the player follows.
+    /// Fetches the cells of a topic that the player follows, without deleted or expired ones.
     pub async fn read(&self, topic: &str) -> Result<Vec<Cell>> {
         all_pages(|page_token| async {
             let request = ReadRequest { topic: topic.into(), page_token };
@@ -97,7 +112,7 @@ impl Player {
         self.call_with(spec, || request.clone()).await
     }
 
-    /// Stamps a request, and sends it.
+    /// Gives a request a timestamp, and sends it.
     pub(crate) async fn call_stamped<R: Reply>(
         &self,
         spec: Spec,
@@ -112,7 +127,8 @@ impl Player {
         self.call_with(spec, stamped).await
     }
 
-    /// Sends a request, and once more with a new token if the token is refused.
+    /// Sends a request. If the server refuses the token, it refreshes the token and sends the
+    /// request once more.
     async fn call_with<R: Reply, Q: Request>(
         &self,
         spec: Spec,
@@ -120,7 +136,11 @@ impl Player {
     ) -> Result<R> {
         let session = &self.0;
         let token = session.access_token().await?;
-        match session.endpoint.call(spec, Some(&token), request()).await {
+        match session
+            .endpoint
+            .call_preferring(session.stream(), spec, Some(&token), request())
+            .await
+        {
             Err(error) if error.code == ErrorCode::Unauthenticated => {
                 session.refused(&token);
                 let token = session.access_token().await?;

@@ -1,4 +1,4 @@
-//! Promotions. [`crate::Live::promotions`] lists those to show.
+//! The calls about promotions. [`crate::Live::promotions`] lists the promotions to show.
 
 use guildhall_model::{
     Result,
@@ -12,27 +12,31 @@ fn about(campaign_id: &str) -> PromotionRequest {
 }
 
 impl Player {
-    /// Says that the game has shown it.
+    /// Records that the game has shown a promotion to the player.
     pub async fn view_promotion(&self, campaign_id: &str) -> Result<()> {
         self.call::<PromotionResponse>(proto::PROMOTION_SERVICE_VIEW_SPEC, about(campaign_id))
             .await
             .map(drop)
     }
 
+    /// Hides a promotion from the player.
     pub async fn dismiss_promotion(&self, campaign_id: &str) -> Result<()> {
         self.call::<PromotionResponse>(proto::PROMOTION_SERVICE_DISMISS_SPEC, about(campaign_id))
             .await
             .map(drop)
     }
 
-    /// Gives the link to open, and a hand-off for [`crate::Endpoint::redeem_hand_off`].
+    /// Records a click on a promotion, and returns the link to open and a hand-off.
+    ///
+    /// The advertised game passes the hand-off to [`crate::Endpoint::redeem_hand_off`]. The
+    /// hand-off is empty if the player has already played that game.
     pub async fn click_promotion(&self, campaign_id: &str) -> Result<ClickResponse> {
         self.call(proto::PROMOTION_SERVICE_CLICK_SPEC, about(campaign_id)).await
     }
 }
 
 impl GameServer {
-    /// What this game owes a player.
+    /// Returns up to 100 rewards that this game owes a player. Claim them to see the next ones.
     pub async fn rewards(&self, player_id: &str) -> Result<Vec<Reward>> {
         let request = ListRewardsRequest { player_id: player_id.into() };
         Ok(self
@@ -41,8 +45,10 @@ impl GameServer {
             .rewards)
     }
 
-    /// Succeeds for one `grant_id` only, as often as it is repeated. Store that id before the call,
-    /// so that a crash between claiming and granting can be made good.
+    /// Claims a player's reward, so that the game grants it only once.
+    ///
+    /// A repeat with the same `grant_id` succeeds again. Any other id fails with `AlreadyExists`.
+    /// Store the id before the call, so that you can finish the grant after a crash.
     pub async fn claim_reward(
         &self,
         campaign_id: &str,
@@ -59,11 +65,12 @@ impl GameServer {
 }
 
 impl Admin {
-    /// Makes a campaign, or replaces the one with its id.
+    /// Creates a campaign, or replaces the campaign with the same id. Its games cannot change.
     pub async fn put_campaign(&self, campaign: Campaign) -> Result<Campaign> {
         self.call(proto::ADMIN_SERVICE_PUT_CAMPAIGN_SPEC, campaign).await
     }
 
+    /// Returns all campaigns, each with its counts of views, clicks and claims.
     pub async fn campaigns(&self) -> Result<Vec<CampaignResults>> {
         all_pages(|page_token| async {
             let page: ListCampaignsResponse = self

@@ -1,4 +1,4 @@
-//! The ways of signing in.
+//! The calls that sign a player in.
 
 use connectrpc::Spec;
 use guildhall_model::{
@@ -11,15 +11,20 @@ use guildhall_model::{
 
 use crate::{Endpoint, Player, endpoint::Request};
 
-/// What redeeming a code does to the account's other devices.
+/// Chooses what happens to the account's other devices when a code is redeemed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum OtherDevices {
+    /// The other devices stay signed in.
     Keep,
+    /// The other devices are signed out, and their secrets stop being ways in.
     SignOut,
 }
 
 impl Endpoint {
-    /// `device_secret` is a random string of 32 characters or more, made once and kept.
+    /// Signs in with a device secret. An unknown secret gets a new account.
+    ///
+    /// The secret is a random string of 32 characters or more. Create it once and keep it on the
+    /// device. The same secret gives the same player in every game.
     pub async fn sign_in_guest(&self, game: &str, device_secret: &str) -> Result<Player> {
         let request = SignInGuestRequest {
             game: game.into(),
@@ -30,7 +35,10 @@ impl Endpoint {
         self.sign_in(proto::ACCOUNT_SERVICE_SIGN_IN_GUEST_SPEC, request).await
     }
 
-    /// Mails a code for [`Self::sign_in_email`]. `language` is a tag such as `pt-BR`, or empty.
+    /// Mails a code for [`Self::sign_in_email`]. The code lasts 15 minutes.
+    ///
+    /// `language` is a tag such as `pt-BR`, or empty. The reply does not show whether the address
+    /// has an account.
     pub async fn send_sign_in_code(&self, email: &str, language: &str) -> Result<()> {
         let request = SendCodeRequest { email: email.into(), language: language.into() };
         self.call::<SendCodeResponse>(proto::ACCOUNT_SERVICE_SEND_SIGN_IN_CODE_SPEC, None, request)
@@ -38,7 +46,12 @@ impl Endpoint {
             .map(drop)
     }
 
-    /// A device secret joins the account, so that [`Self::sign_in_guest`] leads there from now on.
+    /// Signs in with a code from [`Self::send_sign_in_code`]. An unknown address gets a new
+    /// account.
+    ///
+    /// If you pass a device secret, it is added to the account, so that [`Self::sign_in_guest`]
+    /// finds this account from now on. Fails with [`crate::Reason::WrongCode`] if the code is
+    /// wrong, used or expired.
     pub async fn sign_in_email(
         &self,
         game: &str,
@@ -57,7 +70,11 @@ impl Endpoint {
         self.sign_in(proto::ACCOUNT_SERVICE_SIGN_IN_EMAIL_SPEC, request).await
     }
 
-    /// The same with an OpenID Connect ID token, and the nonce that was asked for in it, if any.
+    /// Signs in with an ID token from an OpenID Connect provider. An unknown user gets a new
+    /// account.
+    ///
+    /// `nonce` is the nonce that you asked the provider for, or empty. If you pass a device secret,
+    /// it is added to the account, so that [`Self::sign_in_guest`] finds this account from now on.
     pub async fn sign_in_provider(
         &self,
         game: &str,
@@ -76,7 +93,10 @@ impl Endpoint {
         self.sign_in(proto::ACCOUNT_SERVICE_SIGN_IN_PROVIDER_SPEC, request).await
     }
 
-    /// Takes a code from [`Player::create_transfer_code`], and a new device secret.
+    /// Signs in on a new device with a code from [`Player::create_transfer_code`].
+    ///
+    /// Pass a new device secret, which becomes a way in. Fails with [`crate::Reason::WrongCode`] if
+    /// the code is wrong, used or expired.
     pub async fn redeem_transfer_code(
         &self,
         game: &str,
@@ -88,7 +108,10 @@ impl Endpoint {
         self.sign_in(proto::ACCOUNT_SERVICE_REDEEM_TRANSFER_CODE_SPEC, request).await
     }
 
-    /// Takes a code from [`Player::create_backup_codes`], and a new device secret.
+    /// Signs in on a new device with a code from [`Player::create_backup_codes`].
+    ///
+    /// Pass a new device secret, which becomes a way in. Fails with [`crate::Reason::WrongCode`] if
+    /// the code is wrong, used or expired.
     pub async fn redeem_backup_code(
         &self,
         game: &str,
@@ -100,8 +123,10 @@ impl Endpoint {
         self.sign_in(proto::ACCOUNT_SERVICE_REDEEM_BACKUP_CODE_SPEC, request).await
     }
 
-    /// Takes a hand-off from [`Player::click_promotion`], and a new device secret, which then leads
-    /// into this game alone.
+    /// Signs in to an advertised game with a hand-off from [`Player::click_promotion`].
+    ///
+    /// A hand-off works once, within two hours, and only if the account has never played the game.
+    /// Pass a new device secret. It becomes a way in to this game only.
     pub async fn redeem_hand_off(
         &self,
         game: &str,
@@ -120,12 +145,17 @@ impl Endpoint {
         self.sign_in(proto::ACCOUNT_SERVICE_REDEEM_HAND_OFF_SPEC, request).await
     }
 
-    /// Continues a sign-in: one that the game's server made, or one saved by an earlier run.
+    /// Continues a sign-in from its newest refresh token.
+    ///
+    /// The token comes from [`crate::GameServer::sign_in`], or an earlier run saved it with
+    /// [`Player::on_refresh_token`].
     pub async fn resume(&self, refresh_token: &str) -> Result<Player> {
         Ok(Player::new(self.clone(), self.refresh(refresh_token).await?))
     }
 
-    /// How far the deletion of an account has come.
+    /// Returns the state of an account's deletion: `none`, `scheduled`, `erasing` or `complete`.
+    ///
+    /// The call needs no sign-in.
     pub async fn deletion(&self, player_id: &str) -> Result<Deletion> {
         let request = GetDeletionRequest { player_id: player_id.into() };
         self.call(proto::ACCOUNT_SERVICE_GET_DELETION_SPEC, None, request).await

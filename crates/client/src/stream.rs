@@ -1,4 +1,4 @@
-//! The event stream's two transports, behind one pair of halves.
+//! Opens the event stream over WebSocket or gRPC. Both give a sending and a receiving half.
 
 use std::pin::Pin;
 
@@ -20,18 +20,18 @@ use crate::{Endpoint, endpoint::as_client};
 
 const READ_BUFFER_BYTES: usize = 4096;
 
-/// What carries the event stream.
+/// Chooses how the event stream reaches the server. Both ways carry the same events.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Transport {
-    /// A socket of its own.
+    /// The stream uses a WebSocket on a connection of its own.
     WebSocket,
-    /// A call on the endpoint's HTTP/2 connection.
+    /// The stream is a gRPC call on the endpoint's shared HTTP/2 connection.
     Grpc,
 }
 
 pub type Outgoing = Pin<Box<dyn Sink<ClientFrame, Error = Error> + Send>>;
-/// Never ends: a closed stream yields an error.
+/// This stream never ends. When the connection closes, it yields an error.
 pub type Incoming = BoxStream<'static, Result<ServerFrame>>;
 
 pub async fn open(endpoint: &Endpoint, transport: Transport) -> Result<(Outgoing, Incoming)> {
@@ -73,7 +73,8 @@ async fn open_websocket(endpoint: &Endpoint) -> Result<(Outgoing, Incoming)> {
 }
 
 async fn open_call(endpoint: &Endpoint) -> Result<(Outgoing, Incoming)> {
-    let (spec, options) = (as_client(STREAM_SERVICE_CONNECT_SPEC), CallOptions::default());
+    let spec = as_client(STREAM_SERVICE_CONNECT_SPEC);
+    let options = CallOptions::default();
     let call = call_bidi_stream::<_, _, ServerFrameView<'static>>(
         &endpoint.channel,
         &endpoint.config,

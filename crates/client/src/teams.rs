@@ -1,4 +1,4 @@
-//! Parties, clans and whatever other kinds of team a game has.
+//! The calls about teams, such as parties and clans.
 
 use connectrpc::Spec;
 use guildhall_model::{
@@ -8,7 +8,7 @@ use guildhall_model::{
 
 use crate::{GameServer, Player, RoomRef, actor::Actor, endpoint::Request};
 
-/// The calls on one team. Its live state is in [`crate::Live`].
+/// A `TeamRef` makes the calls on one team. [`crate::Live::team`] has the team's live state.
 #[derive(Clone)]
 pub struct TeamRef {
     actor: Actor,
@@ -16,12 +16,15 @@ pub struct TeamRef {
 }
 
 impl Player {
-    /// Makes no call.
+    /// Returns a handle to the team with this id. It sends nothing, so it does not check the id.
     pub fn team(&self, team_id: &str) -> TeamRef {
         TeamRef { actor: Actor::Player(self.clone()), id: team_id.into() }
     }
 
-    /// The SDK gives it a client id.
+    /// Creates a team that this player leads. The SDK fills in `client_id`.
+    ///
+    /// The capacity is from 1 to 100. Fails with [`crate::Reason::InTeam`] if the player is already
+    /// in a team of this kind.
     pub async fn create_team(&self, team: CreateTeamRequest) -> Result<TeamRef> {
         self.enter(
             proto::TEAM_SERVICE_CREATE_SPEC,
@@ -30,7 +33,10 @@ impl Player {
         .await
     }
 
-    /// One that is open to the player, or that has invited them.
+    /// Joins a team that is open to the player, or that has invited them.
+    ///
+    /// Fails with [`crate::Reason::Full`] if the team is full, and with [`crate::Reason::InTeam`]
+    /// if the player is already in a team of this kind.
     pub async fn join_team(&self, team_id: &str) -> Result<TeamRef> {
         self.enter(
             proto::TEAM_SERVICE_JOIN_SPEC,
@@ -39,6 +45,10 @@ impl Player {
         .await
     }
 
+    /// Joins a team with a code from [`TeamRef::create_code`].
+    ///
+    /// Fails with [`crate::Reason::Full`] if the team is full, and with [`crate::Reason::InTeam`]
+    /// if the player is already in a team of this kind.
     pub async fn join_team_by_code(&self, code: &str) -> Result<TeamRef> {
         self.enter(
             proto::TEAM_SERVICE_JOIN_SPEC,
@@ -47,7 +57,7 @@ impl Player {
         .await
     }
 
-    /// The player's teams in this game.
+    /// Fetches the player's teams in this game.
     pub async fn teams(&self) -> Result<Vec<Team>> {
         Ok(self
             .call::<ListTeamsResponse>(proto::TEAM_SERVICE_LIST_SPEC, ListTeamsRequest {})
@@ -55,56 +65,76 @@ impl Player {
             .teams)
     }
 
+    /// Makes a call that creates or joins a team, and returns a handle to that team.
     async fn enter(&self, spec: Spec, request: impl Request) -> Result<TeamRef> {
         Ok(self.team(&self.call::<TeamResponse>(spec, request).await?.team_id))
     }
 }
 
 impl GameServer {
-    /// One of this game's teams, in which the server outranks the leader. Makes no call.
+    /// Returns a handle to one of this game's teams. The game's server outranks the team's leader.
+    ///
+    /// It sends nothing, so it does not check the id.
     pub fn team(&self, team_id: &str) -> TeamRef {
         TeamRef { actor: Actor::Game(self.clone()), id: team_id.into() }
     }
 }
 
 impl TeamRef {
+    /// Returns the team's id, which is also the id of its chat room.
     pub fn id(&self) -> &str {
         &self.id
     }
 
-    /// The team's own chat.
+    /// Returns a handle to the team's chat room.
     pub fn room(&self) -> RoomRef {
         RoomRef { actor: self.actor.clone(), id: self.id.clone() }
     }
 
+    /// Fetches the team, with its members and shared keys. Only members and the game's server may
+    /// do this.
     pub async fn get(&self) -> Result<Team> {
         self.actor.call(proto::TEAM_SERVICE_GET_SPEC, self.itself()).await
     }
 
+    /// Asks to join the team. The leader is notified, and answers with [`Self::admit`] or
+    /// [`Self::kick`].
     pub async fn ask_to_join(&self) -> Result<()> {
         self.call(proto::TEAM_SERVICE_ASK_TO_JOIN_SPEC, self.itself()).await
     }
 
-    /// Also declines an invitation, or withdraws a request to join.
+    /// Leaves the team, declines an invitation to it, or withdraws a request to join it.
+    ///
+    /// The team ends when its last member leaves.
     pub async fn leave(&self) -> Result<()> {
         self.call(proto::TEAM_SERVICE_LEAVE_SPEC, self.itself()).await
     }
 
+    /// Invites a player to the team. The invitation lasts seven days.
+    ///
+    /// In a party, any member may invite. In other teams, only moderators and the leader may.
     pub async fn invite(&self, player_id: &str) -> Result<()> {
         self.call(proto::TEAM_SERVICE_INVITE_SPEC, self.member(player_id)).await
     }
 
-    /// Seats a player who has asked to join.
+    /// Adds a player who has asked to join. Moderators, the leader and the game's server may do
+    /// this.
     pub async fn admit(&self, player_id: &str) -> Result<()> {
         self.call(proto::TEAM_SERVICE_ADMIT_SPEC, self.member(player_id)).await
     }
 
-    /// Also ends an invitation, or turns down a request to join.
+    /// Removes a member whose role is lower than the caller's. It also withdraws an invitation, or
+    /// declines a request to join.
+    ///
+    /// For the next ten minutes, a removed player needs an invitation to come back.
     pub async fn kick(&self, player_id: &str) -> Result<()> {
         self.call(proto::TEAM_SERVICE_KICK_SPEC, self.member(player_id)).await
     }
 
-    /// The role is `member`, `moderator`, or `leader` to hand over the lead.
+    /// Sets a member's role to `member`, `moderator` or `leader`.
+    ///
+    /// Only the leader and the game's server may do this. When there is a new leader, the old one
+    /// becomes a moderator.
     pub async fn set_role(&self, player_id: &str, role: &str) -> Result<()> {
         let request = TeamRoleRequest {
             team_id: self.id.clone(),
@@ -114,14 +144,18 @@ impl TeamRef {
         self.call(proto::TEAM_SERVICE_SET_ROLE_SPEC, request).await
     }
 
-    /// For [`Player::join_team_by_code`]. It replaces any earlier one.
+    /// Creates a code for [`Player::join_team_by_code`].
+    ///
+    /// The code lasts 24 hours and replaces any earlier one. Anyone who may invite may create it.
     pub async fn create_code(&self) -> Result<TeamCode> {
         let request =
             CreateTeamCodeRequest { team_id: self.id.clone(), client_id: self.actor.client_id() };
         self.actor.call(proto::TEAM_SERVICE_CREATE_CODE_SPEC, request).await
     }
 
-    /// Changes the fields that are given.
+    /// Changes the given fields of the team: its name, its capacity or who may join.
+    ///
+    /// Only the leader and the game's server may do this. The SDK fills in `team_id`.
     pub async fn update(&self, changes: UpdateTeamRequest) -> Result<()> {
         self.call(
             proto::TEAM_SERVICE_UPDATE_SPEC,
@@ -130,6 +164,7 @@ impl TeamRef {
         .await
     }
 
+    /// Marks the player as ready or not ready. [`Self::sign_roster`] needs all members to be ready.
     pub async fn set_ready(&self, ready: bool) -> Result<()> {
         let request = SetReadyRequest { team_id: self.id.clone(), ready, timestamp: 0 };
         self.actor
@@ -138,7 +173,9 @@ impl TeamRef {
             .map(drop)
     }
 
-    /// Changes some of the shared keys. `None` deletes one.
+    /// Sets some of the team's shared keys. A value of `None` deletes its key.
+    ///
+    /// Any member may do this. A team can have 128 keys and 64 KiB.
     pub async fn set_values(&self, changes: &[(&str, Option<&str>)]) -> Result<()> {
         let values =
             changes.iter().filter_map(|&(key, value)| Some((key.into(), value?.into()))).collect();
@@ -155,7 +192,9 @@ impl TeamRef {
             .map(drop)
     }
 
-    /// For the leader, once all are ready: a token for [`crate::Verifier::verify_roster`].
+    /// Returns a signed list of the members, for [`crate::Verifier::verify_roster`].
+    ///
+    /// Only the leader may ask for it, and only when all members are ready. It lasts five minutes.
     pub async fn sign_roster(&self) -> Result<String> {
         Ok(self
             .actor

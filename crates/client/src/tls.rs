@@ -1,4 +1,4 @@
-//! TLS to the server.
+//! Secures a connection to the server with TLS.
 
 use std::sync::{Arc, LazyLock};
 
@@ -18,7 +18,7 @@ static SYSTEM: LazyLock<Result<ClientConfig, rustls::Error>> =
 #[derive(Clone)]
 pub struct Tls {
     host: ServerName<'static>,
-    /// `None` trusts what the system does.
+    /// `None` means that the system's certificate authorities are trusted.
     config: Option<Arc<ClientConfig>>,
 }
 

@@ -1,4 +1,4 @@
-//! Verifying identity tokens and rosters on a game's server, against the published keys.
+//! A game's server uses this module to verify identity tokens and rosters with the published keys.
 
 use std::{sync::Arc, time::Duration};
 
@@ -14,55 +14,66 @@ use crate::Endpoint;
 
 /// A key that has been revoked is accepted for at most this long, while the server can be reached.
 const KEYS_AGE_MAX: Duration = Duration::from_secs(60);
-/// The same while the keys cannot be fetched.
+/// While the keys cannot be fetched, the old ones are used for at most this long.
 const KEYS_AGE_IN_OUTAGE_MAX: Duration = Duration::from_secs(6 * 3600);
-/// Tokens that name unknown keys cause no more requests than this allows.
+/// Fetches are at least this far apart, so tokens with unknown keys cannot flood the server.
 const FETCH_PAUSE: Duration = Duration::from_secs(1);
 const FETCH_DEADLINE: Duration = Duration::from_secs(3);
 const KEYS_BYTES_MAX: usize = 1024 * 1024;
 const DEFAULT_LEEWAY: Duration = Duration::from_secs(60);
 
-/// What a verified identity token says.
+/// An `Identity` holds the facts of a verified identity token. [`Verifier::verify`] returns it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct Identity {
+    /// This is the player's Guildhall id.
     #[serde(rename = "sub")]
     pub player_id: String,
-    /// This game's own id for the player, if it has one.
+    /// This is the game's own id for the player, if it has one.
     pub external_id: Option<String>,
-    /// `child`, `teen` or `adult`.
+    /// The player's age band is `child`, `teen` or `adult`.
     pub age_band: String,
-    /// How the player signed in, such as `device` or `email`.
+    /// The player signed in by this method, such as `device` or `email`.
     pub method: String,
     exp: i64,
 }
 
-/// What a verified roster says: these players were one team, and all of them ready.
+/// A verified `Roster` shows that these players were in one team, and that all of them were ready.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct Roster {
+    /// This is the team's id.
     pub team_id: String,
+    /// The team is of this kind, such as `party` or `clan`.
     pub kind: String,
+    /// This is the player id of the team's leader.
     pub leader_id: String,
+    /// These players were in the team, including the leader.
     pub members: Vec<RosterMember>,
 }
 
+/// A `RosterMember` names one player of a [`Roster`].
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct RosterMember {
+    /// This is the player's Guildhall id.
     pub player_id: String,
+    /// This is the game's own id for the player, if it has one.
     pub external_id: Option<String>,
 }
 
 impl Identity {
-    /// In microseconds since 1970.
+    /// Returns when the token expires, in microseconds since 1970.
     pub fn expires_at(&self) -> Timestamp {
         self.exp * 1_000_000
     }
 }
 
-/// Checks one game's identity tokens. Keep one and clone it: it fetches the keys about once a minute,
-/// and goes on with those it has while Guildhall cannot be reached.
+/// A `Verifier` checks one game's identity tokens and rosters. [`Endpoint::verifier`] creates one.
+///
+/// Keep one and clone it, because clones share the cached public keys. It fetches the keys again
+/// when they are a minute old, or when a token names an unknown key. If Guildhall cannot be
+/// reached, it uses the cached keys for up to six hours.
 #[derive(Clone)]
 pub struct Verifier {
     endpoint: Endpoint,
@@ -77,18 +88,25 @@ impl Verifier {
         Self { endpoint, game: game.into(), leeway: DEFAULT_LEEWAY, keys }
     }
 
-    /// Sets how far this machine's clock may be ahead of Guildhall's. The default is 60 s.
+    /// Sets how long a token is still accepted after it expires. The default is 60 seconds.
+    ///
+    /// This allows for a machine whose clock is ahead of Guildhall's.
     pub fn leeway(self, leeway: Duration) -> Self {
         Self { leeway, ..self }
     }
 
-    /// Fails with `Unauthenticated` for a bad token, and with `Unavailable` if its key is unknown
-    /// and cannot be fetched. A token stays good until it expires, even after a sign-out or a ban.
+    /// Checks a player's identity token, and returns who the player is.
+    ///
+    /// Fails with `Unauthenticated` if the token is invalid or expired. Fails with `Unavailable` if
+    /// its key is unknown and cannot be fetched. A token stays valid until it expires, even after a
+    /// sign-out or a ban.
     pub async fn verify(&self, identity_token: &str) -> Result<Identity> {
         self.check("identity token", identity_token, &self.game).await
     }
 
-    /// The same for a token from [`crate::TeamRef::sign_roster`], which lasts for five minutes.
+    /// Checks a token from [`crate::TeamRef::sign_roster`], and returns the team that it lists.
+    ///
+    /// The token lasts five minutes. The errors are the same as those of [`Self::verify`].
     pub async fn verify_roster(&self, token: &str) -> Result<Roster> {
         self.check("roster", token, &format!("{}:roster", self.game)).await
     }

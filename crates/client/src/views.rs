@@ -1,9 +1,11 @@
-//! Typed views of the live copy. Each is worked out when it is asked for, so ask after a change.
+//! Typed views of the live copy. Each call computes its result, so call it again after a change.
 
 use guildhall_model::{
     Cell, Timestamp,
     names::*,
-    proto::{Campaign, ChatMessage, Member, Notification, PlayerSettings, Room, Team},
+    proto::{
+        Campaign, ChatMessage, Member, Notification, ParentalControls, PlayerSettings, Room, Team,
+    },
     views,
 };
 use serde::de::DeserializeOwned;
@@ -11,7 +13,7 @@ use serde::de::DeserializeOwned;
 use crate::Live;
 
 impl Live {
-    /// The games that a friend or teammate is connected to.
+    /// Returns the games that a friend or teammate is connected to.
     pub fn online_in(&self, player_id: &str) -> Vec<&str> {
         let mut games = Vec::from_iter(
             self.of_type(&format!("player/{player_id}"), ONLINE).map(|cell| cell.value.as_str()),
@@ -21,26 +23,35 @@ impl Live {
         games
     }
 
-    /// When a friend last left a game, in microseconds since 1970.
+    /// Returns when a friend last left a game, in microseconds since 1970.
     pub fn last_seen(&self, player_id: &str) -> Option<Timestamp> {
         self.of_type(&format!("player/{player_id}"), SEEN)
             .filter_map(|cell| cell.value.parse().ok())
             .max()
     }
 
-    /// A friend's teams that the player may join, without their members.
+    /// Returns a friend's teams that the player may join. Their member lists are empty.
     pub fn open_teams(&self, player_id: &str) -> Vec<Team> {
         self.parsed(&format!("player/{player_id}"), OPEN_TEAM)
     }
 
+    /// Returns the player's settings. A setting that was never changed has its default.
+    ///
+    /// `parental_controls` has the strictest controls that any game has set, if there are any.
     pub fn settings(&self) -> PlayerSettings {
         let value = |key| self.value(&self.home(), SETTING, key);
         let [friend_requests, messages] =
             ["friendRequests", "messages"].map(|key| value(key).unwrap_or("anyone").into());
-        PlayerSettings { friend_requests, messages, invisible: value("invisible") == Some("true") }
+        let invisible = value("invisible") == Some("true");
+        let controls: Option<ParentalControls> =
+            value("parentalControls").and_then(|json| serde_json::from_str(json).ok());
+        PlayerSettings { friend_requests, messages, invisible, parental_controls: controls.into() }
     }
 
-    /// The player's rooms in this game. `unread` counts among [`Self::messages`].
+    /// Returns the player's rooms in this game.
+    ///
+    /// `unread` counts only the messages in [`Self::messages`]. [`crate::Player::rooms`] also
+    /// counts those of idle direct rooms.
     pub fn rooms(&self) -> Vec<Room> {
         let mut rooms = Vec::<Room>::from_iter(
             [self.home(), self.game()].iter().flat_map(|root| self.parsed(root, ROOM)),
@@ -59,43 +70,49 @@ impl Live {
         rooms.into_iter().map(complete).collect()
     }
 
-    /// A room's newest messages, oldest first, without those of players whom this one has blocked.
-    /// [`crate::RoomRef::before`] gives earlier ones.
+    /// Returns a room's newest messages, oldest first. Messages of blocked players are left out.
+    ///
+    /// [`crate::RoomRef::before`] fetches earlier messages.
     pub fn messages(&self, room_id: &str) -> Vec<ChatMessage> {
-        views::messages(self.cells(&format!("chat/{room_id}")), self.now(), self.hearing())
+        views::messages(self.cells(&format!("chat/{room_id}")), self.now(), self.author_filter())
     }
 
-    /// `None` if it has been deleted, is hidden, or is too old for [`Self::messages`].
+    /// Returns one message, or `None` if it is deleted, hidden or too old for [`Self::messages`].
     pub fn message(&self, room_id: &str, message_id: &str) -> Option<ChatMessage> {
         views::messages(
             self.of_type(&format!("chat/{room_id}"), message_id),
             self.now(),
-            self.hearing(),
+            self.author_filter(),
         )
         .pop()
     }
 
-    /// The other players who are typing.
+    /// Returns the ids of the other players who are typing in a room.
     pub fn typing(&self, room_id: &str) -> Vec<&str> {
-        let (typists, hears) = (
-            self.of_type(&format!("room/{room_id}"), TYPING).map(|cell| cell.key.as_str()),
-            self.hearing(),
-        );
-        typists.filter(|player| *player != self.session.player_id && hears(player, false)).collect()
+        let typists =
+            self.of_type(&format!("room/{room_id}"), TYPING).map(|cell| cell.key.as_str());
+        let is_shown = self.author_filter();
+        typists
+            .filter(|player| *player != self.session.player_id && is_shown(player, false))
+            .collect()
     }
 
-    /// Empty for a game's room, which has [`crate::RoomRef::members`].
+    /// Returns the members of a room.
+    ///
+    /// The list is empty for a game's own room. Use [`crate::RoomRef::members`] there.
     pub fn members(&self, room_id: &str) -> Vec<Member> {
         self.parsed(&format!("room/{room_id}"), MEMBER)
     }
 
-    /// Those who ask to join are in the leader's inbox, not here.
+    /// Returns a team, or `None` if the player is not in it.
+    ///
+    /// Its `asking` list is empty. Requests to join are in the leader's inbox.
     pub fn team(&self, team_id: &str) -> Option<Team> {
         views::team(self.cells(&format!("room/{team_id}")), self.now())
             .filter(|team| !team.kind.is_empty())
     }
 
-    /// The player's teams in this game.
+    /// Returns the player's teams in this game.
     pub fn teams(&self) -> Vec<Team> {
         self.parsed::<Room>(&self.home(), ROOM)
             .iter()
@@ -103,7 +120,7 @@ impl Live {
             .collect()
     }
 
-    /// Newest first.
+    /// Returns the player's notifications, newest first. Dismissed ones are left out.
     pub fn inbox(&self) -> Vec<Notification> {
         views::inbox(
             [INBOX, INBOX_MARK].into_iter().flat_map(|r#type| self.of_type(&self.home(), r#type)),
@@ -111,27 +128,32 @@ impl Live {
         )
     }
 
-    /// The running campaigns that are for this player, and that they have not dismissed.
+    /// Returns the running campaigns that are meant for this player and are not dismissed.
     pub fn promotions(&self) -> Vec<Campaign> {
-        let (home, (age_band, _)) = (self.home(), self.session.age());
+        let home = self.home();
+        let (age_band, _) = self.session.age();
         let has_played =
             |game: &str| game == self.session.game || self.value(&home, PLAYED, game).is_some();
         let is_shown = |campaign: &Campaign| {
             campaign.is_for(&age_band, has_played)
                 && self.value(&home, DISMISSED, &campaign.id).is_none()
         };
-        // Until the home topic has come, nothing is known of the audience.
+        // No campaign is shown until the home topic has arrived, because that topic says which
+        // campaigns are meant for the player.
         self.parsed(&self.game(), PROMOTION)
             .into_iter()
             .filter(|campaign| self.versions(&home).is_some() && is_shown(campaign))
             .collect()
     }
 
-    fn hearing(&self) -> impl Fn(&str, bool) -> bool {
-        let (home, (_, only_friends)) = (self.home(), self.session.age());
+    /// Returns a function that says whether the player is shown an author's message. Its arguments
+    /// are the author's id, and whether the message is only for the author's friends.
+    fn author_filter(&self) -> impl Fn(&str, bool) -> bool {
+        let home = self.home();
+        let (_, only_friends) = self.session.age();
         move |author, is_for_friends| {
             author == self.session.player_id
-                || views::hears(
+                || views::is_author_shown(
                     self.value(&home, RELATION, author).and_then(Relation::parse),
                     only_friends || is_for_friends,
                 )

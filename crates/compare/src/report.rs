@@ -1,4 +1,4 @@
-//! The tables of `docs/performance.md`, with each target judged on the medians.
+//! Writes the tables of `docs/performance.md`. Each target is judged on the medians of the samples.
 
 use crate::{
     results::*,
@@ -7,34 +7,36 @@ use crate::{
 
 #[derive(Clone, Copy)]
 enum Target {
-    /// At least so many times a peer's figure.
+    /// Our figure must be at least this many times the peer's figure.
     Times(f64, &'static str),
-    /// A peer's figure is at least so many times ours.
+    /// The peer's figure must be at least this many times our figure.
     Fraction(f64, &'static str),
     AtMost(f64),
     AtLeast(f64),
-    /// No more than the better peer's, plus so much.
-    Within(f64),
+    /// Our figure must be at most the better peer's figure.
+    NoWorseThanPeers,
 }
 
 use Target::*;
 
-const TARGETS: [(&str, &[Target]); 9] = [
-    (PRESENCE_DELIVERIES, &[Times(1.5, CENTRIFUGO), Times(3.0, NAKAMA)]),
-    (STEADY_P99, &[Within(5.0)]),
+const TARGETS: [(&str, &[Target]); 11] = [
+    (PRESENCE_DELIVERIES, &[Times(4.0, CENTRIFUGO), Times(4.0, NAKAMA)]),
+    (STEADY_DELIVERIES, &[Times(1.4, CENTRIFUGO), Times(1.4, NAKAMA)]),
+    (STEADY_P99, &[NoWorseThanPeers]),
     (MEMORY, &[AtMost(16.0), Fraction(3.0, CENTRIFUGO)]),
+    (MEMORY_AFTER_USE, &[AtMost(24.0)]),
     (MEMORY_OVER_GRPC, &[AtMost(40.0)]),
-    (RECONNECTION, &[Fraction(2.0, NAKAMA)]),
-    (CHAT_RATE, &[Times(5.0, NAKAMA)]),
+    (RECONNECTION, &[Fraction(5.0, NAKAMA)]),
+    (CHAT_RATE, &[Times(12.0, NAKAMA)]),
     (WRITE_RATE, &[Times(10.0, NATS), Times(0.8, REDIS)]),
     (HALL_DELIVERIES, &[Times(1.5, CENTRIFUGO)]),
     (SUBSCRIPTIONS, &[AtLeast(200_000.0)]),
 ];
-const BESIDE: [&str; 11] = [
-    MEMORY_AFTER_USE,
+const WITHOUT_TARGET: [&str; 11] = [
+    CONNECT_BYTES,
+    DELIVERY_BYTES,
     PRESENCE_RATE,
     STEADY_RATE,
-    STEADY_DELIVERIES,
     CHAT_COST,
     WRITE_COST,
     HALL_RATE,
@@ -43,7 +45,7 @@ const BESIDE: [&str; 11] = [
     WRITE_LOAD,
     HALL_LOAD,
 ];
-/// Each with the growth that is allowed.
+/// The measures of growth, each with the factor by which it may rise at ten times the size.
 const GROWTH: [(&str, f64); 6] = [
     (CONNECTIONS_COST, 1.3),
     (CONNECTIONS_MEMORY, 1.0),
@@ -52,6 +54,17 @@ const GROWTH: [(&str, f64); 6] = [
     (HISTORY_SEND, 1.3),
     (HISTORY_READ, 1.3),
 ];
+/// The cluster's kinds of work. Some have a limit on Cassandra's statements.
+const CLUSTER_WORK: [(&str, Option<f64>); 7] = [
+    (WARM_SIGN_UP, None),
+    (WARM_CONNECT, Some(7.0)),
+    (WARM_PRESENCE, Some(1.2)),
+    (WARM_MESSAGE, Some(3.0)),
+    (COLD_CONNECT, None),
+    (COLD_PRESENCE, None),
+    (COLD_MESSAGE, None),
+];
+const LAUNCH_P99_MILLIS_LIMIT: f64 = 1000.0;
 
 pub fn markdown(results: &Results) -> String {
     let shown = |measure: &str, subject: &str| results.spread(measure, subject).map(spread);
@@ -69,16 +82,11 @@ pub fn markdown(results: &Results) -> String {
         let verdict = format!("{ratio:.2}×; at most {allowed}×: {}", outcome(ratio <= *allowed));
         Some(vec![measure.to_string(), shown(measure, SMALL)?, shown(measure, LARGE)?, verdict])
     });
-    let cluster = CLUSTER_WORK.iter().filter_map(|work| {
-        let costs = CLUSTER_COLUMNS.iter().map(|column| results.median(work, column).map(number));
-        [Some(work.to_string())].into_iter().chain(costs).collect()
-    });
-    let launch = results.subjects(LAUNCH).into_iter();
-    let launch = launch.filter_map(|what| Some(vec![what.clone(), shown(LAUNCH, &what)?]));
     let soak = [SOAK_MEMORY, SOAK_DISK].into_iter().filter_map(|measure| {
         let samples = results.samples(measure, GUILDHALL);
         let range = |sixth: &[f64]| {
-            let (least, most) = (sixth.iter().copied(), sixth.iter().copied());
+            let least = sixth.iter().copied();
+            let most = sixth.iter().copied();
             format!("{:.0}–{:.0}", least.fold(f64::MAX, f64::min), most.fold(0.0, f64::max))
         };
         let sixths = samples.chunks(samples.len().div_ceil(6).max(1)).map(range);
@@ -86,13 +94,54 @@ pub fn markdown(results: &Results) -> String {
     });
     let tables = [
         table(&["work", GUILDHALL, "peers", "target"], judged),
-        table(&["also measured", GUILDHALL, "peers"], BESIDE.into_iter().filter_map(beside_peers)),
+        table(
+            &["also measured", GUILDHALL, "peers"],
+            WITHOUT_TARGET.into_iter().filter_map(beside_peers),
+        ),
         table(&["from", SMALL, LARGE, "growth"], growth),
-        table(&[&["for each"], &CLUSTER_COLUMNS[..]].concat(), cluster),
-        table(&[LAUNCH, ""], launch),
+        cluster_table(results),
+        fault_table(results),
+        launch_table(results),
         table(&["sixth of the soak", "1", "2", "3", "4", "5", "6"], soak),
     ];
     String::from_iter(tables) + &results.notes().join("; ") + ".\n"
+}
+
+fn cluster_table(results: &Results) -> String {
+    let row = |(work, limit): (&str, Option<f64>)| {
+        let mut row = vec![work.to_owned()];
+        for column in CLUSTER_CPU {
+            row.push(number(results.median(work, column)?));
+        }
+        let statements = results.median(work, STATEMENTS)?;
+        row.push(format!("{statements:.2}"));
+        let judge = |most: f64| format!("at most {most}: {}", outcome(statements <= most));
+        row.push(limit.map(judge).unwrap_or_default());
+        Some(row)
+    };
+    let head = [&["for each"], &CLUSTER_CPU[..], &[STATEMENTS, "target"]].concat();
+    table(&head, CLUSTER_WORK.into_iter().filter_map(row))
+}
+
+fn fault_table(results: &Results) -> String {
+    let row = |what: String| {
+        let figures = results.spread(ROUTER_KILLED, &what)?;
+        Some(vec![what, spread(figures)])
+    };
+    table(&[ROUTER_KILLED, ""], results.subjects(ROUTER_KILLED).into_iter().filter_map(row))
+}
+
+fn launch_table(results: &Results) -> String {
+    let row = |what: String| {
+        let figures = results.spread(LAUNCH, &what)?;
+        let mut verdict = String::new();
+        if what == LAUNCH_P99 {
+            let is_met = figures.median < LAUNCH_P99_MILLIS_LIMIT;
+            verdict = format!("under {LAUNCH_P99_MILLIS_LIMIT}: {}", outcome(is_met));
+        }
+        Some(vec![what, spread(figures), verdict])
+    };
+    table(&[LAUNCH, "", "target"], results.subjects(LAUNCH).into_iter().filter_map(row))
 }
 
 fn verdict(results: &Results, measure: &str, target: Target) -> String {
@@ -110,9 +159,9 @@ fn verdict(results: &Results, measure: &str, target: Target) -> String {
             }
             AtMost(most) => (format!("at most {most}"), own <= most),
             AtLeast(least) => (format!("at least {}", number(least)), own >= least),
-            Within(slack) => {
+            NoWorseThanPeers => {
                 let best = [CENTRIFUGO, NAKAMA].into_iter().filter_map(of).reduce(f64::min)?;
-                (format!("at most {}", number(best + slack)), own <= best + slack)
+                (format!("at most {}", number(best)), own <= best)
             }
         })
     };
@@ -123,7 +172,7 @@ fn outcome(met: bool) -> &'static str {
     if met { "met" } else { "**missed**" }
 }
 
-/// Nothing, if it has no rows.
+/// Formats a Markdown table. Returns an empty string if there are no rows.
 fn table(head: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     let rows = String::from_iter(rows.map(|row| format!("| {} |\n", row.join(" | "))));
     if rows.is_empty() {
@@ -139,7 +188,7 @@ fn spread(Spread { median, least, most }: Spread) -> String {
     format!("{} ({}–{})", number(median), number(least), number(most))
 }
 
-/// To three digits at most.
+/// Formats a number with about three significant digits.
 pub fn number(value: f64) -> String {
     match value {
         999_500.0.. => format!("{:.2}M", value / 1e6),
@@ -162,7 +211,7 @@ mod tests {
                 .into_iter()
                 .for_each(|value| results.record(PRESENCE_DELIVERIES, system, value));
         }
-        let row = "| 140 (100–900) | Centrifugo 100 | 1.4× Centrifugo; 1.5× wanted: **missed**<br>the peer was skipped |";
+        let row = "| 140 (100–900) | Centrifugo 100 | 1.4× Centrifugo; 4× wanted: **missed**<br>the peer was skipped |";
         assert!(markdown(&results).contains(row), "{}", markdown(&results));
     }
 }

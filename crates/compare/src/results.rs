@@ -1,4 +1,5 @@
-//! Samples, by what was measured and of what.
+//! Stores the samples by measure and by subject. A subject is what was measured, such as a system
+//! or a size.
 
 use std::{
     cell::RefCell,
@@ -19,6 +20,8 @@ pub const MEMORY: &str = "KiB for each player's WebSocket";
 pub const MEMORY_AFTER_USE: &str =
     "KiB for each player after a reconnection and a change, caches included";
 pub const MEMORY_OVER_GRPC: &str = "KiB for each player's gRPC connection";
+pub const CONNECT_BYTES: &str = "bytes on the wire for a connect";
+pub const DELIVERY_BYTES: &str = "bytes on the wire for a presence delivery";
 pub const RECONNECTION: &str = "seconds until everyone has reconnected";
 pub const CHAT_RATE: &str = "stored messages a second in rooms of 50";
 pub const CHAT_COST: &str = "stored messages a CPU-second";
@@ -40,12 +43,19 @@ pub const HISTORY_READ: &str = "30,000 messages: CPU µs to read a page";
 pub const SIGN_UP: &str = "100,000 accounts: CPU µs for a sign-up";
 pub const SIGN_IN: &str = "100,000 accounts: CPU µs for a sign-in";
 
-pub const CLUSTER_WORK: [&str; 4] =
-    ["a sign-up", "a connect and a disconnect", "a presence change", "a message to 49"];
-pub const CLUSTER_COLUMNS: [&str; 7] =
-    ["api µs", "proxy µs", "router µs", "Cassandra µs", "reads", "writes", "compare-and-sets"];
+pub const WARM_SIGN_UP: &str = "a sign-up";
+pub const WARM_CONNECT: &str = "a connect and a disconnect";
+pub const WARM_PRESENCE: &str = "a presence change";
+pub const WARM_MESSAGE: &str = "a message in a team of 50";
+pub const COLD_CONNECT: &str = "cold: a connect and a disconnect";
+pub const COLD_PRESENCE: &str = "cold: a presence change";
+pub const COLD_MESSAGE: &str = "cold: a message in a team of 50";
+pub const CLUSTER_CPU: [&str; 3] = ["api,proxy µs", "router µs", "Cassandra µs"];
+pub const STATEMENTS: &str = "Cassandra's statements";
+pub const ROUTER_KILLED: &str = "one of two routers is killed";
 
 pub const LAUNCH: &str = "launch day";
+pub const LAUNCH_P99: &str = "p99 until an arrival is answered, in ms";
 pub const SOAK_MEMORY: &str = "memory in MiB";
 pub const SOAK_DISK: &str = "disk in MiB";
 
@@ -56,9 +66,10 @@ type Samples = BTreeMap<String, IndexMap<String, Vec<f64>>>;
 #[derive(Default)]
 pub struct Results {
     samples: RefCell<Samples>,
-    /// Versions, and what was skipped.
+    /// A note for each system, which gives its version or says that it was skipped.
     notes: RefCell<BTreeMap<String, String>>,
-    /// The measures that this run has sampled, and whose older samples are therefore gone.
+    /// The measures that this run has sampled. The first new sample of a measure removes the
+    /// samples from earlier runs.
     fresh: RefCell<BTreeSet<String>>,
 }
 
@@ -84,7 +95,8 @@ impl Results {
         Ok(std::fs::write(folder.join(FILE), json)?)
     }
 
-    /// A stretch too short for the CPU's clock gives no number, and so no sample.
+    /// Adds a sample, unless `value` is not finite. That happens when a period was too short for
+    /// the CPU clock to advance.
     pub fn record(&self, measure: &str, subject: &str, value: f64) {
         let mut samples = self.samples.borrow_mut();
         let subjects = samples.entry(measure.into()).or_default();
@@ -114,7 +126,9 @@ impl Results {
     pub fn spread(&self, measure: &str, subject: &str) -> Option<Spread> {
         let mut samples = self.samples(measure, subject);
         samples.sort_by(f64::total_cmp);
-        let (least, most, count) = (*samples.first()?, *samples.last()?, samples.len());
+        let least = *samples.first()?;
+        let most = *samples.last()?;
+        let count = samples.len();
         Some(Spread { median: samples[(count - 1) / 2].midpoint(samples[count / 2]), least, most })
     }
 

@@ -2,7 +2,8 @@ use std::time::Duration;
 
 use crate::Env;
 
-/// Waits that double up to a ceiling, each drawn at random so that a crowd does not retry in step.
+/// Exponential backoff. The waits double up to a ceiling. Each wait is shortened by a random
+/// amount, so that many callers do not retry at the same moment.
 pub struct Backoff {
     first: Duration,
     longest: Duration,
@@ -19,10 +20,10 @@ impl Backoff {
     }
 
     pub async fn wait(&mut self, env: &Env) {
-        tokio::time::sleep(self.draw(env)).await;
+        tokio::time::sleep(self.next_wait(env)).await;
     }
 
-    fn draw(&mut self, env: &Env) -> Duration {
+    fn next_wait(&mut self, env: &Env) -> Duration {
         let wait = self.next.mul_f64(0.25 + 0.75 * env.random_fraction());
         self.next = self.longest.min(self.next * 2);
         wait
@@ -37,11 +38,11 @@ mod tests {
     fn waits_grow_to_the_ceiling_and_differ() {
         let env = Env::system();
         let mut backoff = Backoff::new(Duration::from_millis(100), Duration::from_secs(8));
-        let waits: Vec<_> = (0..20).map(|_| backoff.draw(&env).as_nanos()).collect();
+        let waits: Vec<_> = (0..20).map(|_| backoff.next_wait(&env).as_nanos()).collect();
         assert!(waits[0] <= 100_000_000);
         assert!(waits[7..].iter().all(|wait| (2_000_000_000..=8_000_000_000).contains(wait)));
         assert!(waits[7..].iter().any(|wait| *wait != waits[7]));
         backoff.reset();
-        assert!(backoff.draw(&env) <= Duration::from_millis(100));
+        assert!(backoff.next_wait(&env) <= Duration::from_millis(100));
     }
 }

@@ -3,16 +3,17 @@ use std::{sync::Arc, time::Duration};
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
-/// A copy of something that is kept elsewhere, such as a set of keys. However many ask, it is loaded
-/// by one at a time, and no more often than a pause allows.
+/// A cached copy of a value that is kept elsewhere, such as a set of keys.
+///
+/// Only one load runs at a time, however many callers ask. Two loads begin at least `pause` apart.
 pub struct Reloading<T, E> {
     pause: Duration,
     age_in_outage: Duration,
-    /// The last that was loaded, and when its load began.
-    held: Mutex<Option<(Instant, Arc<T>)>>,
+    /// When the last successful load began, and the value that it returned.
+    cached: Mutex<Option<(Instant, Arc<T>)>>,
     /// How many loads have begun.
-    begun: Mutex<u64>,
-    last: tokio::sync::Mutex<Option<Attempt<T, E>>>,
+    loads_begun: Mutex<u64>,
+    last_attempt: tokio::sync::Mutex<Option<Attempt<T, E>>>,
 }
 
 struct Attempt<T, E> {
@@ -26,10 +27,15 @@ impl<T, E: Clone> Reloading<T, E> {
         Self {
             pause,
             age_in_outage: Duration::MAX,
-            held: Mutex::default(),
-            begun: Mutex::default(),
-            last: Default::default(),
+            cached: Mutex::default(),
+            loads_begun: Mutex::default(),
+            last_attempt: Default::default(),
         }
+    }
+
+    /// Creates a cache that already holds `copy`, as if its load had begun at `since`.
+    pub fn holding(copy: T, since: Instant) -> Self {
+        Self { cached: Mutex::new(Some((since, Arc::new(copy)))), ..Self::new(Duration::ZERO) }
     }
 
     /// Limits how old a copy may get while loading fails.
@@ -37,44 +43,61 @@ impl<T, E: Clone> Reloading<T, E> {
         Self { age_in_outage, ..self }
     }
 
-    /// The copy, if its load began less than `age` ago.
+    /// Returns the copy, if its load began less than `age` ago.
     pub fn younger_than(&self, age: Duration) -> Option<Arc<T>> {
-        self.held.lock().clone().filter(|(began, _)| began.elapsed() < age).map(|(_, copy)| copy)
+        self.cached.lock().clone().filter(|(began, _)| began.elapsed() < age).map(|(_, copy)| copy)
     }
 
-    /// The outcome of a load that begins after this call. It may be another caller's.
+    /// Returns the outcome of a load that begins after this call. That may be another caller's
+    /// load.
     pub async fn reload(&self, load: impl Future<Output = Result<T, E>>) -> Result<Arc<T>, E> {
-        let begun_before = *self.begun.lock();
-        let mut last = self.last.lock().await;
-        match &*last {
-            Some(attempt) if attempt.number > begun_before => return attempt.outcome.clone(),
-            Some(attempt) => sleep_until(attempt.began + self.pause).await,
-            None => {}
+        self.get(Duration::ZERO, load).await
+    }
+
+    /// Returns the copy if it is younger than `age`, and otherwise the outcome of a new load.
+    pub async fn get(
+        &self,
+        age: Duration,
+        load: impl Future<Output = Result<T, E>>,
+    ) -> Result<Arc<T>, E> {
+        if let Some(copy) = self.younger_than(age) {
+            return Ok(copy);
         }
-        *self.begun.lock() += 1;
-        let (number, began) = (*self.begun.lock(), Instant::now());
+        let begun_before = *self.loads_begun.lock();
+        let mut last_attempt = self.last_attempt.lock().await;
+        if let Some(copy) = self.younger_than(age) {
+            return Ok(copy);
+        }
+        match &*last_attempt {
+            Some(attempt) if attempt.number > begun_before => return attempt.outcome.clone(),
+            Some(attempt) if !self.pause.is_zero() => sleep_until(attempt.began + self.pause).await,
+            _ => {}
+        }
+        *self.loads_begun.lock() += 1;
+        let number = *self.loads_begun.lock();
+        let began = Instant::now();
         let outcome = load.await.map(Arc::new);
         if let Ok(copy) = &outcome {
-            *self.held.lock() = Some((began, copy.clone()));
+            *self.cached.lock() = Some((began, copy.clone()));
         }
-        last.insert(Attempt { number, began, outcome }).outcome.clone()
+        last_attempt.insert(Attempt { number, began, outcome }).outcome.clone()
     }
 
-    /// Looks in the copy, and loads a new one if that is older than `age` or lacks what is wanted.
-    /// An old copy will do while loading fails.
+    /// Searches the copy with `search`. Loads a new copy if the cached one is older than `age`, or
+    /// if the search finds nothing in it. If the load fails, an older copy is searched instead.
     pub async fn find<Found>(
         &self,
         age: Duration,
         load: impl Future<Output = Result<T, E>>,
-        look: impl Fn(&T) -> Option<Found>,
+        search: impl Fn(&T) -> Option<Found>,
     ) -> Result<Option<Found>, E> {
-        let held = |age| self.younger_than(age).and_then(|copy| look(&copy));
-        if let Some(found) = held(age) {
+        let search_cached = |age| self.younger_than(age).and_then(|copy| search(&copy));
+        if let Some(found) = search_cached(age) {
             return Ok(Some(found));
         }
         match self.reload(load).await {
-            Ok(copy) => Ok(look(&copy)),
-            Err(error) => held(self.age_in_outage).map(Some).ok_or(error),
+            Ok(copy) => Ok(search(&copy)),
+            Err(error) => search_cached(self.age_in_outage).map(Some).ok_or(error),
         }
     }
 }
@@ -89,7 +112,8 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_crowd_that_misses_shares_one_later_load() {
-        let (numbers, loads) = (Reloading::<u32, ()>::new(SECOND), Mutex::new(0));
+        let numbers = Reloading::<u32, ()>::new(SECOND);
+        let loads = Mutex::new(0);
         let load = || async {
             *loads.lock() += 1;
             Ok(*loads.lock())

@@ -1,4 +1,4 @@
-//! The real machine.
+//! The [`Host`] and the [`Listener`] of the real machine.
 #![allow(clippy::disallowed_methods, reason = "this is where `Env` gets them")]
 
 use std::{
@@ -31,7 +31,7 @@ impl Host for System {
     }
 
     async fn connect(&self, address: &str) -> io::Result<Socket> {
-        undelayed(TcpStream::connect(address).await?)
+        with_nodelay(TcpStream::connect(address).await?)
     }
 }
 
@@ -39,12 +39,13 @@ impl Host for System {
 impl Listener for TcpListener {
     async fn accept(&mut self) -> io::Result<(Socket, IpAddr)> {
         let (stream, peer) = TcpListener::accept(self).await?;
-        Ok((undelayed(stream)?, peer.ip()))
+        Ok((with_nodelay(stream)?, peer.ip()))
     }
 }
 
-/// Writers coalesce for themselves, so Nagle's algorithm would only add delay.
-fn undelayed(stream: TcpStream) -> io::Result<Socket> {
+/// Turns Nagle's algorithm off. Our writers already join small messages into one write, so the
+/// algorithm would only add delay.
+fn with_nodelay(stream: TcpStream) -> io::Result<Socket> {
     stream.set_nodelay(true)?;
     Ok(Box::new(stream))
 }

@@ -1,20 +1,24 @@
-//! Finding a table's columns by their names, in any order and case.
+//! Finds a table's columns by their names. The order of the columns and the case of the names do
+//! not matter.
 
 use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    Sheet, decoration,
+    Sheet,
+    decoration::{self, is_one_of},
     header::TITLE_ROWS_MAX,
-    ids::{check_id, or_empty},
+    ids::{check_id, empty_if_placeholder},
     rows::{self, Row},
 };
 
-/// The names that one column may have, the usual one first.
+/// The names that one column may have. The usual name comes first.
 pub type Names = &'static [&'static str];
 
-/// The first column is an id and must be there. A column or a value that is missing reads as empty.
+/// Reads a table, and calls `parse` with each row's line number and its values in the order of
+/// `columns`. The first of `columns` holds an id, and the file must have it. Any other column or
+/// value that is missing is read as empty.
 pub fn read<T, const N: usize>(
     file: impl Read,
     columns: [Names; N],
@@ -22,19 +26,19 @@ pub fn read<T, const N: usize>(
 ) -> Result<Sheet<T>> {
     let mut rows = rows::read(file)?;
     let is_header = |row: &Row| row.fields.iter().any(|name| is_one_of(name, columns[0]));
-    let at = rows.iter().take(TITLE_ROWS_MAX + 1).position(is_header).with_context(|| {
+    let header_index = rows.iter().take(TITLE_ROWS_MAX + 1).position(is_header).with_context(|| {
         let usual = Vec::from_iter(columns.iter().map(|names| names[0])).join(", ");
         format!("no line at the top names a column {}; the columns are {usual}, with commas, semicolons, tabs or bars between them", columns[0][0])
     })?;
-    let mut below = rows.split_off(at + 1);
-    let header = &rows[at].fields;
-    // Two exports that were joined.
+    let mut below = rows.split_off(header_index + 1);
+    let header = &rows[header_index].fields;
+    // If two exports were joined into one file, the row of names appears again.
     below.retain(|row| row.fields != *header);
     decoration::unescape(&mut below);
     let full_rows = below.iter().filter(|row| row.width >= header.len()).count();
 
-    let mut places = [None; N];
-    for (place, names) in places.iter_mut().zip(columns) {
+    let mut positions = [None; N];
+    for (position, names) in positions.iter_mut().zip(columns) {
         let found = Vec::from_iter((0..header.len()).filter(|at| is_one_of(&header[*at], names)));
         if let [one, other, ..] = found[..] {
             anyhow::bail!(
@@ -44,9 +48,9 @@ pub fn read<T, const N: usize>(
                 names[0]
             );
         }
-        *place = found.first().copied();
+        *position = found.first().copied();
     }
-    let sheet = Sheet::of(&below, |row| {
+    let sheet = Sheet::from_rows(&below, |row| {
         let Row { line, fields, width, is_unfinished } = row;
         let is_short = *width < header.len();
         ensure!(
@@ -71,20 +75,15 @@ pub fn read<T, const N: usize>(
             more_lines == 0,
             "a value spans lines, so the next {more_lines} line(s) are left out too; close its quote, or put it on one line"
         );
-        let mut values =
-            places.map(|place| place.and_then(|at| fields.get(at)).map_or("", String::as_str));
+        let mut values = positions
+            .map(|position| position.and_then(|at| fields.get(at)).map_or("", String::as_str));
         check_id(values[0])?;
         for value in &mut values {
-            *value = or_empty(value)?;
+            *value = empty_if_placeholder(value)?;
         }
         parse(*line, values)
     });
     let ignored =
-        (0..header.len()).filter(|at| !places.contains(&Some(*at)) && !header[*at].is_empty());
+        (0..header.len()).filter(|at| !positions.contains(&Some(*at)) && !header[*at].is_empty());
     Ok(Sheet { ignored_columns: ignored.map(|at| header[at].clone()).collect(), ..sheet })
-}
-
-fn is_one_of(name: &str, names: Names) -> bool {
-    let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    names.iter().any(|known| letters(known) == letters(name))
 }

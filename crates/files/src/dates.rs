@@ -1,4 +1,4 @@
-//! The end of a ban, in the spellings that databases, spreadsheets and people use.
+//! Parses the end of a ban, in the formats that databases, spreadsheets and people use.
 
 use anyhow::{Context, Result, bail, ensure};
 use guildhall_model::Timestamp;
@@ -9,7 +9,7 @@ use jiff::{
 
 const FOR_EVER: [&str; 6] = ["", "never", "forever", "for ever", "permanent", "infinity"];
 
-/// Formats that leave no doubt about which number is the day.
+/// These formats leave no doubt about which number is the day.
 const DATES: [&str; 16] = [
     "%Y-%m-%d",
     "%Y/%m/%d",
@@ -29,7 +29,7 @@ const DATES: [&str; 16] = [
     "%A, %B %d, %Y",
 ];
 const DAY_FIRST: [&str; 3] = ["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y"];
-/// Where the month comes first, nobody writes dots.
+/// There is no format with dots, because nobody writes dots where the month comes first.
 const MONTH_FIRST: [&str; 2] = ["%m/%d/%Y", "%m-%d-%Y"];
 const TIMES: [&str; 4] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 const OFFSETS: [&str; 3] = ["%:z", "%z", "%:::z"];
@@ -37,14 +37,15 @@ const OFFSETS: [&str; 3] = ["%:z", "%z", "%:::z"];
 /// No ban that is worth importing ended before 1980.
 const EARLIEST: Timestamp = 315_532_800_000_000;
 
-/// How a column writes a date such as 03/04/2031, if its other dates show that.
+/// This records whether a column's unambiguous dates put the day or the month first. It decides how
+/// a date such as 03/04/2031 is read.
 #[derive(Clone, Copy, Default)]
-pub struct Order {
+pub struct DayMonthOrder {
     has_day_first: bool,
     has_month_first: bool,
 }
 
-impl Order {
+impl DayMonthOrder {
     pub fn of_column<'a>(values: impl Iterator<Item = &'a str>) -> Self {
         let mut order = Self::default();
         for value in values.filter(|value| !value.starts_with(|c: char| !c.is_ascii_digit())) {
@@ -56,9 +57,9 @@ impl Order {
         order
     }
 
-    /// Returns microseconds since 1970, or zero for a ban that never ends.
-    pub fn end(self, value: &str) -> Result<Timestamp> {
-        // An apostrophe keeps a spreadsheet from rewriting a date.
+    /// Parses the end of a ban. Returns microseconds since 1970, or zero for a ban that never ends.
+    pub fn parse_end(self, value: &str) -> Result<Timestamp> {
+        // People put an apostrophe before a date to keep a spreadsheet from rewriting it.
         let value = value.trim_start_matches('\'');
         if FOR_EVER.contains(&value.to_lowercase().as_str()) {
             return Ok(0);
@@ -89,7 +90,8 @@ impl Order {
     }
 }
 
-/// Seconds, milliseconds and microseconds since 1970 differ in length for the next two centuries.
+/// Parses a number of seconds, milliseconds or microseconds since 1970. The number of digits tells
+/// the unit, which works for the next two centuries.
 fn unix_time(value: &str) -> Option<Timestamp> {
     let unit = match value.len() {
         10 => 1_000_000,
@@ -100,11 +102,12 @@ fn unix_time(value: &str) -> Option<Timestamp> {
     Some(value.parse::<Timestamp>().ok()? * unit)
 }
 
-/// Reads a date in one of `formats`, and then perhaps a time and an offset. Without one it is UTC.
+/// Parses a date in one of `formats`, which a time and an offset may follow. Without an offset, the
+/// time is in UTC.
 fn parse(value: &str, formats: &[&str]) -> Option<Timestamp> {
     formats.iter().find_map(|format| {
-        let (fields, rest) = take(value, format)?;
-        // A year of two digits is read as one in antiquity.
+        let (fields, rest) = parse_prefix(value, format)?;
+        // A year with two digits would be read as a year of the first century, so it is refused.
         let date = fields.to_date().ok().filter(|date| date.year() >= 1000)?;
         let (time, offset_seconds) = time_and_offset(rest)?;
         let since_1970 = date.to_datetime(time).duration_since(Date::constant(1970, 1, 1).into());
@@ -120,13 +123,14 @@ fn time_and_offset(text: &str) -> Option<(Time, i32)> {
     // Spreadsheets put a narrow space before AM and PM.
     let text = text.replace('\u{202f}', " ");
     let with_time = TIMES.iter().find_map(|format| {
-        let (fields, rest) = take(&text, format)?;
+        let (fields, rest) = parse_prefix(&text, format)?;
         Some((fields.to_time().ok()?, offset_seconds(rest)?))
     });
     with_time.or_else(|| Some((Time::midnight(), offset_seconds(&text)?)))
 }
 
-/// A zone's name is refused, since one such as CST or IST stands for several.
+/// Parses an offset from UTC. A zone's name is refused, because a name such as CST or IST stands
+/// for several zones.
 fn offset_seconds(text: &str) -> Option<i32> {
     // JavaScript writes "GMT+0900 (Japan Standard Time)", and Java "+09:00[Asia/Tokyo]".
     let text = text
@@ -147,8 +151,8 @@ fn offset_seconds(text: &str) -> Option<i32> {
     Some(fields.offset()?.seconds())
 }
 
-/// Returns the fields at the start of `text`, and what follows them.
-fn take<'a>(text: &'a str, format: &str) -> Option<(BrokenDownTime, &'a str)> {
+/// Parses the start of `text` in `format`. Returns the parsed fields and the rest of the text.
+fn parse_prefix<'a>(text: &'a str, format: &str) -> Option<(BrokenDownTime, &'a str)> {
     let (fields, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
     Some((fields, text.get(length..)?))
 }

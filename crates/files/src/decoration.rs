@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::rows::Row;
+use crate::row::Row;
 
 /// A spreadsheet takes a value that starts with one of these for a formula, so exports escape it.
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
@@ -13,14 +13,18 @@ const TOTALS: [&str; 5] = ["total", "totals", "grandtotal", "sum", "count"];
 /// Refuses the last row of a table if a spreadsheet seems to have added it.
 pub fn check_not_totals(row: &Row, table: &[Row]) -> Result<()> {
     let is_last = table.last().is_some_and(|last| last.line == row.line);
-    let label = row.fields.iter().find(|field| !field.is_empty()).filter(|_| is_last);
-    let letters =
-        label.map(|label| label.to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""));
+    let label = row.fields.iter().find(|field| !field.is_empty());
     ensure!(
-        !letters.is_some_and(|letters| TOTALS.contains(&letters.as_str())),
+        !(is_last && label.is_some_and(|label| is_one_of(label, &TOTALS))),
         "it looks like a line of totals and not like a row; remove it"
     );
     Ok(())
+}
+
+/// Compares a label with known names by their letters and digits alone, in upper or lower case.
+pub fn is_one_of(label: &str, names: &[&str]) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    names.iter().any(|name| letters(name) == letters(label))
 }
 
 /// Whether a line is blank, a rule, a query's count of rows or time, or the fence around text from a chat.
@@ -44,7 +48,7 @@ fn is_of_a_rule(c: char) -> bool {
     is_box_drawing || "-=+:| ".contains(c)
 }
 
-/// Such as `(2 rows)`, `(2 Zeilen)`, `(2 rows affected)`, `2 rows in set (0.00 sec)` or
+/// Recognises lines such as `(2 rows)`, `(2 Zeilen)`, `(2 rows affected)`, `2 rows in set (0.00 sec)` or
 /// `2 rows selected.`
 fn is_row_count(text: &str) -> bool {
     let inside = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));

@@ -1,4 +1,4 @@
-//! Friend graphs for load tests, from a file or made up.
+//! Friend graphs for load tests. A graph is read from a file or generated.
 
 use std::{collections::BTreeSet, path::Path};
 
@@ -8,14 +8,14 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use crate::{Header, Sheet, friends};
 
-/// Each newcomer makes this many friends, which gives the mean of 32 that real graphs have.
+/// Each new player makes this many friends. That gives a mean of 32 friends, as real graphs have.
 const FRIENDS_OF_NEWCOMER: usize = 16;
-/// Within the server's default limit.
+/// This stays below the server's default limit on friends.
 const FRIENDS_MAX: usize = 4500;
 
 pub struct Graph {
     pub players: IndexSet<String>,
-    /// Positions in `players`, the lower first, each pair once.
+    /// Each friendship appears once, as two indexes into `players`. The lower index comes first.
     pub friendships: Vec<(usize, usize)>,
 }
 
@@ -25,7 +25,8 @@ impl Graph {
         if let Some((line, reason)) = sheet.rejected.first() {
             bail!("{}: line {line}: {reason}", path.display());
         }
-        let (mut players, mut friendships) = (IndexSet::new(), Vec::new());
+        let mut players = IndexSet::new();
+        let mut friendships = Vec::new();
         for (_, pair) in sheet.rows {
             let [from, to] = [pair.from, pair.to].map(|id| players.insert_full(id).0);
             friendships.push((from.min(to), from.max(to)));
@@ -33,10 +34,12 @@ impl Graph {
         Ok(Self { players, friendships })
     }
 
-    /// Newcomers prefer players who have many friends (Barabási and Albert), so a few have very many.
+    /// Generates a graph by the Barabási–Albert model. Each new player prefers players who already
+    /// have many friends, so a few players get very many.
     pub fn skewed(players: usize, seed: u64) -> Graph {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let (mut friendships, mut counts) = (Vec::<(usize, usize)>::new(), vec![0; players]);
+        let mut friendships = Vec::<(usize, usize)>::new();
+        let mut counts = vec![0; players];
         for newcomer in 1..players {
             let everyone = if newcomer <= FRIENDS_OF_NEWCOMER { 0..newcomer } else { 0..0 };
             let mut chosen = BTreeSet::from_iter(everyone);
@@ -56,7 +59,7 @@ impl Graph {
         Graph { players: (0..players).map(|player| player.to_string()).collect(), friendships }
     }
 
-    /// Each player's friends, in order.
+    /// Returns each player's friends, as sorted indexes into `players`.
     pub fn friend_lists(&self) -> Vec<Vec<usize>> {
         let mut lists = vec![Vec::new(); self.players.len()];
         for &(one, other) in &self.friendships {

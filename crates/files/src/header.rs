@@ -1,4 +1,5 @@
-//! Telling a title and column names from ids. Any text can be an id, so a doubtful case is refused.
+//! Tells a file's title and column names from its ids. Any text can be an id, so a file is refused
+//! if there is doubt.
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
@@ -35,7 +36,7 @@ const COLUMN_WORDS: [&str; 23] = [
 /// A title takes a few lines at most.
 pub const TITLE_ROWS_MAX: usize = 10;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 pub enum Header {
     Auto,
     #[value(alias = "true")]
@@ -44,15 +45,15 @@ pub enum Header {
     No,
 }
 
-/// The rows that hold ids.
-pub fn skip(rows: &[Row], header: Header) -> Result<&[Row]> {
+/// Returns the index of the first row of ids, which is below any title and column names.
+pub fn first_ids(rows: &[Row], header: Header) -> Result<usize> {
     let Some(first) = rows.iter().position(|row| row.fields.len() > 1) else {
         ensure!(rows.is_empty(), "no line has two ids separated by a comma, semicolon, tab or bar");
-        return Ok(rows);
+        return Ok(0);
     };
     let titles = rows.iter().take(TITLE_ROWS_MAX).take_while(|row| is_title(row)).count();
     let mut candidates = 0..rows.len().min(titles + 1);
-    let named = candidates.find(|index| names_columns(&rows[*index], &rows[index + 1..]));
+    let named = candidates.find(|index| is_row_of_names(&rows[*index], &rows[index + 1..]));
     let names_further_down = names_below_other_rows(rows).filter(|_| named.is_none());
     if let (Header::Auto, Some(index)) = (header, names_further_down) {
         bail!(
@@ -63,10 +64,10 @@ pub fn skip(rows: &[Row], header: Header) -> Result<&[Row]> {
         );
     }
     match (header, named.or(names_further_down)) {
-        (Header::No, _) => Ok(rows),
-        (_, Some(index)) => Ok(&rows[index + 1..]),
-        (Header::Yes, None) => Ok(&rows[first + 1..]),
-        (Header::Auto, None) if is_like(&rows[first], &rows[first + 1..]) => Ok(rows),
+        (Header::No, _) => Ok(0),
+        (_, Some(index)) => Ok(index + 1),
+        (Header::Yes, None) => Ok(first + 1),
+        (Header::Auto, None) if looks_like_ids(&rows[first], &rows[first + 1..]) => Ok(0),
         (Header::Auto, None) => bail!(
             "line {} may be column names or two ids ({:?}); say which with --header yes or \
              --header no",
@@ -76,13 +77,15 @@ pub fn skip(rows: &[Row], header: Header) -> Result<&[Row]> {
     }
 }
 
-/// A title in two cells reads like two ids, but then nothing in it comes again below.
+/// Returns the index of a row of column names that comes below rows which look like ids. A title in
+/// two cells looks like two ids, but its values do not appear again further down.
 fn names_below_other_rows(rows: &[Row]) -> Option<usize> {
     (1..rows.len().min(TITLE_ROWS_MAX)).find(|index| {
-        let (names, below) = (&rows[*index], &rows[index + 1..]);
+        let names = &rows[*index];
+        let below = &rows[index + 1..];
         !names.fields.iter().all(has_digit)
-            && names_columns(names, below)
-            && !rows[..*index].iter().any(|above| recurs(above, &rows[*index..]))
+            && is_row_of_names(names, below)
+            && !rows[..*index].iter().any(|above| has_value_repeated_below(above, &rows[*index..]))
     })
 }
 
@@ -90,15 +93,19 @@ fn is_title(row: &Row) -> bool {
     row.fields.len() == 1 || row.fields.iter().any(|field| field.contains(' '))
 }
 
-/// Ids such as `player1` read like column names, but then the next row does too.
-fn names_columns(row: &Row, below: &[Row]) -> bool {
+/// Returns true if a row holds column names. Ids such as `player1` also look like column names, but
+/// then the next row looks like names too.
+fn is_row_of_names(row: &Row, below: &[Row]) -> bool {
     let is_name = |field: &String| has_word(field, &COLUMN_WORDS);
     let has_names = |row: &Row| row.fields.iter().filter(|field| is_name(field)).count() > 1;
     let numbered = row.fields.iter().all(has_digit);
-    has_names(row) && !recurs(row, below) && !(numbered && below.first().is_none_or(has_names))
+    has_names(row)
+        && !has_value_repeated_below(row, below)
+        && !(numbered && below.first().is_none_or(has_names))
 }
 
-/// In any case, and also within `blockerId`.
+/// Returns true if `name` contains one of `words` as a whole word, in upper or lower case. A name
+/// such as `blockerId` counts as two words.
 pub fn has_word(name: &str, words: &[&str]) -> bool {
     let spellings = [name.to_lowercase(), name.to_snake_case()];
     spellings
@@ -107,18 +114,20 @@ pub fn has_word(name: &str, words: &[&str]) -> bool {
         .any(|word| words.contains(&word))
 }
 
-/// Whether a row could be one more of those below it.
-fn is_like(row: &Row, below: &[Row]) -> bool {
+/// Returns true if a row looks like the rows of ids below it.
+fn looks_like_ids(row: &Row, below: &[Row]) -> bool {
     let ids = || below.iter().flat_map(|row| &row.fields);
     let lacks_digits =
         !below.is_empty() && ids().all(has_digit) && !row.fields.iter().all(has_digit);
     let has_spaces = |field: &String| field.contains(' ');
     let has_odd_spaces =
         row.fields.iter().any(has_spaces) && !below.is_empty() && !ids().any(has_spaces);
-    recurs(row, below) || !(lacks_digits || has_odd_spaces)
+    has_value_repeated_below(row, below) || !(lacks_digits || has_odd_spaces)
 }
 
-fn recurs(row: &Row, below: &[Row]) -> bool {
+/// Returns true if a value of this row appears again below, which suggests that it is an id. An
+/// exact copy of the row is ignored if it has no digits, because it may be a repeated row of names.
+fn has_value_repeated_below(row: &Row, below: &[Row]) -> bool {
     let others =
         below.iter().filter(|other| other.fields != row.fields || row.fields.iter().any(has_digit));
     others.flat_map(|row| &row.fields).any(|id| row.fields.contains(id))

@@ -1,4 +1,4 @@
-//! A game's own player ids, and what a spreadsheet may have made of them.
+//! Checks a game's own player ids, and detects those that a spreadsheet has damaged.
 
 use anyhow::{Result, anyhow, ensure};
 use guildhall_model::names::check_name;
@@ -8,7 +8,7 @@ const PLACEHOLDERS: [&str; 9] =
 
 pub fn check_id(id: &str) -> Result<()> {
     check_name("the id", id).map_err(|error| anyhow!(error.message.unwrap_or_default()))?;
-    // Ids are matched letter for letter, so what a spreadsheet rewrote would be a new player.
+    // Ids must match exactly, so an id that a spreadsheet has rewritten would create a new player.
     ensure!(
         !is_formatted_number(id),
         "{id:?} looks like an id that was reformatted as a number; export the columns as text"
@@ -21,7 +21,8 @@ pub fn check_id(id: &str) -> Result<()> {
     Ok(())
 }
 
-/// Such as `7.6E+16`, `12.0` or `1,234`.
+/// Returns true for a number that a spreadsheet has formatted, such as `7.6E+16`, `12.0` or
+/// `1,234`.
 fn is_formatted_number(id: &str) -> bool {
     let is_decimal = id.replace(',', ".").parse::<f64>().is_ok();
     let groups = Vec::from_iter(id.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']));
@@ -35,8 +36,11 @@ fn is_placeholder(field: &str) -> bool {
     PLACEHOLDERS.iter().any(|text| text.eq_ignore_ascii_case(field))
 }
 
-/// Of another column. "Null" may be a name, and a formula's error is not the same as no value.
-pub fn or_empty(value: &str) -> Result<&str> {
+/// Returns an empty text for a placeholder such as `NULL`, and any other value unchanged.
+///
+/// Unlike the check for ids, this is case-sensitive, because "Null" may be a player's name. A
+/// formula's error such as `#REF!` is refused, because it does not mean that there is no value.
+pub fn empty_if_placeholder(value: &str) -> Result<&str> {
     let is_missing = PLACEHOLDERS.contains(&value);
     ensure!(!(is_missing && value.starts_with('#')), "{value:?} is a spreadsheet's error");
     Ok(if is_missing { "" } else { value })

@@ -1,5 +1,6 @@
-//! The files that a studio brings, as people and spreadsheets save them. A row that is at fault is
-//! rejected by its line, and a file that could be read in two ways is refused whole.
+//! This crate reads the CSV files that a studio imports, in the forms that people and spreadsheets
+//! save them. A faulty row is rejected with its line number. A file that could be read in two ways
+//! is refused as a whole.
 
 mod columns;
 mod dates;
@@ -8,6 +9,7 @@ mod graph;
 mod header;
 mod ids;
 mod pairs;
+mod row;
 mod rows;
 mod tables;
 #[cfg(test)]
@@ -24,7 +26,8 @@ pub use self::{
     tables::{bans, deletions, end_of_ban, players},
 };
 
-/// Each row comes with the number of its line.
+/// A `Sheet` is the result of reading a file. Each accepted row, and each reason for rejecting a
+/// row, comes with its line number.
 pub struct Sheet<T> {
     pub rows: Vec<(u64, T)>,
     pub rejected: Vec<(u64, String)>,
@@ -37,8 +40,12 @@ impl<T> Sheet<T> {
         read().with_context(|| path.display().to_string())
     }
 
-    /// `parse` gives `None` for a row that only repeats an earlier one.
-    fn of(rows: &[rows::Row], mut parse: impl FnMut(&rows::Row) -> Result<Option<T>>) -> Self {
+    /// Parses each row, and rejects those for which `parse` fails. `parse` returns `None` to skip a
+    /// row that only repeats an earlier one.
+    fn from_rows(
+        rows: &[rows::Row],
+        mut parse: impl FnMut(&rows::Row) -> Result<Option<T>>,
+    ) -> Self {
         let mut sheet =
             Self { rows: Vec::new(), rejected: Vec::new(), ignored_columns: Vec::new() };
         for row in rows {

@@ -1,4 +1,4 @@
-//! Friends and blocks: two columns of ids.
+//! Reads files of friendships and of blocks. Both have two columns of ids.
 
 use std::{collections::HashSet, io::Read};
 
@@ -11,21 +11,24 @@ use crate::{
     rows::{self, Row},
 };
 
-/// A friendship may be there in either direction, or in both.
+/// Reads friendships. The file may list a friendship in either direction, or in both.
 pub fn friends(file: impl Read, header: Header) -> Result<Sheet<ExternalPair>> {
-    let ((_, rows), mut seen) = (read(file, header)?, HashSet::new());
-    Ok(Sheet::of(&rows, |row| {
+    let (_, rows) = read(file, header)?;
+    let mut seen = HashSet::new();
+    Ok(Sheet::from_rows(&rows, |row| {
         let [from, to] = ids(row, &rows)?;
         let is_new = seen.insert((from.min(to).to_owned(), from.max(to).to_owned()));
         Ok(is_new.then(|| ExternalPair { from: from.into(), to: to.into() }))
     }))
 }
 
-/// The first blocks the second, unless the columns' names say otherwise.
+/// Reads blocks. The player in the first column blocks the player in the second, unless the
+/// columns' names say otherwise.
 pub fn blocks(file: impl Read, header: Header) -> Result<Sheet<ExternalPair>> {
-    let ((names, rows), mut seen) = (read(file, header)?, HashSet::new());
+    let (names, rows) = read(file, header)?;
+    let mut seen = HashSet::new();
     let is_reversed = names.as_ref().is_some_and(names_the_blocked_first);
-    Ok(Sheet::of(&rows, |row| {
+    Ok(Sheet::from_rows(&rows, |row| {
         let [first, second] = ids(row, &rows)?.map(String::from);
         let (from, to) = if is_reversed { (second, first) } else { (first, second) };
         Ok(seen.insert((from.clone(), to.clone())).then_some(ExternalPair { from, to }))
@@ -40,15 +43,16 @@ fn names_the_blocked_first(names: &Row) -> bool {
     !blocks(0) && (blocks(1) || has(0, &["blocked", "to", "target"]))
 }
 
-/// The row of names if there is one, and the rest. A table may begin in any column.
+/// Returns the row of column names, if there is one, and the rows of ids. Empty fields at the start
+/// of a row are dropped, because a table may begin in any column.
 fn read(file: impl Read, header: Header) -> Result<(Option<Row>, Vec<Row>)> {
     let mut rows = rows::read(file)?;
     for Row { fields, .. } in &mut rows {
         fields.drain(..fields.iter().take_while(|field| field.is_empty()).count());
     }
-    let mut below = rows.split_off(rows.len() - header::skip(&rows, header)?.len());
+    let mut below = rows.split_off(header::first_ids(&rows, header)?);
     let names = rows.pop();
-    // Two exports that were joined.
+    // If two exports were joined into one file, the row of names appears again.
     below.retain(|row| names.as_ref().is_none_or(|names| names.fields != row.fields));
     decoration::unescape(&mut below);
     ensure!(!below.is_empty(), "there are no rows in it");

@@ -6,20 +6,11 @@ use anyhow::{Result, anyhow};
 use encoding_rs_io::DecodeReaderBytes;
 
 use crate::decoration::is_decoration;
+pub use crate::row::Row;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How many rows are enough to tell the delimiter by.
 const SAMPLE_ROWS: usize = 100;
-
-/// A line that is not blank, without empty fields at its end.
-pub struct Row {
-    pub line: u64,
-    pub fields: Vec<String>,
-    /// How many fields it had, counting the empty ones at its end.
-    pub width: usize,
-    /// It is the last, and the file ends without a line break.
-    pub is_unfinished: bool,
-}
 
 pub fn read(file: impl Read) -> Result<Vec<Row>> {
     let text =
@@ -40,7 +31,7 @@ pub fn read(file: impl Read) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// The one that splits the most rows.
+/// Returns the delimiter that splits the most rows.
 fn delimiter(text: &str) -> u8 {
     let pairs = |delimiter: &u8| {
         rows(text, *delimiter)

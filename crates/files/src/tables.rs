@@ -1,4 +1,4 @@
-//! Players, bans and deleted accounts: tables with named columns.
+//! Reads files of players, bans and deleted accounts. These are tables with named columns.
 
 use std::{collections::HashMap, io::Read};
 
@@ -11,7 +11,7 @@ use guildhall_model::{
 use crate::{
     Sheet,
     columns::{self, Names},
-    dates::Order,
+    dates::DayMonthOrder,
 };
 
 const EXTERNAL_ID: Names = &["external_id", "id", "player_id", "user_id", "account_id"];
@@ -24,7 +24,8 @@ pub fn players(file: impl Read) -> Result<Sheet<ExternalPlayer>> {
         &["email", "email_address"],
         &["email_verified", "verified"],
     ];
-    let (mut by_id, mut by_email) = (HashMap::new(), HashMap::new());
+    let mut by_id = HashMap::new();
+    let mut by_email = HashMap::new();
     columns::read(file, columns, |line, [id, name, age_band, email, verified]| {
         let player = ExternalPlayer {
             external_id: id.into(),
@@ -52,18 +53,19 @@ pub fn bans(file: impl Read) -> Result<Sheet<ExternalBan>> {
     let texts = columns::read(file, columns, |_, values| Ok(Some(values.map(String::from))))?;
     let ends = || texts.rows.iter().map(|(_, [_, until, _])| until.as_str());
     let has_an_end = ends().any(|until| !until.is_empty());
-    let order = Order::of_column(ends());
+    let order = DayMonthOrder::of_column(ends());
 
     let Sheet { rows, rejected, ignored_columns } = texts;
     let mut sheet = Sheet { rows: Vec::new(), rejected, ignored_columns };
     for (line, [external_id, until, reason]) in rows {
-        match order.end(&until) {
+        match order.parse_end(&until) {
             Ok(until) => sheet.rows.push((line, ExternalBan { external_id, until, reason })),
             Err(error) => sheet.rejected.push((line, error.to_string())),
         }
     }
     sheet.rejected.sort();
-    // Otherwise a column of ends under another name would make every ban last for ever.
+    // The bans' ends may be in a column with an unknown name. Ignoring that column would make every
+    // ban last for ever.
     ensure!(
         has_an_end || sheet.ignored_columns.is_empty(),
         "no ban has an end, but the columns {:?} are not known; name the ends \"until\", or remove those columns",
@@ -89,7 +91,8 @@ fn yes_or_no(column: &str, value: &str) -> Result<bool> {
     }
 }
 
-/// Reads one end by itself. Returns microseconds since 1970, or zero for a ban that never ends.
+/// Parses the end of a single ban. Returns microseconds since 1970, or zero for a ban that never
+/// ends.
 pub fn end_of_ban(value: &str) -> Result<Timestamp> {
-    Order::default().end(value)
+    DayMonthOrder::default().parse_end(value)
 }

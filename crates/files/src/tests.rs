@@ -1,6 +1,6 @@
 use super::*;
 
-/// Its rows, or its first rejection as an error.
+/// Returns the sheet's rows as one text, or its first rejected row as an error.
 fn shown<T>(sheet: Result<Sheet<T>>, show: impl Fn(T) -> String) -> Result<String> {
     let Sheet { rows, rejected, .. } = sheet?;
     if let Some((line, reason)) = rejected.first() {

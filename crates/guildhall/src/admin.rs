@@ -1,35 +1,75 @@
-//! The everyday admin commands. Each prints its result alone, so that a script can use it.
+//! The everyday admin commands. Each prints only its result, so that a script can use the output.
 
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
-use clap::Subcommand;
-use guildhall_client::Env;
-use guildhall_model::{Timestamp, micros, proto::Webhook};
+use clap::{Args, Subcommand};
+use guildhall_client::{Admin, Env};
+use guildhall_model::{Timestamp, micros};
 
-use crate::options::{AdminOptions, Switch};
+use crate::options::AdminOptions;
+
+/// A group of commands, which all reach the server by the same options.
+#[derive(Args)]
+pub struct Group<C: Subcommand> {
+    #[command(subcommand)]
+    pub command: C,
+    #[command(flatten)]
+    pub admin: AdminOptions,
+}
 
 #[derive(Subcommand)]
 pub enum Games {
     /// Print each game's id
-    List(AdminOptions),
+    List,
     /// Create a game, and print its first server key, which cannot be read again
     Create {
         id: String,
-        #[command(flatten)]
-        admin: AdminOptions,
+        /// Make it private from the start
+        #[arg(long, require_equals = true)]
+        private: bool,
     },
+    /// Hide a game from all other games, and sign out all its players who are not testers
+    Private { game: String },
+    /// Open a private game to everyone
+    Public { game: String },
 }
 
 impl Games {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self, admin: Admin) -> Result<()> {
         match self {
-            Self::List(admin) => {
-                admin.connect().await?.games().await?.iter().for_each(|id| println!("{id}"))
+            Self::List => admin.games().await?.iter().for_each(|id| println!("{id}")),
+            Self::Create { id, private: false } => println!("{}", admin.create_game(&id).await?),
+            Self::Create { id, private: true } => {
+                println!("{}", admin.create_private_game(&id).await?)
             }
-            Self::Create { id, admin } => {
-                println!("{}", admin.connect().await?.create_game(&id).await?)
+            Self::Private { game } => admin.set_game_private(&game, true).await?,
+            Self::Public { game } => admin.set_game_private(&game, false).await?,
+        }
+        Ok(())
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Testers {
+    /// Print the id and display name of each of a game's testers
+    List { game: String },
+    /// Let a player sign in to a game while it is private
+    Add { game: String, player_id: String },
+    /// Remove a tester, who is signed out of the game if it is private
+    Remove { game: String, player_id: String },
+}
+
+impl Testers {
+    pub async fn run(self, admin: Admin) -> Result<()> {
+        match self {
+            Self::List { game } => {
+                for card in admin.testers(&game).await? {
+                    println!("{}  {}", card.player_id, card.display_name.escape_debug());
+                }
             }
+            Self::Add { game, player_id } => admin.add_tester(&game, &player_id).await?,
+            Self::Remove { game, player_id } => admin.remove_tester(&game, &player_id).await?,
         }
         Ok(())
     }
@@ -38,66 +78,46 @@ impl Games {
 #[derive(Subcommand)]
 pub enum Keys {
     /// Print the id, time of creation and name of each of a game's server keys
-    List {
-        game: String,
-        #[command(flatten)]
-        admin: AdminOptions,
-    },
+    List { game: String },
     /// Create a server key and print it; it cannot be read again
     Create {
         game: String,
         /// To tell it from the game's other keys
         #[arg(default_value = "")]
         name: String,
-        #[command(flatten)]
-        admin: AdminOptions,
     },
     /// Revoke a server key by its id
     Revoke {
         game: String,
         id: String,
         /// Also end the sign-ins that it made
-        #[arg(long, default_value = "off", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
-        end_sign_ins: Switch,
-        #[command(flatten)]
-        admin: AdminOptions,
+        #[arg(long, require_equals = true)]
+        end_sign_ins: bool,
     },
     /// Start signing tokens with the next key, and print its id
     Rotate {
         /// Also refuse every token that has been signed, until it is refreshed
-        #[arg(long, default_value = "off", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
-        revoke_all: Switch,
-        #[command(flatten)]
-        admin: AdminOptions,
+        #[arg(long, require_equals = true)]
+        revoke_all: bool,
     },
 }
 
 impl Keys {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self, admin: Admin) -> Result<()> {
         match self {
-            Self::List { game, admin } => {
-                for key in admin.connect().await?.server_keys(&game).await? {
+            Self::List { game } => {
+                for key in admin.server_keys(&game).await? {
                     println!("{}  {}  {}", key.id, date(key.created_at), key.name.escape_debug());
                 }
             }
-            Self::Create { game, name, admin } => {
-                println!(
-                    "{}",
-                    admin.connect().await?.create_server_key(&game, &name).await?.server_key
-                )
+            Self::Create { game, name } => {
+                println!("{}", admin.create_server_key(&game, &name).await?.server_key)
             }
-            Self::Revoke { game, id, end_sign_ins, admin } => {
-                admin
-                    .connect()
-                    .await?
-                    .revoke_server_key(&game, &id, end_sign_ins == Switch::On)
-                    .await?
+            Self::Revoke { game, id, end_sign_ins } => {
+                admin.revoke_server_key(&game, &id, end_sign_ins).await?
             }
-            Self::Rotate { revoke_all, admin } => {
-                println!(
-                    "{}",
-                    admin.connect().await?.rotate_signing_key(revoke_all == Switch::On).await?
-                )
+            Self::Rotate { revoke_all } => {
+                println!("{}", admin.rotate_signing_key(revoke_all).await?)
             }
         }
         Ok(())
@@ -107,11 +127,7 @@ impl Keys {
 #[derive(Subcommand)]
 pub enum Bans {
     /// Print the game, end and reason of each of a player's bans
-    List {
-        player_id: String,
-        #[command(flatten)]
-        admin: AdminOptions,
-    },
+    List { player_id: String },
     /// Ban a player, who is disconnected at once
     Add {
         player_id: String,
@@ -123,100 +139,43 @@ pub enum Bans {
         /// Shown to the player
         #[arg(long, value_name = "TEXT", default_value = "")]
         reason: String,
-        #[command(flatten)]
-        admin: AdminOptions,
     },
     /// Lift a ban
     Remove {
         player_id: String,
         /// A game's id, or "*" for the ban from all games
         game: String,
-        #[command(flatten)]
-        admin: AdminOptions,
     },
 }
 
 impl Bans {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self, admin: Admin) -> Result<()> {
         match self {
-            Self::List { player_id, admin } => {
-                for ban in &admin.connect().await?.player(&player_id).await?.account.bans {
+            Self::List { player_id } => {
+                for ban in &admin.player(&player_id).await?.account.bans {
                     let game = if ban.game.is_empty() { "*" } else { &ban.game };
                     let end = if ban.until == 0 { "never".into() } else { date(ban.until) };
                     println!("{game}  {end}  {}", ban.reason.escape_debug());
                 }
             }
-            Self::Add { player_id, game, until, reason, admin } => {
-                admin.connect().await?.ban(&player_id, only(&game), until, &reason).await?
+            Self::Add { player_id, game, until, reason } => {
+                admin.ban(&player_id, single_game(&game), until, &reason).await?
             }
-            Self::Remove { player_id, game, admin } => {
-                let admin = admin.connect().await?;
+            Self::Remove { player_id, game } => {
                 let bans = admin.player(&player_id).await?.account.bans.clone();
                 anyhow::ensure!(
-                    bans.iter().any(|ban| ban.game == only(&game).unwrap_or_default()),
+                    bans.iter().any(|ban| ban.game == single_game(&game).unwrap_or_default()),
                     "the player has no ban from {game:?}; `guildhall bans list` shows theirs"
                 );
-                admin.unban(&player_id, only(&game)).await?
+                admin.unban(&player_id, single_game(&game)).await?
             }
         }
         Ok(())
     }
 }
 
-#[derive(Subcommand)]
-pub enum Webhooks {
-    /// Print a game's webhook and its secret
-    Show {
-        game: String,
-        #[command(flatten)]
-        admin: AdminOptions,
-    },
-    /// Post a game's events to a URL, and print the secret that signs them
-    Set {
-        game: String,
-        url: String,
-        /// Replace the secret
-        #[arg(long, default_value = "off", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
-        new_secret: Switch,
-        #[command(flatten)]
-        admin: AdminOptions,
-    },
-    /// Stop posting
-    Remove {
-        game: String,
-        #[command(flatten)]
-        admin: AdminOptions,
-    },
-}
-
-impl Webhooks {
-    pub async fn run(self) -> Result<()> {
-        match self {
-            Self::Show { game, admin } => {
-                let Webhook { url, secret } = admin.connect().await?.webhook(&game).await?;
-                anyhow::ensure!(!url.is_empty(), "the game {game:?} has no webhook");
-                println!("{url}  {secret}");
-            }
-            Self::Set { game, url, new_secret, admin } => {
-                println!(
-                    "{}",
-                    admin
-                        .connect()
-                        .await?
-                        .put_webhook(&game, &url, new_secret == Switch::On)
-                        .await?
-                        .secret
-                )
-            }
-            Self::Remove { game, admin } => {
-                drop(admin.connect().await?.put_webhook(&game, "", false).await?)
-            }
-        }
-        Ok(())
-    }
-}
-
-fn only(game: &str) -> Option<&str> {
+/// Returns the one game that an argument names, or `None` for `*`, which means all games.
+fn single_game(game: &str) -> Option<&str> {
     Some(game).filter(|game| *game != "*")
 }
 

@@ -4,7 +4,6 @@ use std::{
     fs::File,
     io::Write,
     path::{Path, PathBuf},
-    sync::Arc,
     time::Duration,
 };
 
@@ -21,10 +20,7 @@ use reqwest::{Certificate, Client, redirect::Policy};
 use tempfile::NamedTempFile;
 
 use crate::{
-    admin::date,
-    database,
-    import::progress_bar,
-    options::{AdminOptions, Switch},
+    admin::date, database::DatabaseOptions, import::progress_bar, options::AdminOptions,
     secrets::CLUSTER_SECRET,
 };
 
@@ -43,10 +39,10 @@ pub struct RestoreOptions {
     /// From `guildhall backup`
     file: PathBuf,
     /// Only check that the backup is whole
-    #[arg(long, default_value = "off", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
-    dry_run: Switch,
+    #[arg(long, require_equals = true)]
+    dry_run: bool,
     #[command(flatten)]
-    database: database::Options,
+    database: DatabaseOptions,
 }
 
 pub async fn take(BackupOptions { file: path, admin }: BackupOptions) -> Result<()> {
@@ -56,18 +52,19 @@ pub async fn take(BackupOptions { file: path, admin }: BackupOptions) -> Result<
     if let Some(pem) = admin.authorities()? {
         client = client.tls_certs_only(Certificate::from_pem_bundle(&pem)?);
     } else if admin.admin_url.starts_with("http:") {
-        // The system may have no authorities to load.
+        // Plain HTTP needs no certificate authorities, and the system may have none to load.
         client = client.tls_certs_only([]);
     }
     let folder = std::path::absolute(&path)?.parent().context("it must be a file")?.to_owned();
     let cannot_write = || format!("cannot write {}", path.display());
-    // Readable by its owner alone.
+    // Only its owner can read a temporary file, so the backup stays private.
     let mut file = NamedTempFile::new_in(&folder).with_context(cannot_write)?;
 
     let url = format!("{}{BACKUP_PATH}", admin.admin_url.trim_end_matches('/'));
     let mut response = client.build()?.get(url).bearer_auth(admin.key()?).send().await?;
     if !response.status().is_success() {
-        let (status, body) = (response.status(), response.bytes().await?);
+        let status = response.status();
+        let body = response.bytes().await?;
         let error = serde_json::from_slice::<guildhall_model::Error>(&body);
         bail!(error.map_or(format!("the server answered {status}"), |error| error.to_string()));
     }
@@ -86,19 +83,20 @@ pub async fn take(BackupOptions { file: path, admin }: BackupOptions) -> Result<
 
 pub async fn restore(RestoreOptions { file, dry_run, database }: RestoreOptions) -> Result<()> {
     let summary = verify(&file).with_context(|| file.display().to_string())?;
-    if dry_run == Switch::On {
+    if dry_run {
         println!("whole: {}", describe(&summary));
         return Ok(());
     }
     let secret =
         CLUSTER_SECRET.read(&database.data).context("it needs the old server's cluster secret")?;
+    let secret = guildhall_core::secrets::ClusterSecret::new(&secret);
     ensure!(
-        guildhall_api::backup::secret_check(&secret) == summary.header.secret_check,
+        guildhall_identity::backup::secret_check(&secret) == summary.header.secret_check,
         "the cluster secret is not that of the server which the backup was taken from"
     );
     let env = Env::system();
     let store = database.open(&env).await?;
-    let records = Records::new(env.clone(), Arc::clone(&store));
+    let records = Records::new(env.clone(), store.clone());
     let finish = async || {
         let outcome = guildhall_realtime::declare_all_dead(&records).await;
         outcome.map_err(|error| BackupError::Store(error.to_string()))

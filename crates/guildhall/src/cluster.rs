@@ -8,17 +8,19 @@ use guildhall_env::Listener;
 use guildhall_realtime::{NodeOptions, PeerTls, Peers, Roles};
 
 use crate::{
-    serve::{listen, resolve},
+    listening::{listen, resolve},
     tls,
 };
 
 #[derive(Args)]
 #[command(next_help_heading = "Cluster")]
-#[group(id = "cluster")]
-pub struct Options {
+pub struct ClusterOptions {
     /// What this node does
     #[arg(long, value_delimiter = ',', default_value = "api,proxy,router")]
     role: Vec<Role>,
+    /// The memory for a router's copies of recently used topics, in MiB
+    #[arg(long, value_name = "MIB", default_value_t = 256, value_parser = clap::value_parser!(u32).range(1..))]
+    router_memory: u32,
     /// Where a router listens for other nodes
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0")]
     peer_listen: String,
@@ -43,16 +45,16 @@ enum Role {
     Router,
 }
 
-impl Options {
+impl ClusterOptions {
     fn roles(&self) -> Roles {
         let has = |role| self.role.contains(&role);
         Roles { api: has(Role::Api), proxy: has(Role::Proxy), router: has(Role::Router) }
     }
 
-    /// All that can be checked without listening.
-    pub async fn check(&self, is_alone: bool) -> Result<()> {
+    /// Makes every check of these options that does not need to open a port.
+    pub async fn check(&self, is_standalone: bool) -> Result<()> {
         let Roles { api, proxy, router } = self.roles();
-        if is_alone {
+        if is_standalone {
             ensure!(
                 api && proxy && router,
                 "--role needs --store: the embedded store is for one process with every role"
@@ -71,14 +73,15 @@ impl Options {
         self.peer_tls(router).map(drop)
     }
 
-    pub async fn node(&self, is_alone: bool, secret: &str) -> Result<NodeOptions> {
+    pub async fn node(&self, is_standalone: bool, secret: &str) -> Result<NodeOptions> {
         let roles = self.roles();
-        if is_alone {
-            return Ok(NodeOptions { roles, peers: None });
+        let router_memory = u64::from(self.router_memory) << 20;
+        if is_standalone {
+            return Ok(NodeOptions { roles, router_memory, peers: None });
         }
         let listener = if roles.router { Some(self.peer_listener().await?) } else { None };
         let peers = Peers { secret: secret.into(), tls: self.peer_tls(roles.router)?, listener };
-        Ok(NodeOptions { roles, peers: Some(peers) })
+        Ok(NodeOptions { roles, router_memory, peers: Some(peers) })
     }
 
     async fn peer_listener(&self) -> Result<(String, Box<dyn Listener>)> {

@@ -1,4 +1,4 @@
-//! The options that say which store is meant.
+//! The options that choose the store.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -11,8 +11,7 @@ use crate::{options::DEFAULT_DATA, secrets, tls};
 
 #[derive(Args)]
 #[command(next_help_heading = "Store")]
-#[group(id = "database")]
-pub struct Options {
+pub struct DatabaseOptions {
     /// Where the embedded store and the generated secrets live
     #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA)]
     pub data: PathBuf,
@@ -33,8 +32,8 @@ pub struct Options {
     store_tls_ca: Option<PathBuf>,
 }
 
-impl Options {
-    /// `None` for the embedded store.
+impl DatabaseOptions {
+    /// Returns the options for ScyllaDB or Cassandra, or `None` if the embedded store is used.
     pub fn cql(&self) -> Result<Option<CqlOptions>> {
         let Some(url) = &self.store else { return Ok(None) };
         let password = |user: &String| {

@@ -10,7 +10,7 @@ use guildhall_files::Sheet;
 
 use crate::{import, options::AdminOptions};
 
-const AT_ONCE: usize = 16;
+const CONCURRENCY: usize = 16;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -43,10 +43,13 @@ async fn export(admin: AdminOptions) -> Result<()> {
 }
 
 async fn replay(file: PathBuf, admin: AdminOptions) -> Result<()> {
-    let (sheet, admin) = (Sheet::read(&file, guildhall_files::deletions)?, &admin.connect().await?);
+    let sheet = Sheet::read(&file, guildhall_files::deletions)?;
+    let admin = &admin.connect().await?;
     let deletions =
         stream::iter(&sheet.rows).map(|(_, row)| admin.delete_player(&row.player_id, row.erased));
-    let (mut deletions, mut deleted, mut unknown) = (deletions.buffered(AT_ONCE), 0, 0);
+    let mut deletions = deletions.buffered(CONCURRENCY);
+    let mut deleted = 0;
+    let mut unknown = 0;
     while let Some(outcome) = deletions.next().await {
         match outcome {
             Err(error) if error.code == ErrorCode::NotFound => unknown += 1,
@@ -54,5 +57,5 @@ async fn replay(file: PathBuf, admin: AdminOptions) -> Result<()> {
         }
     }
     println!("{deleted} accounts are deleted, and {unknown} are not in this store");
-    import::list_rejected(sheet.rejected.clone())
+    import::list_rejected(sheet.rejected)
 }

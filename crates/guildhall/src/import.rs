@@ -10,10 +10,11 @@ use guildhall_model::{limits::IMPORT_ROWS_MAX, proto::*};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tokio::time::Instant;
 
-use crate::options::{AdminOptions, Switch};
+use crate::options::AdminOptions;
 
-/// Ids alone fill a quarter of a request, but names, addresses and reasons could overfill it.
-const LONG_ROWS_AT_ONCE: usize = 200;
+/// Players and bans are sent in smaller batches than pairs of ids. A full batch of ids fills a
+/// quarter of a request, so names, addresses and reasons could make the request too large.
+const LONG_ROWS_PER_CALL: usize = 200;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -35,8 +36,8 @@ pub struct Options {
     #[arg(long, value_name = "ID")]
     game: String,
     /// Say what would happen, and change nothing
-    #[arg(long, default_value = "off", num_args = 0..=1, require_equals = true, default_missing_value = "on")]
-    dry_run: Switch,
+    #[arg(long, require_equals = true)]
+    dry_run: bool,
     #[command(flatten)]
     admin: AdminOptions,
 }
@@ -57,24 +58,23 @@ impl Command {
         | Self::Friends(PairOptions { options, .. })
         | Self::Blocks(PairOptions { options, .. })) = &self;
         let Options { file, game, admin, .. } = options;
-        let dry_run = options.dry_run == Switch::On;
+        let dry_run = options.dry_run;
         match &self {
             Self::Friends(PairOptions { header, .. }) => {
                 let sheet = Sheet::read(file, |file| files::friends(file, *header))?;
                 friends(&admin.connect().await?, game, sheet, dry_run).await
             }
             Self::Blocks(PairOptions { header, .. }) => {
-                let (sheet, admin) = (
-                    Sheet::read(file, |file| files::blocks(file, *header))?,
-                    admin.connect().await?,
-                );
+                let sheet = Sheet::read(file, |file| files::blocks(file, *header))?;
+                let admin = admin.connect().await?;
                 let send = |blocks| {
                     admin.import_blocks(ImportBlocksRequest { game: game.into(), blocks, dry_run })
                 };
-                import(sheet, ("blocks", IMPORT_ROWS_MAX), dry_run, send).await
+                import(sheet, "blocks", IMPORT_ROWS_MAX, dry_run, send).await
             }
             Self::Players(_) => {
-                let (sheet, admin) = (Sheet::read(file, files::players)?, admin.connect().await?);
+                let sheet = Sheet::read(file, files::players)?;
+                let admin = admin.connect().await?;
                 let send = |players| {
                     admin.import_players(ImportPlayersRequest {
                         game: game.into(),
@@ -82,14 +82,15 @@ impl Command {
                         dry_run,
                     })
                 };
-                import(sheet, ("players", LONG_ROWS_AT_ONCE), dry_run, send).await
+                import(sheet, "players", LONG_ROWS_PER_CALL, dry_run, send).await
             }
             Self::Bans(_) => {
-                let (sheet, admin) = (Sheet::read(file, files::bans)?, admin.connect().await?);
+                let sheet = Sheet::read(file, files::bans)?;
+                let admin = admin.connect().await?;
                 let send = |bans| {
                     admin.import_bans(ImportBansRequest { game: game.into(), bans, dry_run })
                 };
-                import(sheet, ("bans", LONG_ROWS_AT_ONCE), dry_run, send).await
+                import(sheet, "bans", LONG_ROWS_PER_CALL, dry_run, send).await
             }
         }
     }
@@ -104,24 +105,29 @@ pub async fn friends(
     let send = |friendships| {
         admin.import_friends(ImportFriendsRequest { game: game.into(), friendships, dry_run })
     };
-    import(sheet, ("friendships", IMPORT_ROWS_MAX), dry_run, send).await
+    import(sheet, "friendships", IMPORT_ROWS_MAX, dry_run, send).await
 }
 
-/// Prints what it did, and fails at the end if any row was rejected.
-async fn import<T: Clone, F: Future<Output = guildhall_client::Result<ImportResponse>>>(
+/// Sends the rows in batches, and prints a summary. It fails at the end if any row was rejected.
+async fn import<T: Clone>(
     Sheet { rows, mut rejected, ignored_columns }: Sheet<T>,
-    (noun, at_once): (&str, usize),
+    noun: &str,
+    rows_per_call: usize,
     dry_run: bool,
-    send: impl Fn(Vec<T>) -> F,
+    send: impl AsyncFn(Vec<T>) -> guildhall_client::Result<ImportResponse>,
 ) -> Result<()> {
     if !ignored_columns.is_empty() {
         eprintln!("ignoring the columns {ignored_columns:?}");
     }
-    let (started, count) = (Instant::now(), rows.len() + rejected.len());
-    let (progress, mut imported, mut unchanged) = (progress_bar("importing", rows.len()), 0, 0);
-    for batch in rows.chunks(at_once) {
+    let started = Instant::now();
+    let count = rows.len() + rejected.len();
+    let progress = progress_bar("importing", rows.len());
+    let mut imported = 0;
+    let mut unchanged = 0;
+    for batch in rows.chunks(rows_per_call) {
         let response = send(batch.iter().map(|(_, row)| row.clone()).collect()).await?;
-        (imported, unchanged) = (imported + response.imported, unchanged + response.unchanged);
+        imported += response.imported;
+        unchanged += response.unchanged;
         rejected.extend(
             response.rejected.into_iter().map(|row| (batch[row.index as usize].0, row.reason)),
         );
@@ -148,7 +154,7 @@ pub fn list_rejected(mut rejected: Vec<(u64, String)>) -> Result<()> {
     Ok(())
 }
 
-/// Drawn only on a terminal.
+/// Returns a progress bar, which is drawn only on a terminal.
 pub fn progress_bar(label: &'static str, steps: usize) -> ProgressBar {
     let style =
         ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}, {eta} left");

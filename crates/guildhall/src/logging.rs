@@ -1,4 +1,4 @@
-//! The log, on standard error.
+//! Sets up the log, which is written to standard error.
 
 use std::io::IsTerminal;
 
@@ -23,7 +23,8 @@ pub fn start(format: Format) {
     tracing_subscriber::registry().with(lines).with(filter_fn(holds_no_secret)).with(chosen).init();
 }
 
-/// At their lowest levels, libraries log whole frames, headers and rows.
+/// Returns false for the most detailed log levels of libraries. At those levels they log whole
+/// frames, headers and rows, which may contain secrets.
 fn holds_no_secret(event: &Metadata<'_>) -> bool {
     let lowest = match event.target() {
         target if target.starts_with("guildhall") => Level::TRACE,

@@ -1,4 +1,4 @@
-//! The console and the playground, as `npm run build` left them in `web/dist`.
+//! Embeds the console and the playground, which `npm run build` writes to `web/dist`.
 
 use guildhall_api::File;
 

@@ -1,4 +1,5 @@
-//! Secrets: each from its variable, or else from a file in the data folder.
+//! A secret is read from its environment variable. If that is not set, the secret is read from a
+//! file in the data folder.
 
 use std::{
     fs,
@@ -6,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use guildhall_env::Env;
 
 pub struct Secret {
@@ -22,13 +23,12 @@ pub const STORE_PASSWORD: Secret = Secret { variable: "GUILDHALL_STORE_PASSWORD"
 pub const SMTP_PASSWORD: Secret = Secret { variable: "GUILDHALL_SMTP_PASSWORD", file: "" };
 
 impl Secret {
-    /// From the variable alone, because of a flag.
+    /// Returns the secret from its environment variable, and never from a file. If the variable is
+    /// not set, the error says that `flag` needs it.
     pub fn require(&self, flag: &str) -> Result<String> {
-        let secret = std::env::var(self.variable).ok().filter(|secret| !secret.trim().is_empty());
-        Ok(secret
-            .with_context(|| format!("{} must be set for {flag}", self.variable))?
-            .trim()
-            .into())
+        let secret = std::env::var(self.variable).unwrap_or_default();
+        ensure!(!secret.trim().is_empty(), "{} must be set for {flag}", self.variable);
+        Ok(secret.trim().into())
     }
 
     pub fn read(&self, data: &Path) -> Result<String> {
@@ -42,7 +42,8 @@ impl Secret {
             return Ok(secret);
         }
         let secret = env.random_id() + &env.random_id();
-        // A temporary file is readable by its owner alone, and appears whole or not at all.
+        // Only its owner can read a temporary file. It is renamed when it is complete, so nobody
+        // reads half a secret.
         let write = || {
             let mut file = tempfile::NamedTempFile::new_in(data)?;
             writeln!(file, "{secret}")?;
@@ -56,7 +57,8 @@ impl Secret {
         Ok(secret)
     }
 
-    /// A shell expression that gives the secret, for hints that must not show it.
+    /// Returns a shell expression that evaluates to the secret. Printed examples use it, because
+    /// they must not show the secret itself.
     pub fn shell_expression(&self, data: &Path) -> String {
         match std::env::var_os(self.variable) {
             Some(_) => format!("${}", self.variable),
@@ -77,9 +79,7 @@ impl Secret {
                 }
             },
         };
-        if text.trim().is_empty() {
-            bail!("{source} is empty");
-        }
+        ensure!(!text.trim().is_empty(), "{source} is empty");
         Ok(Some(text.trim().into()))
     }
 

@@ -4,24 +4,28 @@ use std::{net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use guildhall_api::{Api, Audience, Settings, serve};
+use guildhall_api::{Server, serve};
+use guildhall_core::callers::Audience;
 use guildhall_env::Env;
 use guildhall_model::limits::FRIENDS_MAX;
 use guildhall_store::{Metered, backup};
 use reqwest::header::HeaderName;
-use tokio::net::{TcpListener, TcpSocket};
 
 use crate::{
-    accounts, cluster, database, demo, mail,
+    cluster::ClusterOptions,
+    database::DatabaseOptions,
+    demo,
+    feature_options::FeatureOptions,
+    features::{self, Identity},
+    listening::{listen, resolve},
+    mail::MailOptions,
     options::Switch,
     pages,
     secrets::{ADMIN_KEY, CLUSTER_SECRET},
     signals::StopSignals,
-    tls,
+    tls::TlsOptions,
 };
 
-/// Room for a crowd that reconnects at once. The system may allow less.
-const BACKLOG: u32 = 16_384;
 const FILES_RESERVED: usize = 512;
 
 #[derive(Args)]
@@ -33,19 +37,19 @@ pub struct Options {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7701")]
     admin_listen: String,
     /// Serve a playground with two made-up games, whose data is kept apart in <DIR>/demo
-    #[arg(long, default_value = "off", num_args = 0..=1, default_missing_value = "on")]
-    demo: Switch,
+    #[arg(long)]
+    demo: bool,
 
     /// Let the demo listen on an address that other machines can reach
-    #[arg(long, default_value = "off", num_args = 0..=1, default_missing_value = "on")]
-    demo_public: Switch,
+    #[arg(long)]
+    demo_public: bool,
 
     /// Turn off for load tests; size limits stay
     #[arg(long, default_value = "on")]
     rate_limits: Switch,
     /// Take players' addresses from the PROXY protocol, which every public connection must then use
-    #[arg(long, default_value = "off", num_args = 0..=1, default_missing_value = "on")]
-    proxy_protocol: Switch,
+    #[arg(long)]
+    proxy_protocol: bool,
     /// Take players' addresses from the last entry of this header, such as X-Forwarded-For
     #[arg(long, value_name = "NAME")]
     forwarded_header: Option<HeaderName>,
@@ -56,46 +60,46 @@ pub struct Options {
     #[arg(long, value_name = "TIME", default_value = "20s", value_parser = humantime::parse_duration)]
     drain_timeout: Duration,
     #[command(flatten)]
-    database: database::Options,
+    database: DatabaseOptions,
     #[command(flatten)]
-    tls: tls::Options,
+    tls: TlsOptions,
     #[command(flatten)]
-    accounts: accounts::Options,
+    features: FeatureOptions,
     #[command(flatten)]
-    mail: mail::Options,
+    mail: MailOptions,
     #[command(flatten)]
-    cluster: cluster::Options,
+    cluster: ClusterOptions,
 }
 
 impl Options {
-    /// Makes every check that needs neither the store nor a port. The secrets and the public URL
-    /// are left empty.
-    async fn settings(&self) -> Result<Settings> {
-        let (is_demo, [public_tls, admin_tls]) = (self.demo == Switch::On, self.tls.servers()?);
+    /// Checks the options, and returns the settings for the features and for the listeners. It
+    /// opens neither the store nor a port.
+    async fn settings(&self) -> Result<(features::Settings, guildhall_api::Settings)> {
+        let [public_tls, admin_tls] = self.tls.servers()?;
         let public = resolve("--listen", &self.listen).await?;
         let admin = resolve("--admin-listen", &self.admin_listen).await?;
-        if is_demo {
+        if self.demo {
             ensure!(admin_tls.is_none(), "--demo cannot go with TLS");
             self.check_demo([("--listen", public), ("--admin-listen", admin)])?;
         }
-        let is_alone = self.database.cql()?.is_none();
-        if !is_alone {
+        let is_standalone = self.database.cql()?.is_none();
+        if !is_standalone {
             ADMIN_KEY.require("--store").and(CLUSTER_SECRET.require("--store"))?;
         }
-        self.cluster.check(is_alone).await?;
-        self.accounts.apply(Settings {
-            rate_limits: self.rate_limits == Switch::On,
-            proxy_protocol: self.proxy_protocol == Switch::On,
+        self.cluster.check(is_standalone).await?;
+        let has_rate_limits = self.rate_limits == Switch::On;
+        let mailer = self.mail.mailer()?;
+        let features = self.features.settings(has_rate_limits, self.friends_max.into(), mailer)?;
+        let transports = guildhall_api::Settings {
+            proxy_protocol: self.proxy_protocol,
             forwarded_header: self.forwarded_header.clone(),
-            friends_max: self.friends_max.into(),
-            mailer: self.mail.mailer()?,
-            sockets_max: sockets_max(),
+            sockets_max: Some(sockets_max()),
             public_tls,
             admin_tls,
-            public_page: if is_demo { pages::PLAYGROUND } else { &[] },
+            public_page: if self.demo { pages::PLAYGROUND } else { &[] },
             admin_page: pages::CONSOLE,
-            ..Settings::new(String::new(), String::new(), String::new())
-        })
+        };
+        Ok((features, transports))
     }
 
     fn check_demo(&self, listeners: [(&str, SocketAddr); 2]) -> Result<()> {
@@ -103,10 +107,10 @@ impl Options {
             self.database.store.is_none(),
             "--demo keeps its own data, and cannot go with --store"
         );
-        ensure!(self.proxy_protocol == Switch::Off, "--demo cannot go with --proxy-protocol");
+        ensure!(!self.proxy_protocol, "--demo cannot go with --proxy-protocol");
         for (flag, address) in listeners {
             ensure!(
-                self.demo_public == Switch::On || address.ip().is_loopback(),
+                self.demo_public || address.ip().is_loopback(),
                 "other machines could reach the demo at {address} ({flag}); add --demo-public to allow that"
             );
         }
@@ -121,15 +125,18 @@ pub async fn check(options: Options) -> Result<()> {
 }
 
 pub async fn run(mut options: Options) -> Result<()> {
-    let (env, settings) = (Env::system(), options.settings().await?);
-    let (is_demo, is_alone) = (options.demo == Switch::On, options.database.store.is_none());
-    if is_demo {
+    let env = Env::system();
+    let (features, transports) = options.settings().await?;
+    let is_standalone = options.database.store.is_none();
+    if options.demo {
         options.database.data.push("demo");
     }
-    let (store, data) = (options.database.open(&env).await?, &options.database.data);
+    let data = &options.database.data;
+    let store = options.database.open(&env).await?;
     backup::check_whole(&*store).await?;
     let admin_key = ADMIN_KEY.read_or_make(&env, data)?;
-    // A new one would only be refused, and then stand in the way of the right one.
+    // A store that has been served accepts only its original secret. A new secret would be refused,
+    // and its file would then be in the way of the right one.
     let cluster_secret = match backup::has_been_served(&*store).await? {
         true => CLUSTER_SECRET
             .read(data)
@@ -138,72 +145,61 @@ pub async fn run(mut options: Options) -> Result<()> {
     };
     let public = listen("--listen", &options.listen).await?;
     let admin = listen("--admin-listen", &options.admin_listen).await?;
-    let addresses = (public.local_addr()?, admin.local_addr()?);
-    let url =
-        |is_secure: bool, address| format!("http{}://{address}", if is_secure { "s" } else { "" });
-    let urls = (
-        url(settings.public_tls.is_some(), addresses.0),
-        url(settings.admin_tls.is_some(), addresses.1),
-    );
-    let node = options.cluster.node(is_alone, &cluster_secret).await?;
-    let lacks_url = !is_alone && node.roles.api && options.accounts.public_url.is_none();
-    let public_url = options.accounts.public_url.clone().unwrap_or(urls.0.clone());
-    let settings =
-        Settings { admin_key: admin_key.clone(), cluster_secret, public_url, ..settings };
-    let api = Api::start(env.clone(), Metered::around(store), settings, node)
-        .await
-        .map_err(|error| anyhow!(error.message.unwrap_or_default()))?;
+    let public_address = public.local_addr()?;
+    let admin_address = admin.local_addr()?;
+    let public_url = url(transports.public_tls.is_some(), public_address);
+    let admin_url = url(transports.admin_tls.is_some(), admin_address);
+    let node = options.cluster.node(is_standalone, &cluster_secret).await?;
+    let lacks_url = !is_standalone && node.roles.api && options.features.public_url.is_none();
+    let identity = Identity {
+        admin_key: admin_key.clone(),
+        cluster_secret,
+        public_url: options.features.public_url.unwrap_or(public_url.clone()),
+        node,
+    };
+    let app = features::start(env.clone(), Metered::around(store), identity, features).await;
+    let app = app.map_err(|error| anyhow!(error.message.unwrap_or_default()))?;
+    let server = Server::new(app, transports);
 
     if lacks_url {
         tracing::warn!("without --public-url, each node gives its tokens another issuer");
     }
     let mut stop = StopSignals::new()?;
-    env.spawn(serve(api.clone(), Audience::Public, public));
-    env.spawn(serve(api.clone(), Audience::Admin, admin));
-    if is_demo {
-        demo::start(addresses.0, addresses.1, &admin_key)
+    env.spawn(serve(server.clone(), Audience::Public, public));
+    env.spawn(serve(server.clone(), Audience::Admin, admin));
+    if options.demo {
+        demo::start(public_address, admin_address, &admin_key)
             .await
             .context("cannot set the demo up")?;
-    } else if is_alone {
-        greet(&urls.0, &urls.1, &ADMIN_KEY.shell_expression(data));
+    } else if is_standalone {
+        print_welcome(&public_url, &admin_url, &ADMIN_KEY.shell_expression(data));
     } else {
-        tracing::info!(listen = %addresses.0, admin = %addresses.1, "joined the cluster; /readyz says when it serves");
+        tracing::info!(listen = %public_address, admin = %admin_address, "joined the cluster; /readyz says when it serves");
     }
 
     stop.next().await;
     tracing::info!("draining; signal again to stop at once");
     tokio::select! {
-        () = api.drain(options.drain_timeout) => {}
+        () = server.drain(options.drain_timeout) => {}
         () = stop.next() => {}
     }
-    // Everything acknowledged is on disk, so there is nothing to wait for.
+    // Every acknowledged write is already on disk, so the process can exit without waiting.
     std::process::exit(0)
 }
 
-/// Leaves files for the store, which a crowd must not be able to break, and for the admin.
+fn url(is_secure: bool, address: SocketAddr) -> String {
+    let scheme = if is_secure { "https" } else { "http" };
+    format!("{scheme}://{address}")
+}
+
+/// Returns how many sockets the public listener may have open. Some file descriptors are kept back,
+/// so that a flood of clients cannot break the store or lock out the admin.
 fn sockets_max() -> usize {
     let files = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1024).min(1 << 24) as usize;
     files - FILES_RESERVED.min(files / 4)
 }
 
-pub async fn resolve(flag: &str, address: &str) -> Result<SocketAddr> {
-    let find = async { tokio::net::lookup_host(address).await?.next().context("no such host") };
-    find.await.with_context(|| format!("cannot listen on {address} ({flag})"))
-}
-
-pub async fn listen(flag: &str, address: &str) -> Result<TcpListener> {
-    let address = resolve(flag, address).await?;
-    let bind = || {
-        let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
-        // Lets a restarted server have its port back at once. On Windows it would share the port.
-        socket.set_reuseaddr(cfg!(unix))?;
-        socket.bind(address)?;
-        anyhow::Ok(socket.listen(BACKLOG)?)
-    };
-    bind().with_context(|| format!("cannot listen on {address} ({flag})"))
-}
-
-fn greet(public: &str, admin: &str, admin_key: &str) {
+fn print_welcome(public: &str, admin: &str, admin_key: &str) {
     println!(
         r#"Guildhall is ready.
   players and game servers  {public}

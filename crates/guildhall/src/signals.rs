@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-/// Ctrl-C, and SIGTERM where there is one.
+/// Listens for Ctrl-C, and on Unix also for SIGTERM.
 pub struct StopSignals(#[cfg(unix)] tokio::signal::unix::Signal);
 
 impl StopSignals {

@@ -16,17 +16,15 @@ pub async fn run(options: AdminOptions) -> Result<()> {
             .map(String::from),
     ];
     for node in status.nodes {
-        let [connections, topics, writes] =
-            [node.connections, node.topics, node.writes_per_second].map(|n| n.to_string());
         let address = if node.peer_address.is_empty() { "-".into() } else { node.peer_address };
         rows.push([
             node.id,
             node.roles.join(","),
             address,
             node.state,
-            connections,
-            topics,
-            writes,
+            node.connections.to_string(),
+            node.topics.to_string(),
+            node.writes_per_second.to_string(),
         ]);
     }
     let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);

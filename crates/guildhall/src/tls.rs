@@ -1,4 +1,4 @@
-//! TLS settings from PEM files.
+//! Builds TLS settings from PEM files.
 
 use std::{
     path::{Path, PathBuf},
@@ -23,8 +23,7 @@ const RELOAD_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Args)]
 #[command(next_help_heading = "TLS")]
-#[group(id = "tls")]
-pub struct Options {
+pub struct TlsOptions {
     /// Serve both listeners over TLS with this PEM chain, which is read again when it changes
     #[arg(long, value_name = "FILE")]
     tls_cert: Option<PathBuf>,
@@ -39,22 +38,22 @@ pub struct Options {
     admin_tls_key: Option<PathBuf>,
 }
 
-impl Options {
-    /// For the public listener and the admin's.
+impl TlsOptions {
+    /// Returns the TLS settings of the public listener and of the admin listener, in that order.
     pub fn servers(&self) -> Result<[Option<Arc<ServerConfig>>; 2]> {
-        let one = |flag: &str, chain: &Option<PathBuf>, key: &Option<PathBuf>| {
+        let for_listener = |flag: &str, chain: &Option<PathBuf>, key: &Option<PathBuf>| {
             ensure!(chain.is_some() == key.is_some(), "{flag}-cert and {flag}-key go together");
             let files = chain.as_ref().zip(key.as_ref());
             let config = files.map(|(chain, key)| server(chain, key, &["h2", "http/1.1"]));
             config.transpose().with_context(|| format!("{flag}-cert"))
         };
-        let public = one("--tls", &self.tls_cert, &self.tls_key)?;
-        let admin = one("--admin-tls", &self.admin_tls_cert, &self.admin_tls_key)?;
+        let public = for_listener("--tls", &self.tls_cert, &self.tls_key)?;
+        let admin = for_listener("--admin-tls", &self.admin_tls_cert, &self.admin_tls_key)?;
         Ok([public.clone(), admin.or(public)])
     }
 }
 
-/// Trusts only the authorities in this file.
+/// Returns client settings that trust only the certificate authorities in this file.
 pub fn client(authorities: &Path) -> Result<Arc<ClientConfig>> {
     let mut roots = RootCertStore::empty();
     for certificate in certificates(authorities)? {
@@ -69,10 +68,11 @@ pub fn client(authorities: &Path) -> Result<Arc<ClientConfig>> {
     ))
 }
 
-/// It takes up a renewed certificate by itself, for as long as it is held.
+/// Returns server settings for a certificate chain and its key. While the settings are in use, a
+/// task loads the certificate again when it is renewed.
 pub fn server(chain: &Path, key: &Path, protocols: &[&str]) -> Result<Arc<ServerConfig>> {
-    let identity = Arc::new(Identity(RwLock::new(load(chain, key)?)));
-    Env::system().spawn(follow_files(Arc::downgrade(&identity), chain.into(), key.into()));
+    let identity = Arc::new(CurrentCertificate(RwLock::new(load(chain, key)?)));
+    Env::system().spawn(reload_when_changed(Arc::downgrade(&identity), chain.into(), key.into()));
     let mut config = ServerConfig::builder_with_provider(Arc::new(default_provider()))
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
@@ -82,16 +82,17 @@ pub fn server(chain: &Path, key: &Path, protocols: &[&str]) -> Result<Arc<Server
 }
 
 #[derive(Debug)]
-struct Identity(RwLock<Arc<CertifiedKey>>);
+struct CurrentCertificate(RwLock<Arc<CertifiedKey>>);
 
-impl ResolvesServerCert for Identity {
+impl ResolvesServerCert for CurrentCertificate {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
         Some(self.0.read().clone())
     }
 }
 
-/// Files that are half written, or that do not match, leave the old certificate in use.
-async fn follow_files(identity: Weak<Identity>, chain: PathBuf, key: PathBuf) {
+/// Reads the files at intervals, and switches to a new certificate. If the files are half written
+/// or do not match each other, the old certificate stays in use.
+async fn reload_when_changed(identity: Weak<CurrentCertificate>, chain: PathBuf, key: PathBuf) {
     let mut was_usable = true;
     loop {
         tokio::time::sleep(RELOAD_INTERVAL).await;

@@ -1,18 +1,22 @@
-//! Fetching what OpenID Connect providers publish, and posting webhooks.
+//! The server's outgoing HTTP requests. It fetches the documents of OpenID Connect providers, and
+//! posts to webhooks and hooks.
 
 use std::{sync::OnceLock, time::Duration};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use async_trait::async_trait;
-use guildhall_api::Web;
-use reqwest::{Client, header::CONTENT_TYPE, redirect::Policy};
+use guildhall_identity::outside::{Headers, Web};
+use reqwest::{Client, Response, header::CONTENT_TYPE, redirect::Policy};
 
 const DEADLINE: Duration = Duration::from_secs(4);
 const POST_DEADLINE: Duration = Duration::from_secs(10);
 const REDIRECTS_MAX: usize = 5;
 const BODY_BYTES_MAX: usize = 1024 * 1024;
+/// A hook's answer has room for a message in which JSON escapes every byte.
+const ANSWER_BYTES_MAX: usize = 32 * 1024;
 
-/// Its clients are made when they are first needed, since that reads the system's authorities.
+/// Each HTTP client is created when it is first needed, because creating one reads the system's
+/// certificate authorities.
 #[derive(Default)]
 pub struct Https {
     fetching: OnceLock<reqwest::Result<Client>>,
@@ -25,11 +29,14 @@ fn client(slot: &OnceLock<reqwest::Result<Client>>, redirects: fn() -> Policy) -
     client.as_ref().map_err(|error| anyhow!("no HTTPS client can be made: {error:?}"))
 }
 
-/// A provider may move its documents. A redirect to plain HTTP would let anyone on the way replace
-/// its keys, so that is followed only within the host that was asked in plain HTTP already.
+/// Returns a policy that follows redirects, because a provider may move its documents.
+///
+/// A redirect to plain HTTP would let anyone on the network path replace the provider's keys. It is
+/// followed only if the first request already used plain HTTP, and went to the same host.
 fn secure_redirects() -> Policy {
     Policy::custom(|attempt| {
-        let (from, to) = (&attempt.previous()[0], attempt.url());
+        let from = &attempt.previous()[0];
+        let to = attempt.url();
         let is_as_secure =
             to.scheme() == "https" || from.scheme() == "http" && from.host() == to.host();
         if is_as_secure { Policy::limited(REDIRECTS_MAX).redirect(attempt) } else { attempt.stop() }
@@ -41,43 +48,54 @@ impl Https {
         client(&self.fetching, secure_redirects)
     }
 
-    async fn post(&self, url: &str, headers: &[(&str, String)], body: String) -> Result<()> {
-        // A redirect could lead to an address that the admin never chose.
-        let request = client(&self.posting, Policy::none)?
+    async fn post(&self, url: &str, headers: &Headers, body: String) -> Result<Response> {
+        // Redirects are not followed, because one could lead to an address that the admin never
+        // chose.
+        let mut request = client(&self.posting, Policy::none)?
             .post(url)
             .timeout(POST_DEADLINE)
             .header(CONTENT_TYPE, "application/json");
-        let request =
-            headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
-        // The address may hold a token, which is not for the log.
-        let status = request.body(body).send().await.map_err(reqwest::Error::without_url)?.status();
-        ensure!(status.is_success(), "it answers {status}");
-        Ok(())
-    }
-
-    async fn fetch(&self, url: &str) -> Result<Vec<u8>> {
-        let (mut response, mut body) = (self.client()?.get(url).send().await?, Vec::new());
-        ensure!(response.status().is_success(), "{url} answers {}", response.status());
-        while let Some(chunk) = response.chunk().await? {
-            body.extend(chunk);
-            ensure!(body.len() <= BODY_BYTES_MAX, "{url} is over {BODY_BYTES_MAX} bytes");
+        for (name, value) in headers {
+            request = request.header(*name, value);
         }
-        Ok(body)
+        // The URL is removed from the error, because it may contain a token that must not be logged.
+        let response = request.body(body).send().await.map_err(reqwest::Error::without_url)?;
+        ensure!(response.status().is_success(), "it answers {}", response.status());
+        Ok(response)
     }
 }
 
 #[async_trait]
 impl Web for Https {
     async fn get(&self, url: &str) -> Result<Vec<u8>, String> {
-        self.fetch(url).await.map_err(|error| format!("{error:#}"))
+        let fetch = async {
+            let response = self.client()?.get(url).send().await?;
+            ensure!(response.status().is_success(), "{url} answers {}", response.status());
+            read(response, BODY_BYTES_MAX).await.with_context(|| url.to_owned())
+        };
+        fetch.await.map_err(|error| format!("{error:#}"))
     }
 
-    async fn post_json(
+    async fn post_json(&self, url: &str, headers: &Headers, body: String) -> Result<(), String> {
+        self.post(url, headers, body).await.map(drop).map_err(|error| format!("{error:#}"))
+    }
+
+    async fn ask_json(
         &self,
         url: &str,
-        headers: &[(&str, String)],
+        headers: &Headers,
         body: String,
-    ) -> Result<(), String> {
-        self.post(url, headers, body).await.map_err(|error| format!("{error:#}"))
+    ) -> Result<Vec<u8>, String> {
+        let ask = async { read(self.post(url, headers, body).await?, ANSWER_BYTES_MAX).await };
+        ask.await.map_err(|error| format!("{error:#}"))
     }
+}
+
+async fn read(mut response: Response, bytes_max: usize) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
+        body.extend(chunk);
+        ensure!(body.len() <= bytes_max, "its answer is over {bytes_max} bytes");
+    }
+    Ok(body)
 }

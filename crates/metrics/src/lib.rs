@@ -1,5 +1,7 @@
-//! Every metric, in one list. Their names are public. No decision may depend on one, since they
-//! belong to the process and a simulation runs many nodes in one.
+//! This crate lists every metric. The names of the metrics are a public interface.
+//!
+//! No decision may depend on a metric. Metrics belong to the process, and a simulation runs many
+//! nodes in one process.
 
 use std::sync::LazyLock;
 
@@ -8,7 +10,8 @@ use prometheus::{
     HistogramOpts, HistogramVec, IntCounterVec, IntGaugeVec, Opts, TextEncoder, core::Collector,
 };
 
-const SECONDS: [f64; 12] =
+/// The buckets of every histogram, in seconds.
+const BUCKET_SECONDS: [f64; 12] =
     [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 2.5, 10.0];
 
 macro_rules! metrics {
@@ -30,10 +33,10 @@ metrics! {
     certificate_reload_failures_total: IntCounter = "Changed certificate files that could not be used.";
 
     calls_total: IntCounterVec[method, code] = "Finished calls. The code of a size limit is resource_exhausted or invalid_argument.";
-    call_seconds: HistogramVec[service] = "From a call's arrival to its answer.";
+    call_seconds: HistogramVec[service] = "Time from a call's arrival to its answer.";
     calls_in_flight: IntGauge = "Calls under way.";
     rate_limited_total: IntCounterVec[limit] = "Refusals by a rate limit.";
-    arrivals_waiting: IntGauge = "Sign-ins and connections in line for the gate.";
+    arrivals_waiting: IntGauge = "Sign-ins and connections that are queued for admission.";
     arrivals_refused_total: IntCounter = "Sign-ins and connections that were given a retry time.";
 
     streams: IntGauge = "Open event streams.";
@@ -45,8 +48,10 @@ metrics! {
     proxy_stale: IntGauge = "1 while the proxy forwards nothing, since it may miss revocations.";
 
     router_topics: IntGauge = "Topics with subscribers.";
+    router_copy_bytes: IntGauge = "Memory that the router's copies of topics take, of --router-memory.";
+    router_loads_total: IntCounter = "Topics that the router had to read from the store.";
     router_write_bytes: IntGauge = "Bytes of writes under way, of 256 MiB.";
-    router_writes_refused_total: IntCounter = "Writes that the router had no room or no right to take.";
+    router_writes_refused_total: IntCounter = "Writes that the router refused because it was full, had no lease or did not serve the topic.";
     router_feed_bytes: IntGauge = "Bytes waiting for the slowest proxy, of 64 MiB.";
     router_lost_updates_total: IntCounter = "Updates that a proxy had to replace by a sync.";
     cluster_members: IntGauge = "Nodes in the shard map.";
@@ -54,26 +59,28 @@ metrics! {
     cluster_link_failures_total: IntCounter = "Streams to routers that broke or could not be opened.";
 
     store_operations_total: IntCounterVec[operation] = "Reads, writes and swaps.";
-    store_failures_total: IntCounterVec[operation] = "Those that failed.";
-    store_seconds: HistogramVec[operation] = "How long they took.";
-    store_operations_in_flight: IntGauge = "Those that are queued or under way.";
-    store_free_bytes: IntGauge = "Room on the embedded store's disk; -1 in a cluster.";
+    store_failures_total: IntCounterVec[operation] = "Store operations that failed.";
+    store_seconds: HistogramVec[operation] = "How long store operations took.";
+    store_operations_in_flight: IntGauge = "Store operations that are queued or under way.";
+    store_free_bytes: IntGauge = "Free space on the embedded store's disk; -1 in a cluster.";
 
-    wills_waiting: IntGauge = "Clean-up steps that this node has yet to begin.";
-    will_failures_total: IntCounter = "Clean-up steps that will be tried again.";
-    jobs_total: IntCounterVec[kind, outcome] = "Tries at erasures, mails, webhooks and other later work.";
-    jobs_late_seconds: IntGauge = "How long after it was due the last job began.";
-    tasks_set_aside: IntGauge = "Jobs and clean-up steps that this version cannot read, and keeps for one that can.";
+    wills_waiting: IntGauge = "Wills that this node has yet to begin.";
+    will_failures_total: IntCounter = "Wills that failed and are to be tried again.";
+    jobs_total: IntCounterVec[kind, outcome] = "Attempts to run tasks, such as erasures, mails and webhooks.";
+    jobs_late_seconds: IntGauge = "How long after it was due the last task began.";
+    tasks_set_aside: IntGauge = "Tasks and wills that this version cannot read, and keeps for a version that can.";
+    hook_calls_total: IntCounterVec[game, outcome] = "Calls that a game's hook has allowed, rewritten or denied, or for which it has failed.";
     mail_failures_total: IntCounter = "Mails that the mail server did not take.";
 }
 
-/// In Prometheus's format, with the process's own metrics on Linux.
+/// Returns every metric in Prometheus's text format. On Linux, this includes the process's own
+/// metrics.
 pub fn text() -> String {
     LazyLock::force(&METRICS);
     TextEncoder::new().encode_to_string(&prometheus::gather()).expect("the names are valid")
 }
 
-/// Adds one to a gauge for as long as it is held.
+/// A guard that adds one to a gauge until the guard is dropped.
 pub struct Held(IntGauge);
 
 impl Held {
@@ -126,6 +133,6 @@ impl Metric for IntCounterVec {
 
 impl Metric for HistogramVec {
     fn make(options: Opts, labels: &[&str]) -> prometheus::Result<Self> {
-        Self::new(HistogramOpts::from(options).buckets(SECONDS.into()), labels)
+        Self::new(HistogramOpts::from(options).buckets(BUCKET_SECONDS.into()), labels)
     }
 }

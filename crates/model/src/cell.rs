@@ -1,4 +1,4 @@
-//! What a cell means: which version wins, when it is visible, and how long it is kept.
+//! The rules for a cell: which version wins, when the cell is visible, and how long it is kept.
 
 use crate::{
     Cell, Error, Result, Timestamp,
@@ -7,48 +7,58 @@ use crate::{
         VALUE_BYTES_MAX,
     },
     micros,
-    names::{ONLINE, TYPING, check_name, check_optional_name, too_long},
+    names::{ONLINE, TYPING, check_name, check_optional_name, check_size},
 };
 
-/// A cell's type and key. Within a topic, cells are ordered by it.
+/// An address is a cell's type and key. Within a topic, cells are ordered by address.
 pub type Address<'a> = (&'a str, &'a str);
 
 impl Cell {
+    /// Creates a cell that has no expiry and names no topic.
+    ///
+    /// `timestamp` is in microseconds since 1970.
     pub fn new(
         r#type: impl Into<String>,
         key: impl Into<String>,
         value: impl Into<String>,
         timestamp: Timestamp,
     ) -> Self {
-        let (r#type, key, value) = (r#type.into(), key.into(), value.into());
+        let r#type = r#type.into();
+        let key = key.into();
+        let value = value.into();
         Self { r#type, key, value, timestamp, ..Self::default() }
     }
 
-    /// A deletion marker.
+    /// Creates a deletion marker. It deletes older versions of the cell with this type and key.
     pub fn marker(r#type: impl Into<String>, key: impl Into<String>, timestamp: Timestamp) -> Self {
         Self { deleted: true, ..Self::new(r#type, key, "", timestamp) }
     }
 
-    /// Names the cell's topic, as `Publish` needs.
+    /// Sets the cell's topic. A cell must name its topic to be published.
     pub fn in_topic(self, topic: impl Into<String>) -> Self {
         Self { topic: topic.into(), ..self }
     }
 
+    /// Sets when the cell expires, in microseconds since 1970. Zero means never.
     pub fn expiring(self, expires_at: Timestamp) -> Self {
         Self { expires_at, ..self }
     }
 
-    /// The value, where that is a message as JSON and the cell is live.
+    /// Parses the value as JSON. Returns `None` if that fails, or the cell is deleted or expired.
     pub fn parse<T: serde::de::DeserializeOwned>(&self, now: Timestamp) -> Option<T> {
         self.is_live(now).then(|| serde_json::from_str(&self.value).ok())?
     }
 
+    /// Returns the cell's type and key, which identify it within its topic.
     pub fn address(&self) -> Address<'_> {
         (&self.r#type, &self.key)
     }
 
-    /// Whether this version replaces `other`. It is a strict total order on versions, so merging
-    /// by it is commutative, associative and idempotent.
+    /// Returns true if this version of a cell replaces the version `other`.
+    ///
+    /// The greater timestamp wins. A tie goes to a deletion, then to the greater value, and then to
+    /// the later expiry. This is a strict total order, so versions can be merged in any order, and
+    /// more than once, with the same result.
     pub fn beats(&self, other: &Self) -> bool {
         self.rank() > other.rank()
     }
@@ -57,39 +67,44 @@ impl Cell {
         (self.timestamp, self.deleted, &self.value, self.expiry().unwrap_or(Timestamp::MAX))
     }
 
+    /// Returns when the cell expires, or `None` if it never does.
     pub fn expiry(&self) -> Option<Timestamp> {
         (self.expires_at != 0).then_some(self.expires_at)
     }
 
-    /// Neither deleted nor expired.
+    /// Returns true if the cell is neither deleted nor expired at the time `now`.
     pub fn is_live(&self, now: Timestamp) -> bool {
         !self.deleted && self.expiry().is_none_or(|expiry| now < expiry)
     }
 
-    /// When a store that writes this version at `now` may forget it. A marker with an old stamp
-    /// still gets a whole horizon.
+    /// Returns when a store that writes this version at `now` may forget it. `None` means never.
+    ///
+    /// A deleted or expired cell is kept for 24 hours, or for 5 minutes if its type is `online` or
+    /// `typing`. That time starts no earlier than `now`, even if the timestamp is old.
     pub fn purge_time(&self, now: Timestamp) -> Option<Timestamp> {
         let dead_from = if self.deleted { self.timestamp } else { self.expiry()? };
-        let horizon = if [ONLINE, TYPING].contains(&self.r#type.as_str()) {
-            ONLINE_MARKER_HORIZON
-        } else {
-            MARKER_HORIZON
-        };
+        let horizon = if self.is_short_lived() { ONLINE_MARKER_HORIZON } else { MARKER_HORIZON };
         Some(dead_from.max(now) + micros(horizon))
     }
 
-    /// What the cell counts towards limits in bytes: its text, and 64 for the rest.
+    /// Returns whether the cell is of a type whose markers are purged within minutes.
+    pub fn is_short_lived(&self) -> bool {
+        [ONLINE, TYPING].contains(&self.r#type.as_str())
+    }
+
+    /// Returns how many bytes the cell counts towards size limits: its type, key and value, plus
+    /// 64.
     pub fn weight(&self) -> usize {
         self.r#type.len() + self.key.len() + self.value.len() + 64
     }
 
-    /// Checks a cell from a caller. An error's message starts with the field at fault.
+    /// Checks that a cell from a caller is well formed and within the limits.
+    ///
+    /// Fails with `InvalidArgument`. The error's message starts with the name of the wrong field.
     pub fn check(&self, now: Timestamp) -> Result<()> {
         check_name("type", &self.r#type)?;
         check_optional_name("key", &self.key)?;
-        if self.value.len() > VALUE_BYTES_MAX {
-            return Err(too_long("value", self.value.len(), VALUE_BYTES_MAX));
-        }
+        check_size("value", &self.value, VALUE_BYTES_MAX)?;
         Self::check_timestamp(self.timestamp, now)?;
         if !(0..=now + micros(EXPIRY_AHEAD_MAX)).contains(&self.expires_at) {
             return Err(Error::invalid_argument(
@@ -102,6 +117,7 @@ impl Cell {
         Ok(())
     }
 
+    /// Checks that a timestamp is not negative, and is at most five minutes ahead of `now`.
     pub fn check_timestamp(timestamp: Timestamp, now: Timestamp) -> Result<()> {
         if (0..=now + micros(TIMESTAMP_AHEAD_MAX)).contains(&timestamp) {
             return Ok(());

@@ -2,46 +2,55 @@ use std::{cmp::Ordering, collections::BTreeSet};
 
 use crate::Cell;
 
-/// The winning version of each cell of one topic, markers included, in order of address.
+/// A `CellMap` holds the winning version of each cell of one topic, including deletion markers.
+///
+/// The cells are ordered by type and then by key.
 #[derive(Clone, Debug, Default)]
 pub struct CellMap(BTreeSet<ByAddress>);
 
 impl CellMap {
-    /// Keeps `cell` if it is new or beats the version held, and says whether it did.
+    /// Keeps `cell` if it is new or beats the stored version. Returns true if it was kept.
     pub fn merge(&mut self, cell: Cell) -> bool {
         let entry = ByAddress(Box::new(cell));
-        let wins = self.0.get(&entry).is_none_or(|held| entry.0.beats(&held.0));
+        let wins = self.0.get(&entry).is_none_or(|stored| entry.0.beats(&stored.0));
         if wins {
             self.0.replace(entry);
         }
         wins
     }
 
+    /// Returns the cell with this type and key. It may be deleted or expired.
     pub fn get(&self, r#type: &str, key: &str) -> Option<&Cell> {
         self.0.get(&ByAddress::probe(r#type, key)).map(|entry| &*entry.0)
     }
 
+    /// Returns the number of cells, including deleted and expired ones.
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
+    /// Returns true if the map has no cells, not even deletion markers.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
+    /// Returns all cells, including deleted and expired ones, ordered by type and then by key.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Cell> {
         self.0.iter().map(|entry| &*entry.0)
     }
 
+    /// Returns the cells of one type, including deleted and expired ones, ordered by key.
     pub fn of_type<'a>(&'a self, r#type: &str) -> impl Iterator<Item = &'a Cell> + use<'a> {
         let range = ByAddress::probe(r#type, "")..ByAddress::probe(&format!("{type}\0"), "");
         self.0.range(range).map(|entry| &*entry.0)
     }
 
+    /// Removes the cells for which `keep` returns false. It leaves no deletion markers for them.
     pub fn retain(&mut self, mut keep: impl FnMut(&Cell) -> bool) {
         self.0.retain(|entry| keep(&entry.0));
     }
 
+    /// Consumes the map and returns its cells, ordered by type and then by key.
     pub fn into_cells(self) -> Vec<Cell> {
         self.0.into_iter().map(|entry| *entry.0).collect()
     }
@@ -57,7 +66,8 @@ impl FromIterator<Cell> for CellMap {
     }
 }
 
-/// Boxed, because most topics hold two or three cells and a tree node has room for eleven.
+/// This wrapper orders cells by their address alone. The cell is boxed to save memory: most topics
+/// hold two or three cells, but a tree node always has room for eleven.
 #[derive(Clone, Debug)]
 struct ByAddress(Box<Cell>);
 
@@ -93,7 +103,7 @@ mod tests {
 
     use super::*;
 
-    /// Few addresses and timestamps, so that ties are common.
+    /// Generates cells with only a few addresses and timestamps, so that ties are common.
     fn cell() -> impl Strategy<Value = Cell> {
         ("[ab]", "[xy]?", "[pqé]{0,2}", 1..4i64, any::<bool>(), 0..3i64).prop_map(
             |(r#type, key, value, timestamp, deleted, expires_at)| match deleted {

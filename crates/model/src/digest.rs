@@ -1,4 +1,5 @@
-//! Digests, by which a client that reconnects is spared the topics that have not changed.
+//! A digest is a short hash of a topic. A client sends its digests when it reconnects, so that the
+//! server need not send the topics that have not changed.
 
 use aws_lc_rs::digest::{Context, SHA256};
 
@@ -6,7 +7,8 @@ use crate::Cell;
 
 pub type Digest = [u8; 8];
 
-/// Of a topic's name and all its cells, markers included, in order of address.
+/// Returns the digest of a topic's name and all its cells, including deletion markers. The cells
+/// must be ordered by address.
 pub fn digest<'a>(topic: &str, cells: impl IntoIterator<Item = &'a Cell>) -> Digest {
     let mut hash = Context::new(&SHA256);
     hash.update(topic.as_bytes());

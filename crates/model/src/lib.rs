@@ -1,5 +1,5 @@
-//! What the server and the SDK agree on: wire types, cells and their merge, topics and limits.
-//! Nothing here does I/O.
+//! This crate defines what the server and the SDK must agree on: wire types, cells and how they
+//! merge, topics and limits. Nothing here does I/O.
 
 mod cell;
 mod cell_map;
@@ -35,9 +35,13 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Microseconds since 1970.
 pub type Timestamp = i64;
 
-/// A length of time in the unit of a [`Timestamp`].
+/// Converts a duration to microseconds, the unit of a [`Timestamp`].
 pub const fn micros(duration: std::time::Duration) -> i64 {
     duration.as_micros() as i64
+}
+
+pub const fn days(count: u64) -> std::time::Duration {
+    std::time::Duration::from_hours(24 * count)
 }
 
 /// The path of the event stream's WebSocket.
@@ -45,9 +49,10 @@ pub const WEBSOCKET_PATH: &str = "/v1/connect";
 pub const WEBSOCKET_JSON_PROTOCOL: &str = "guildhall.v1.json";
 pub const WEBSOCKET_PROTO_PROTOCOL: &str = "guildhall.v1.proto";
 
-/// On the admin listener.
+/// The admin listener serves a backup at this path.
 pub const BACKUP_PATH: &str = "/v1/backup";
 
-/// Where the keys that verify tokens are published, and the document that says so.
+/// The server publishes the keys that verify tokens at this path.
 pub const KEYS_PATH: &str = "/.well-known/jwks.json";
+/// The OpenID Connect discovery document is at this path. It tells verifiers where the keys are.
 pub const DISCOVERY_PATH: &str = "/.well-known/openid-configuration";

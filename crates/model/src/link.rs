@@ -1,28 +1,29 @@
-//! Links: cells that make a connection follow another topic.
+//! A link is a cell that makes a connection follow another topic.
 //!
-//! A link's key is `<topic>#<reason>`, so that a friend who is also a teammate has two links and
-//! stays followed until both are gone. Its value is a [`Scope`] as JSON.
+//! A link's value is a [`Scope`] as JSON, and its key is `<topic>#<reason>`. A friend who is also a
+//! teammate therefore has two links, and is followed until both are gone.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Cell, Timestamp, Topic, names::LINK};
 
-/// What a link is limited to.
+/// A `Scope` limits a link to one game, or to some cell types.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
-    /// Followed only by connections in this game.
+    /// If this is set, only connections in this game follow the link.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game: Option<String>,
-    /// Only cells of these types are sent.
+    /// If this is set, only cells of these types are sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub types: Option<Vec<String>>,
 }
 
 /// The cell types of a topic that a reader may see.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
     All,
-    /// Boxed, because every followed topic of every connection holds an `Access`.
+    /// The list is boxed to keep `Access` small. Every connection holds one for each topic that it
+    /// follows.
     #[allow(clippy::box_collection)]
     Types(Box<Vec<String>>),
 }
@@ -50,7 +51,8 @@ impl Access {
     }
 }
 
-/// The link cell for `topic`, or its marker if there is no scope.
+/// Returns the link cell for `topic`. If `scope` is `None`, it returns the marker that deletes the
+/// link.
 pub fn cell(topic: &Topic, reason: &str, scope: Option<&Scope>, timestamp: Timestamp) -> Cell {
     let key = format!("{topic}#{reason}");
     match scope {
@@ -59,12 +61,12 @@ pub fn cell(topic: &Topic, reason: &str, scope: Option<&Scope>, timestamp: Times
     }
 }
 
-/// The topic and reason of a link cell, or `None` for any other cell.
+/// Returns the topic and the reason of a link cell, or `None` for any other cell.
 pub fn target(cell: &Cell) -> Option<(&str, &str)> {
     (cell.r#type == LINK).then(|| cell.key.rsplit_once('#'))?
 }
 
-/// What a link cell grants to a connection in `game`.
+/// Returns the access that a link cell gives to a connection in `game`, or `None` if it gives none.
 pub fn access(cell: &Cell, game: &str) -> Option<Access> {
     if cell.deleted {
         return None;

@@ -1,76 +1,87 @@
-//! Names: the cell types that Guildhall's own features use, and checks on names that callers bring.
+//! The cell types that Guildhall's own features use, and the checks for names that callers send.
 
 use crate::{
     Error, Result,
     limits::{GAME_ID_BYTES_MAX, NAME_BYTES_MAX},
+    refusal,
 };
 
-/// In a home or game topic: another topic to follow.
+/// A cell of this type in a home or game topic names another topic to follow.
 pub const LINK: &str = "link";
-/// In a home topic: written anew by each sign-out or ban, so that connections are authorised again.
+/// Each sign-out or ban writes this cell in the home topic again. The player's connections are then
+/// authorised again.
 pub const ACCESS: &str = "access";
-/// In a player topic: the keys `displayName`, `avatar` and `handle`.
+/// A player topic has the keys `displayName`, `avatar` and `handle` under this type.
 pub const PROFILE: &str = "profile";
-/// In a player topic: one key for each connection, with its game as the value.
+/// A player topic has one such cell for each connection. The value is the connection's game.
 pub const ONLINE: &str = "online";
-/// In a home topic: one key for each other player, with a [`Relation`] as the value.
+/// A home topic has one such cell for each related player. The value is a [`Relation`].
 pub const RELATION: &str = "relation";
-/// In a player topic, followed by a game's id: that game's own keys.
+/// In a player topic, this prefix and a game's id form the type of that game's presence keys.
 pub const PRESENCE_PREFIX: &str = "presence:";
-/// In a player topic: one key for each game, with when the player last left it as the value.
+/// A player topic has one such cell for each game. The value says when the player last left it.
 pub const SEEN: &str = "seen";
-/// In a player topic: one key for each team that friends may join, with a `Team` as the value.
+/// A player topic has one such cell for each team that friends may join. The value is a `Team`.
 pub const OPEN_TEAM: &str = "open-team";
-/// In a home topic, followed by a type of the player topic: what an invisible player has changed.
+/// A home topic holds the changes that a player made while invisible. Their type is this prefix,
+/// followed by the type that the cell has in the player topic.
 pub const HIDDEN_PREFIX: &str = "hidden:";
-/// In a home topic: the fields of `PlayerSettings` that have been set.
+/// A home topic has one such cell for each field of `PlayerSettings` that has been set.
 pub const SETTING: &str = "setting";
-/// In a home topic: one key for each game, once the account has played two.
+/// A home topic has one such cell for each game that the account has played, once there are two or
+/// more.
 pub const PLAYED: &str = "played";
-/// In a home or game topic: one key for each room, with a `Room` as the value.
+/// A home or game topic has one such cell for each room. The value is a `Room`.
 pub const ROOM: &str = "room";
-/// In a home topic: one key for each room, with the id of the last message read as the value.
+/// A home topic has one such cell for each room. The value is the id of the last message read.
 pub const READ: &str = "read";
-/// In a home topic: one key for each `Notification`.
+/// A home topic has one such cell for each `Notification`.
 pub const INBOX: &str = "inbox";
-/// In a home topic: `read` or `dismissed`, for the notification with that key, if it is no older.
+/// A cell of this type in a home topic marks the notification that has the same key. The value is
+/// `read` or `dismissed`. A mark that is older than the notification is ignored.
 pub const INBOX_MARK: &str = "inbox-mark";
-/// In a home topic: one key for each campaign that the player has dismissed.
+/// A home topic has one such cell for each campaign that the player has dismissed.
 pub const DISMISSED: &str = "dismissed";
-/// In a game topic: one key for each running `Campaign`.
+/// A game topic has one such cell for each running `Campaign`.
 pub const PROMOTION: &str = "promotion";
-/// In a room topic, with an empty key: a `Team` without members or values; only a name, if it is none.
+/// A room topic has one such cell, with an empty key. The value is a `Team` without members or
+/// values. If the room is not a team, only the name is set.
 pub const INFO: &str = "info";
-/// In a room topic: one key for each `Member`.
+/// A room topic has one such cell for each `Member`.
 pub const MEMBER: &str = "member";
-/// In a room topic: one key for each player who is typing.
+/// A room topic has one such cell for each player who is typing.
 pub const TYPING: &str = "typing";
-/// In a room topic: a team's shared keys.
+/// A room topic has one such cell for each of a team's shared keys.
 pub const VALUE: &str = "value";
-/// In a chat topic, whose types are message ids: the key of the `ChatMessage`.
+/// In a chat topic, a cell's type is a message's id. The cell with this key holds the
+/// `ChatMessage`.
 pub const MESSAGE: &str = "message";
-/// In a chat topic, followed by `<player>:<emoji>`: the key of a reaction.
+/// In a chat topic, the key of a reaction is this prefix, followed by `<player>:<emoji>`.
 pub const REACTION_PREFIX: &str = "reaction:";
 
 pub fn presence_type(game: &str) -> String {
     format!("{PRESENCE_PREFIX}{game}")
 }
 
-/// What another player is to this one.
+/// A `Relation` says how another player is related to this player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Relation {
+    /// The two players are friends.
     Friend,
     /// This player has asked to be friends.
     Sent,
     /// The other player has asked to be friends.
     Received,
+    /// This player has blocked the other player.
     Blocked,
 }
 
 impl Relation {
+    /// Lists every relation.
     pub const ALL: &[Self] = &[Self::Friend, Self::Sent, Self::Received, Self::Blocked];
 
+    /// Returns the name that the API uses for this relation, such as `friend`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Friend => "friend",
@@ -80,54 +91,60 @@ impl Relation {
         }
     }
 
+    /// Returns the relation with this name, or `None` if the name is unknown.
     pub fn parse(value: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|relation| relation.as_str() == value)
     }
 }
 
-/// Checks a string that may be empty. Stores rely on names having no control characters.
+/// Checks a name that may be empty. It refuses control characters, because the stores rely on names
+/// having none.
 pub fn check_optional_name(field: &str, name: &str) -> Result<()> {
-    if name.len() > NAME_BYTES_MAX {
-        return Err(too_long(field, name.len(), NAME_BYTES_MAX));
-    }
+    check_size(field, name, NAME_BYTES_MAX)?;
     if name.contains(char::is_control) {
-        return Err(Error::invalid_argument(format!("{field} contains a control character")));
+        return Err(refusal!(
+            invalid_argument,
+            BadFormat { field: field },
+            "{field} contains a control character"
+        ));
     }
     Ok(())
 }
 
 pub fn check_name(field: &str, name: &str) -> Result<()> {
     if name.is_empty() {
-        return Err(Error::invalid_argument(format!("{field} is required")));
+        return Err(refusal!(invalid_argument, Required { field: field }, "{field} is required"));
     }
     check_optional_name(field, name)
 }
 
-/// Checks what people write, which may have line breaks and tabs.
+/// Checks a text that a person wrote. Unlike a name, it may contain line breaks and tabs.
 pub fn check_text(field: &str, text: &str, bytes_max: usize) -> Result<()> {
-    if text.len() > bytes_max {
-        return Err(too_long(field, text.len(), bytes_max));
-    }
+    check_size(field, text, bytes_max)?;
     if text.contains(|c: char| c.is_ascii_control() && !"\n\r\t".contains(c)) {
-        return Err(Error::invalid_argument(format!("{field} contains a control character")));
+        return Err(refusal!(
+            invalid_argument,
+            BadFormat { field: field },
+            "{field} contains a control character"
+        ));
     }
     Ok(())
 }
 
 pub fn check_count(field: &str, count: usize, limit: usize) -> Result<()> {
     if count > limit {
-        return Err(Error::invalid_argument(format!(
+        return Err(refusal!(
+            invalid_argument,
+            TooLong { field: field, limit: limit, unit: "entries" },
             "{field} has {count} entries; the limit is {limit}"
-        )));
+        ));
     }
     Ok(())
 }
 
 pub fn check_game_id(field: &str, id: &str) -> Result<()> {
     check_name(field, id)?;
-    if id.len() > GAME_ID_BYTES_MAX {
-        return Err(too_long(field, id.len(), GAME_ID_BYTES_MAX));
-    }
+    check_size(field, id, GAME_ID_BYTES_MAX)?;
     if !id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_')) {
         return Err(Error::invalid_argument(format!(
             "{field} may contain only lower-case letters, digits, \"-\" and \"_\""
@@ -136,6 +153,15 @@ pub fn check_game_id(field: &str, id: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn too_long(field: &str, bytes: usize, limit: usize) -> Error {
-    Error::invalid_argument(format!("{field} has {bytes} bytes; the limit is {limit}"))
+/// Refuses a text with more than `bytes_max` bytes.
+pub fn check_size(field: &str, text: &str, bytes_max: usize) -> Result<()> {
+    let bytes = text.len();
+    if bytes > bytes_max {
+        return Err(refusal!(
+            invalid_argument,
+            TooLong { field: field, limit: bytes_max, unit: "bytes" },
+            "{field} has {bytes} bytes; the limit is {bytes_max}"
+        ));
+    }
+    Ok(())
 }

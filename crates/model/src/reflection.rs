@@ -3,7 +3,7 @@
 pub struct File {
     pub name: &'static str,
     pub imports: &'static [&'static str],
-    /// The full names of its services and messages.
+    /// The full names of the file's services and messages.
     pub symbols: &'static [&'static str],
     /// An encoded `FileDescriptorProto`.
     pub descriptor: &'static [u8],

@@ -9,7 +9,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Topic(Arc<str>);
 
-/// What a topic is for, which its name tells.
+/// A `TopicKind` says what a topic is for. The topic's name determines it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TopicKind<'a> {
@@ -26,23 +26,26 @@ pub enum TopicKind<'a> {
         game: &'a str,
         name: &'a str,
     },
-    /// A room or a team.
+    /// This topic describes a room or a team.
     Room {
         room: &'a str,
     },
-    /// A log: each type is one entry, and starts with its time as 16 hexadecimal digits.
+    /// This topic is a log of a room's messages. Each cell type is the id of one entry. An id
+    /// starts with the entry's time as 16 hexadecimal digits.
     Chat {
         room: &'a str,
     },
 }
 
 impl Topic {
-    /// Takes a name that this program made or has checked before.
+    /// Creates a topic without checking its name. Use it only for a name that this program made or
+    /// has checked before.
     pub fn trusted(name: impl Into<Arc<str>>) -> Self {
         Self(name.into())
     }
 
-    /// Checks a name that a caller gave in `field`.
+    /// Checks a name that a caller gave, and creates the topic. An error names the request's
+    /// `field`.
     pub fn parse(field: &str, name: &str) -> Result<Self> {
         match TopicKind::of(name) {
             Some(
@@ -85,7 +88,8 @@ impl Topic {
         Self::trusted(format!("chat/{room}"))
     }
 
-    /// The topics that every connection follows, and whose links it follows too.
+    /// Returns the three topics that every connection follows. A connection also follows the topics
+    /// that their link cells name.
     pub fn roots(player: &str, game: &str) -> [Self; 3] {
         [Self::home(player), Self::game(game), Self::player(player)]
     }
@@ -94,13 +98,13 @@ impl Topic {
         &self.0
     }
 
-    /// `None` for the topics that the server keeps for itself.
+    /// Returns the topic's kind, or `None` for a topic that only the server uses.
     pub fn kind(&self) -> Option<TopicKind<'_>> {
         TopicKind::of(&self.0)
     }
 
-    /// A log topic is sent as its newest window, and any other topic whole. The server's own logs
-    /// are under `log/`.
+    /// Returns true if the topic is a log. A sync sends only the newest cells of a log, but all
+    /// cells of any other topic. The server's own logs have names that start with `log/`.
     pub fn is_log(&self) -> bool {
         matches!(self.kind(), Some(TopicKind::Chat { .. })) || self.0.starts_with("log/")
     }

@@ -1,5 +1,5 @@
-//! What cells mean to a player. The server answers calls with these, and the SDK builds its live
-//! views with them, so the two agree.
+//! These functions turn cells into what a player sees, such as messages, teams and notifications.
+//! The server's calls and the SDK's live views both use them, so the two agree.
 
 use std::collections::BTreeMap;
 
@@ -12,33 +12,38 @@ use crate::{
     proto::{Campaign, ChatMessage, Member, Notification, Reaction, Team},
 };
 
-/// The time that a log entry's id begins with.
+/// Returns the time at the start of a log entry's id, or `None` if the id is malformed.
 pub fn time_of(id: &str) -> Option<Timestamp> {
     let is_plain = id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
     Timestamp::from_str_radix(id.get(..16).filter(|_| is_plain)?, 16).ok()
 }
 
-/// Whether a player is shown what someone with this relation to them says.
-pub fn hears(relation: Option<Relation>, only_friends: bool) -> bool {
+/// Returns true if a player is shown the messages of an author who has this relation to them. A
+/// friend's messages are always shown, and a blocked player's never are. Other authors' messages
+/// are shown unless `only_friends` is true.
+pub fn is_author_shown(relation: Option<Relation>, only_friends: bool) -> bool {
     relation == Some(Relation::Friend) || !only_friends && relation != Some(Relation::Blocked)
 }
 
-/// The messages in cells of a chat topic, oldest first, without what is not `heard`. That takes the
-/// author, and whether it is only for their friends.
+/// Returns the messages in the cells of a chat topic, oldest first, with their reactions.
+///
+/// A player's message or reaction is left out if `is_shown` returns false for it. The arguments of
+/// `is_shown` are the author's id, and whether the message is only for the author's friends.
 pub fn messages<'a>(
     cells: impl IntoIterator<Item = &'a Cell>,
     now: Timestamp,
-    heard: impl Fn(&str, bool) -> bool,
+    is_shown: impl Fn(&str, bool) -> bool,
 ) -> Vec<ChatMessage> {
-    let (mut messages, mut reactions) = (BTreeMap::new(), Vec::new());
+    let mut messages = BTreeMap::new();
+    let mut reactions = Vec::new();
     for cell in cells.into_iter().filter(|cell| cell.is_live(now)) {
         if cell.key == MESSAGE {
             let message = cell
                 .parse::<ChatMessage>(now)
-                .filter(|m| m.author_id.is_empty() || heard(&m.author_id, m.only_for_friends));
+                .filter(|m| m.author_id.is_empty() || is_shown(&m.author_id, m.only_for_friends));
             messages.extend(message.map(|message| (&cell.r#type, message)));
         } else if let Some((player, emoji)) =
-            reaction(cell).filter(|(player, _)| heard(player, false))
+            reaction(cell).filter(|(player, _)| is_shown(player, false))
         {
             reactions.push((cell.timestamp, &cell.r#type, player, emoji));
         }
@@ -52,12 +57,13 @@ pub fn messages<'a>(
     messages.into_values().collect()
 }
 
-/// The player and the emoji.
+/// Returns the player's id and the emoji of a reaction cell, or `None` for any other cell.
 pub fn reaction(cell: &Cell) -> Option<(&str, &str)> {
     cell.key.strip_prefix(REACTION_PREFIX)?.split_once(':')
 }
 
-/// The id at or before which a room's messages count as read.
+/// Returns the id up to which a room's messages count as read. It is the player's read mark or the
+/// time at which they joined, whichever is later.
 pub fn read_up_to(joined_at: Timestamp, mark: Option<&str>) -> String {
     format!("{joined_at:016x}").max(mark.unwrap_or_default().into())
 }
@@ -68,9 +74,11 @@ pub fn unread(messages: &[ChatMessage], player: &str, read_up_to: &str) -> u32 {
     messages.iter().filter(is_unread).take(UNREAD_MAX).count() as u32
 }
 
-/// From the cells of a room topic.
+/// Builds a team from the cells of a room topic. Returns `None` if there is no `info` cell.
 pub fn team<'a>(cells: impl IntoIterator<Item = &'a Cell>, now: Timestamp) -> Option<Team> {
-    let (mut info, mut members, mut values) = (None, Vec::<Member>::new(), Vec::new());
+    let mut info = None;
+    let mut members = Vec::<Member>::new();
+    let mut values = Vec::new();
     for cell in cells.into_iter().filter(|cell| cell.is_live(now)) {
         match cell.r#type.as_str() {
             INFO => info = cell.parse(now),
@@ -83,9 +91,11 @@ pub fn team<'a>(cells: impl IntoIterator<Item = &'a Cell>, now: Timestamp) -> Op
     Some(Team { members, values: values.into_iter().collect(), ..info? })
 }
 
-/// From cells of a home topic, newest first.
+/// Returns the notifications in the cells of a home topic, newest first. Dismissed ones are left
+/// out.
 pub fn inbox<'a>(cells: impl IntoIterator<Item = &'a Cell>, now: Timestamp) -> Vec<Notification> {
-    let (mut inbox, mut marks) = (Vec::<Notification>::new(), BTreeMap::new());
+    let mut inbox = Vec::<Notification>::new();
+    let mut marks = BTreeMap::new();
     for cell in cells.into_iter().filter(|cell| cell.is_live(now)) {
         match cell.r#type.as_str() {
             INBOX => inbox.extend(cell.parse(now)),
@@ -104,6 +114,12 @@ pub fn inbox<'a>(cells: impl IntoIterator<Item = &'a Cell>, now: Timestamp) -> V
 }
 
 impl Campaign {
+    /// Returns every game that the campaign names, also in its audience.
+    pub fn named_games(&self) -> impl Iterator<Item = &String> {
+        let audience = self.audience.never_played.iter().chain(&self.audience.has_played);
+        [&self.game, &self.advertised_game].into_iter().chain(audience)
+    }
+
     pub fn is_for(&self, age_band: &str, has_played: impl Fn(&str) -> bool) -> bool {
         let audience = &self.audience;
         audience.has_played.iter().all(|game| has_played(game))
@@ -113,8 +129,9 @@ impl Campaign {
     }
 }
 
-/// An invisible player's change as it waits in their home topic. A deletion is kept as a value,
-/// since a marker would be forgotten before a long invisibility ends.
+/// Converts an invisible player's change into the cell that holds it in their home topic, until
+/// they are visible again. A deletion is stored as the value `-`, because the store would forget a
+/// marker if the player stayed invisible for long.
 pub fn hide(cell: &Cell) -> Cell {
     let value = if cell.deleted { "-".into() } else { format!("={}", cell.value) };
     Cell {
@@ -125,10 +142,12 @@ pub fn hide(cell: &Cell) -> Cell {
     }
 }
 
+/// Returns the original value of a cell from [`hide`], or `None` if it stands for a deletion.
 pub fn hidden_value(cell: &Cell) -> Option<&str> {
     cell.value.strip_prefix('=')
 }
 
+/// Reverses [`hide`]. Returns `None` if the cell is deleted or is not a hidden change.
 pub fn unhide(cell: &Cell) -> Option<Cell> {
     let r#type = cell.r#type.strip_prefix(HIDDEN_PREFIX).filter(|_| !cell.deleted)?;
     Some(match hidden_value(cell) {

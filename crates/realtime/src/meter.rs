@@ -1,4 +1,4 @@
-//! How often something has happened lately, and how long it took.
+//! These meters measure how often something has happened recently, and how long it took.
 
 use std::time::Duration;
 
@@ -25,7 +25,7 @@ impl Rate {
         self.per_second
     }
 
-    /// Ends the window if it is long enough, and says whether it did.
+    /// Ends the current window if it is long enough, and returns whether it ended.
     pub fn advance(&mut self, count: u64) -> bool {
         let elapsed = self.since.elapsed();
         if elapsed >= WINDOW {
@@ -57,7 +57,7 @@ impl Timings {
         self.micros.saturating_record(time.as_micros() as u64);
     }
 
-    /// How many a second, and the median and 99th percentile in microseconds.
+    /// Returns the events per second, and their median and 99th percentile in microseconds.
     pub fn read(&mut self) -> (u64, [u64; 2]) {
         if self.rate.advance(self.count) {
             self.last = [0.5, 0.99].map(|quantile| self.micros.value_at_quantile(quantile));

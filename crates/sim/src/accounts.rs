@@ -1,4 +1,5 @@
-//! Accounts that race for handles, merge, sign a device out and are deleted, all through the faults.
+//! The account workload. While faults occur, accounts compete for handles, two accounts merge, a
+//! device is signed out, and an account is deleted.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -10,13 +11,13 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     observer::Observer,
-    promises::{check_friends, record},
+    promises::{check_friends, holders_of, record},
     store::Database,
     workload::{GAME, call},
     world::World,
 };
 
-/// The name by which the ledger knows the device that is signed out.
+/// The name under which the history records the device that is signed out.
 const SPARE: &str = "the spare device";
 
 pub struct Accounts {
@@ -32,8 +33,10 @@ impl Accounts {
     pub async fn set_up(world: &Arc<World>, endpoint: &Endpoint) -> Result<Self> {
         let secret = |name: &str| format!("{name:-<32}");
         let guest = async |name| endpoint.sign_in_guest(GAME, &secret(name)).await;
-        let (kept, merged) = (guest("kept").await?, guest("merged").await?);
-        let (deleted, friend) = (guest("deleted").await?, guest("friend").await?);
+        let kept = guest("kept").await?;
+        let merged = guest("merged").await?;
+        let deleted = guest("deleted").await?;
+        let friend = guest("friend").await?;
         for player in [&merged, &deleted] {
             player.request_friend(friend.id()).await?;
             friend.accept_friend(player.id()).await?;
@@ -49,21 +52,26 @@ impl Accounts {
     pub async fn play(&self, world: &World, until: Instant) {
         let started = Instant::now();
         let sign_out = async {
-            if self.once(world, "sign-out", self.kept.sign_out_other_devices()).await {
-                world.ledger.lock().revoked(GAME, SPARE, &Topic::player(self.kept.id()), started);
+            if self.call_once(world, "sign-out", self.kept.sign_out_other_devices()).await {
+                world.history.lock().record_revocation(
+                    GAME,
+                    SPARE,
+                    &Topic::player(self.kept.id()),
+                    started,
+                );
             }
         };
         let delete = async {
-            if self.once(world, "deletion", self.deleted.delete()).await {
+            if self.call_once(world, "deletion", self.deleted.delete()).await {
                 let events = ["player.deleted", "player.erased"];
-                let owed = events.map(|r#type| (r#type, self.deleted.id().to_owned()));
-                world.ledger.lock().webhooks_owed.extend(owed);
+                let expected = events.map(|r#type| (r#type, self.deleted.id().to_owned()));
+                world.history.lock().webhooks_expected.extend(expected);
             }
         };
         tokio::join!(
             biased;
             sign_out,
-            self.once(world, "merge", self.kept.merge(&self.merged, &[])),
+            self.call_once(world, "merge", self.kept.merge(&self.merged, &[])),
             delete,
             take_handles(world, &self.kept, until),
             take_handles(world, &self.merged, until),
@@ -71,12 +79,14 @@ impl Accounts {
         );
     }
 
-    /// The handles that were given up long ago are taken again.
+    /// Makes players take handles again. It runs days later, so it reuses handles that were
+    /// released long ago.
     pub async fn play_again(&self, world: &World, until: Instant) {
         tokio::join!(biased; take_handles(world, &self.kept, until), take_handles(world, &self.friend, until));
     }
 
-    async fn once(
+    /// Makes a call once, at a random time. Returns whether the call was acknowledged.
+    async fn call_once(
         &self,
         world: &World,
         name: &'static str,
@@ -89,12 +99,13 @@ impl Accounts {
     }
 
     pub fn check_at_rest(&self, world: &World) -> Result<(), String> {
-        let (database, ledger) = (world.database.lock(), world.ledger.lock());
+        let database = world.database.lock();
+        let history = world.history.lock();
         let players = [&self.kept, &self.merged, &self.deleted, &self.friend].map(Player::id);
         let [kept, merged, deleted, friend] =
             players.map(|id| record(&database, &format!("account/{id}")));
-        let (is_merged, is_erased) =
-            (merged["state"]["merged"].is_object(), deleted["state"]["erased"].is_object());
+        let is_merged = merged["state"]["merged"].is_object();
+        let is_erased = deleted["state"]["erased"].is_object();
         let has_spare = !kept["sign_ins"][1].is_null();
         let is_friend = |id| is_friend(&database, self.friend.id(), id);
         let was = |step| self.acknowledged.lock().contains(&step);
@@ -110,10 +121,10 @@ impl Accounts {
                 "4: a device that was signed out was not told so",
             ),
             (!is_merged && merged["state"] != "active", "5: a merge is stuck"),
-            // A wrong clock may have put off the next try.
-            (deleted["state"] == "erasing" && ledger.are_jobs_on_time(), "5: an erasure is stuck"),
+            // A wrong clock may have delayed the next attempt at the erasure.
+            (deleted["state"] == "erasing" && history.are_jobs_on_time(), "5: an erasure is stuck"),
             (
-                deleted["state"]["deleting"].is_object() && ledger.are_jobs_on_time(),
+                deleted["state"]["deleting"].is_object() && history.are_jobs_on_time(),
                 "5: an erasure that is due has not run",
             ),
             (
@@ -132,7 +143,7 @@ impl Accounts {
         if let Some((_, promise)) = broken.iter().find(|(is_broken, _)| *is_broken) {
             return Err(format!("promise {promise}"));
         }
-        players.iter().try_for_each(|id| check_friends(&database, &ledger, id))?;
+        players.iter().try_for_each(|id| check_friends(&database, &history, id))?;
         check_claims(&database, players.into_iter().zip([kept, merged, deleted, friend]))
     }
 }
@@ -157,32 +168,32 @@ fn is_friend(database: &Database, player: &str, other: &str) -> bool {
         .is_some_and(|cell| cell.value == "friend")
 }
 
-/// Whatever is unique has one holder, can be found, and is what others are shown.
+/// Checks that each unique value, such as a handle, has one holder, and that its claim leads to
+/// that holder. It also checks that other players see the handle that the account has.
 fn check_claims<'a>(
     database: &Database,
     accounts: impl Iterator<Item = (&'a str, Value)>,
 ) -> Result<(), String> {
     let mut holders = BTreeMap::new();
     for (id, account) in accounts {
-        let (handle, ways) = (&account["profile"]["handle"], account["ways_in"].as_array());
+        let handle = &account["profile"]["handle"];
+        let ways = account["ways_in"].as_array();
         let claims = ways.into_iter().flatten().map(|way| &way["id"]).chain([&handle["claim"]]);
         for claim in claims.filter_map(Value::as_str) {
-            let holder = record(database, &format!("claim/{claim}"))["holder"].clone();
-            let leads_here = holder == id
-                || holder.as_str().is_some_and(|alias| account["aliases"][alias].is_object());
+            let holder = holders_of(database, &format!("claim/{claim}")).pop().unwrap_or_default();
+            let leads_here = holder == id || account["aliases"][&holder].is_object();
             if holders.insert(claim.to_owned(), id).is_some() || !leads_here {
                 return Err(format!("promise 5: {claim} is held by {id}, and leads to {holder}"));
             }
         }
         let shown =
             database.cell(&Topic::player(id), PROFILE, "handle").map_or("", |cell| &cell.value);
-        if shown
-            != if account["state"] == "active" {
-                handle["value"].as_str().unwrap_or_default()
-            } else {
-                ""
-            }
-        {
+        let expected = if account["state"] == "active" {
+            handle["value"].as_str().unwrap_or_default()
+        } else {
+            ""
+        };
+        if shown != expected {
             return Err(format!("promise 2: {id} shows the handle {shown:?}, and has {handle}"));
         }
     }

@@ -1,4 +1,5 @@
-//! A crowd behind one address, such as a mobile carrier's.
+//! Tests the rate limits when many clients share one IP address, as they do behind a mobile
+//! carrier.
 
 use std::time::Duration;
 
@@ -28,9 +29,9 @@ async fn players_refresh_while_strangers_have_used_up_the_allowance_of_their_add
         refresh_tokens.push(player.tokens().await?.refresh_token);
     }
 
-    // The SDK would otherwise wait, and try a refused call again.
+    // Without this setting, the SDK would wait and retry a refused call.
     let edge = edge.patience(Duration::ZERO);
-    // These come far faster than the allowance is regained.
+    // These calls use up the address's allowance much faster than it refills.
     let crowd = async || {
         let outcomes = join_all((0..500).map(|_| edge.resume("not a token"))).await;
         let mut errors = outcomes.into_iter().filter_map(Result::err);

@@ -1,4 +1,5 @@
-//! What goes wrong, and the planned changes that should disturb nobody.
+//! Injects faults, and makes planned changes to the cluster. A planned change should not disturb
+//! any client.
 
 use std::{sync::Arc, time::Duration};
 
@@ -13,22 +14,25 @@ use crate::{
     world::World,
 };
 
-/// As when a machine takes local time for UTC.
+/// The size of a large clock error. A machine has such an error when it mistakes local time for
+/// UTC.
 const CLOCK_ERROR: Duration = Duration::from_secs(8 * 3600);
-/// A game's server keeps the time that it was told for this long.
+/// A game's server uses the time that a node told it for this long, so a clock error outlasts its
+/// fault.
 const CLOCK_MEMORY: Duration = Duration::from_secs(60);
 
-/// Returns when everything that it broke is whole again.
-pub async fn inflict(cluster: &Arc<Cluster>, within: Duration, clients: &[Arc<str>]) {
+/// Starts faults and planned changes at random times during `within`. Returns when all of them have
+/// ended.
+pub async fn inject(cluster: &Arc<Cluster>, within: Duration, clients: &[Arc<str>]) {
     let world = &cluster.world;
     let anytime = || sleep(world.millis(0..within.as_millis() as u64));
     let count = if world.chance(0.15) { 0 } else { 1 + world.below(6) };
     let faults = join_all((0..count).map(|_| async {
         anytime().await;
         if let Some(node) = world.pick(&cluster.nodes()).filter(|node| node.process.is_running()) {
-            let index = world.ledger.lock().begin_fault();
+            let index = world.history.lock().begin_fault();
             fault(cluster, node, clients, index).await;
-            world.ledger.lock().end_fault(index);
+            world.history.lock().end_fault(index);
         }
     }));
     let changes = async {
@@ -41,7 +45,8 @@ pub async fn inflict(cluster: &Arc<Cluster>, within: Duration, clients: &[Arc<st
 }
 
 async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usize) {
-    let (world, name) = (&cluster.world, &node.process.name);
+    let world = &cluster.world;
+    let name = &node.process.name;
     let duration = world.millis(if world.chance(0.5) { 100..5000 } else { 5000..30_000 });
     let until = Instant::now() + duration;
     let nodes = Vec::from_iter(cluster.nodes().into_iter().map(|node| node.process.name));
@@ -53,11 +58,11 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
             world.network.lock().block(other, name, until);
         }
     };
-    let trouble = |machines: &[Arc<str>], probability| {
+    let fail_store_calls = |machines: &[Arc<str>], probability| {
         world
             .database
             .lock()
-            .trouble
+            .store_faults
             .extend(machines.iter().map(|machine| (machine.clone(), (until, probability))));
     };
     match world.below(15) {
@@ -66,9 +71,9 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
             if kind == 0 {
                 isolate(&[&nodes, clients].concat());
             }
-            world.ledger.lock().has_killed_a_router |= !node.roles.proxy;
+            world.history.lock().has_killed_a_router |= !node.roles.proxy;
             node.process.kill();
-            promises::expect_no_ghosts(world, name, index);
+            promises::expect_players_go_offline(world, name, index);
             sleep(duration).await;
             return cluster.start_node(name, node.roles);
         }
@@ -85,7 +90,7 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
             isolate(&nodes);
             if duration > 2 * LEASE_PERIOD {
                 sleep(2 * LEASE_PERIOD).await;
-                if node.roles.proxy && world.ledger.lock().has_one_fault() && node.is_ready() {
+                if node.roles.proxy && world.history.lock().has_one_fault() && node.is_ready() {
                     world.fail(format!(
                         "promise 4: {name} serves though it cannot hear a live router"
                     ));
@@ -94,14 +99,14 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
         }
         6 => {
             note("is cut off from the store");
-            trouble(std::slice::from_ref(name), 1.0);
+            fail_store_calls(std::slice::from_ref(name), 1.0);
         }
         7 => {
             let probability = *world.pick(&[0.1, 0.4, 1.0]).unwrap_or(&1.0);
             note(&format!(
                 "and all the others see store calls fail with probability {probability}"
             ));
-            trouble(&nodes, probability);
+            fail_store_calls(&nodes, probability);
         }
         8 => {
             note("and all the others have a slow network");
@@ -116,14 +121,16 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
             isolate(clients);
         }
         11 => {
-            // Longer than a dead node's wills are watched, and perhaps than an `online` marker lasts.
+            // The pause is longer than the time for which other nodes watch a dead node's wills.
+            // Sometimes it is also longer than the lifetime of an `online` marker.
             let duration =
                 world.millis(if world.chance(0.8) { 45_000..120_000 } else { 300_000..400_000 });
             world.note(format_args!("FAULT {name} is paused for {duration:?}"));
             node.process.pause(duration).await;
             if world.chance(0.5) {
                 sleep(world.millis(0..40)).await;
-                // If it has just finished a drain, it has been started again already.
+                // If the process is already dead, it has just finished a drain, and the node has
+                // already been restarted.
                 if !node.process.is_killed() {
                     world.note(format_args!("FAULT {name} is killed as it resumes"));
                     node.process.kill();
@@ -139,7 +146,7 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
         13 => {
             let error = if world.chance(0.6) { micros(CLOCK_ERROR) } else { -micros(CLOCK_ERROR) };
             note(&format!("has its clock {error} microseconds ahead"));
-            world.ledger.lock().begin_wrong_clock(index);
+            world.history.lock().begin_wrong_clock(index);
             node.process.set_clock_error(error);
             sleep(duration).await;
             node.process.set_clock_error(0);
@@ -150,10 +157,12 @@ async fn fault(cluster: &Cluster, node: &Node, clients: &[Arc<str>], index: usiz
     sleep_until(until).await;
 }
 
-/// Leaves a job and a will as a later release might have, before a rollback.
+/// Stores a job and a will of an unknown kind. A newer release could leave such tasks behind when
+/// it is rolled back.
 fn store_unknown_tasks(world: &World, machine: &Arc<str>) {
     let database = &mut *world.database.lock();
-    let (number, now) = (world.next_number(), world.now());
+    let number = world.next_number();
+    let now = world.now();
     let job =
         Cell::new(format!("{now:016x}"), "unknown", format!(r#"[{{"unknown":{number}}},0]"#), now);
     let mut tasks = vec![(Topic::trusted("log/jobs"), job)];
@@ -166,7 +175,7 @@ fn store_unknown_tasks(world: &World, machine: &Arc<str>) {
         tasks.push((Topic::trusted(format!("will/{node}/0")), will));
     }
     for (topic, cell) in tasks {
-        world.ledger.lock().unknown_tasks.push(cell.value.clone());
+        world.history.lock().unknown_tasks.push(cell.value.clone());
         database.merge(world, machine, &topic, cell, None);
     }
 }
@@ -182,15 +191,16 @@ async fn planned_change(cluster: &Cluster) {
     };
     world.note(format_args!("{} drains", node.process.name));
     let started = Instant::now();
-    world.ledger.lock().has_drained = true;
+    world.history.lock().has_drained = true;
     match timeout(Duration::from_secs(900), node.drain()).await {
         Ok(true)
-            if started.elapsed() > DRAIN_DEADLINE && world.ledger.lock().is_calm_since(started) =>
+            if started.elapsed() > DRAIN_DEADLINE
+                && world.history.lock().is_fault_free_since(started) =>
         {
             world.fail(format!("promise 7: {} missed its deadline", node.process.name));
         }
         Ok(true) => cluster.start_node(&node.process.name, node.roles),
-        // A fault killed it meanwhile, and also restarts it.
+        // A fault killed the node during the drain. That fault also restarts the node.
         Ok(false) => {}
         Err(_) => world.fail(format!("promise 7: {} never finished draining", node.process.name)),
     }

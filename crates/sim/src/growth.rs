@@ -1,4 +1,4 @@
-//! Growth follows use: players who do the same every day come to take up a fixed amount of the store.
+//! Players who do the same every day must come to take up a fixed amount of the store.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -6,7 +6,8 @@ use guildhall_client::{
     Admin, Cell, Credential, Endpoint, GameServer, Player, Result, Transport,
     proto::{Campaign, CreateTeamRequest, GameSettings, UpdateSettingsRequest},
 };
-use guildhall_model::{limits::NOTIFICATION_LIFETIME, micros};
+use guildhall_model::micros;
+use guildhall_social::inbox::NOTIFICATION_LIFETIME;
 use tokio::time::{Duration, sleep};
 
 use crate::{
@@ -71,6 +72,9 @@ impl Town {
         ada.request_friend(bob.id()).await?;
         bob.mark_notifications_read(&[&format!("friend/{}", ada.id())]).await?;
         bob.accept_friend(ada.id()).await?;
+        let gift = ada.send_gift(bob.id(), stranger).await?;
+        self.server.claim_gift(bob.id(), &gift, "grant").await?;
+        bob.send_gift(ada.id(), stranger).await?;
         ada.block(bob.id()).await?;
         ada.unblock(bob.id()).await?;
         // These change nothing.
@@ -142,7 +146,8 @@ impl Town {
         stranger: &str,
         day: usize,
     ) -> Result<()> {
-        let (server, now) = (&self.server, self.world.now());
+        let server = &self.server;
+        let now = self.world.now();
         server.record_match(&[ada.id(), bob.id(), stranger]).await?;
         let kept = server.notify(ada.id(), "Your wheat is ripe", "", None).await?;
         let dismissed = server.notify(ada.id(), "Sale", "", Some(now + micros(3000 * DAY))).await?;

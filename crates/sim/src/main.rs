@@ -1,22 +1,31 @@
-//! Runs the real routers, proxies, API and SDK on a virtual clock, network and store, under faults
-//! drawn from a seed, and checks the promises. A seed always replays the same way.
+//! The simulation. It runs the real routers, proxies, API and SDK on a virtual clock, network and
+//! store. It injects faults that are drawn from a seed, and checks the promises in
+//! `ARCHITECTURE.md`. The same seed always produces the same run.
 
 mod accounts;
-mod circle;
 mod cluster;
+#[cfg(test)]
+mod costs;
 #[cfg(test)]
 mod crowd;
 mod faults;
+#[path = "../../guildhall/src/features.rs"]
+mod features;
+mod friend_group;
+mod full_node;
 #[cfg(test)]
 mod growth;
+mod history;
 mod host;
-mod ledger;
 mod network;
 mod observer;
 mod outside;
+mod probes;
 mod promises;
 mod run;
 mod store;
+#[cfg(test)]
+mod tasks;
 mod teams;
 mod workload;
 mod world;
@@ -35,6 +44,10 @@ use std::{
 use clap::Parser;
 use tokio::time::Instant;
 
+/// This is the allocator of the server.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 struct Options {
     /// The first seed
@@ -49,25 +62,35 @@ struct Options {
     /// Run this seed alone, and print what happens
     #[arg(long)]
     replay: Option<u64>,
+    /// Run no seeds, and measure a node with this many players on the real clock
+    #[arg(long, value_name = "PLAYERS")]
+    full_node: Option<usize>,
 }
 
-/// Each seed that is a multiple of this is run twice, to check that it replays.
+/// Each seed that is a multiple of this number runs twice, to check that both runs are the same.
 const REPLAY_EVERY: u64 = 20;
 const FAILURES_MAX: u64 = 5;
-/// Of real time, of which a seed needs a few seconds at most.
+/// The limit on the real time for one seed. A seed normally needs a few seconds at most.
 const SEED_DEADLINE: Duration = Duration::from_secs(300);
 
 thread_local!(static SEED: Cell<u64> = const { Cell::new(0) });
 
 fn main() -> ExitCode {
-    // Tokio would swallow a task's panic.
+    // Tokio catches a panic in a task and carries on. This hook makes any panic fail the
+    // simulation.
     std::panic::set_hook(Box::new(|panic| {
         println!("seed {} {panic}", SEED.get());
         std::process::exit(1);
     }));
-    let Options { from, seeds, budget, replay } = Options::parse();
+    let Options { from, seeds, budget, replay, full_node } = Options::parse();
+    if let Some(players) = full_node {
+        full_node::measure(players).expect("nothing fails without faults");
+        return ExitCode::SUCCESS;
+    }
     let (from, seeds) = replay.map_or((from, seeds), |seed| (seed, 1));
-    let (next, passed, failed) = (AtomicU64::new(from), AtomicU64::new(0), AtomicU64::new(0));
+    let next = AtomicU64::new(from);
+    let passed = AtomicU64::new(0);
+    let failed = AtomicU64::new(0);
     let started = Instant::now();
     let work = || {
         while budget.is_none_or(|budget| started.elapsed() < budget)
@@ -87,14 +110,16 @@ fn main() -> ExitCode {
             scope.spawn(work);
         }
     });
-    let (passed, failed) = (passed.into_inner(), failed.into_inner());
+    let passed = passed.into_inner();
+    let failed = failed.into_inner();
     println!("simulation: {passed} passed, {failed} failed");
     if failed > 0 || passed == 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
 fn check(seed: u64, verbose: bool) -> Result<(), String> {
     SEED.set(seed);
-    // A task that keeps waking itself stops the virtual clock, and with it every other deadline.
+    // A task that keeps waking itself stops the virtual clock, so no virtual timeout can fire. This
+    // thread therefore enforces a deadline in real time.
     let (_running, ended) = mpsc::channel::<()>();
     thread::spawn(move || {
         SEED.set(seed);

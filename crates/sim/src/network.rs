@@ -1,4 +1,5 @@
-//! Byte streams as TCP has them: in order, delayed, held up by a partition, or reset.
+//! A simulated network with byte streams that behave like TCP. Bytes arrive in order after a delay.
+//! A partition holds them back, and a reset loses them.
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -21,7 +22,8 @@ use tokio::{
 
 use crate::world::World;
 
-/// The load balancer, which hands each connection to a node that says it is ready.
+/// The address of the load balancer. It passes each connection to a node that reports that it is
+/// ready.
 pub const BALANCER: &str = "balancer:80";
 
 type Machine = Arc<str>;
@@ -31,7 +33,7 @@ type IsReady = Box<dyn Fn() -> bool + Send>;
 pub struct Network {
     listeners: BTreeMap<String, mpsc::UnboundedSender<Socket>>,
     pub balanced: BTreeMap<String, IsReady>,
-    /// Until when nothing gets from one machine to another.
+    /// The time until which no data gets from the first machine to the second.
     blocked: BTreeMap<(Machine, Machine), Instant>,
     pub slow_until: Option<Instant>,
     pipes: Vec<(Machine, Machine, Weak<Mutex<Pipe>>)>,
@@ -49,7 +51,7 @@ impl Network {
         *end = until.max(*end);
     }
 
-    /// Breaks a machine's connections, and loses what was on its way.
+    /// Resets all connections of a machine. The data that was in flight is lost.
     pub fn reset(&mut self, machine: &Machine) {
         self.pipes.retain(|(_, _, pipe)| pipe.strong_count() > 0);
         let pipes = self.pipes.iter().filter(|(from, to, _)| from == machine || to == machine);
@@ -62,7 +64,8 @@ impl Network {
 }
 
 fn arrival(world: &World, from: &Machine, to: &Machine) -> Instant {
-    let (network, now) = (world.network.lock(), Instant::now());
+    let network = world.network.lock();
+    let now = Instant::now();
     let slow = network.slow_until.is_some_and(|end| now < end);
     let leaves = network.blocked.get(&(from.clone(), to.clone())).map_or(now, |end| now.max(*end));
     leaves + world.millis(if slow { 0..400 } else { 0..6 })
@@ -84,9 +87,10 @@ pub async fn connect(world: &Arc<World>, from: &Machine, address: &str) -> io::R
     let pipes = [(); 2].map(|()| Arc::<Mutex<Pipe>>::default());
     let end = |from: &Machine, to: &Machine, side: usize| {
         world.network.lock().pipes.push((from.clone(), to.clone(), Arc::downgrade(&pipes[side])));
-        let (outgoing, incoming) = (pipes[side].clone(), pipes[1 - side].clone());
+        let outgoing = pipes[side].clone();
+        let incoming = pipes[1 - side].clone();
         let timer = Box::pin(sleep_until(Instant::now()));
-        Box::new(End {
+        Box::new(SocketEnd {
             world: world.clone(),
             from: from.clone(),
             to: to.clone(),
@@ -95,7 +99,8 @@ pub async fn connect(world: &Arc<World>, from: &Machine, address: &str) -> io::R
             timer,
         })
     };
-    let (near, far) = (end(from, &to, 0), end(&to, from, 1));
+    let near = end(from, &to, 0);
+    let far = end(&to, from, 1);
     let listener = world.network.lock().listeners.get(&address).cloned();
     match listener.map(|listener| listener.send(far)) {
         Some(Ok(())) => Ok(near),
@@ -114,7 +119,7 @@ impl Listener for Port {
 
 #[derive(Default)]
 struct Pipe {
-    /// Each write with its time of arrival. An empty one is the end of the stream.
+    /// The unread writes, each with its arrival time. An empty write marks the end of the stream.
     writes: VecDeque<(Instant, Vec<u8>)>,
     reset: bool,
     reader: Option<Waker>,
@@ -128,7 +133,7 @@ impl Pipe {
     }
 }
 
-struct End {
+struct SocketEnd {
     world: Arc<World>,
     from: Machine,
     to: Machine,
@@ -137,7 +142,7 @@ struct End {
     timer: Pin<Box<Sleep>>,
 }
 
-impl End {
+impl SocketEnd {
     fn send(&self, bytes: &[u8]) {
         let arrival = arrival(&self.world, &self.from, &self.to);
         let mut pipe = self.outgoing.lock();
@@ -148,7 +153,7 @@ impl End {
     }
 }
 
-impl AsyncRead for End {
+impl AsyncRead for SocketEnd {
     fn poll_read(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -174,7 +179,7 @@ impl AsyncRead for End {
     }
 }
 
-impl AsyncWrite for End {
+impl AsyncWrite for SocketEnd {
     fn poll_write(
         self: Pin<&mut Self>,
         _: &mut Context<'_>,
@@ -196,7 +201,7 @@ impl AsyncWrite for End {
     }
 }
 
-impl Drop for End {
+impl Drop for SocketEnd {
     fn drop(&mut self) {
         self.send(&[]);
     }

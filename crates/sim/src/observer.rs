@@ -1,4 +1,4 @@
-//! A connected client, whose every change is checked as it arrives.
+//! A connected client that checks every change as it arrives.
 
 use std::{collections::BTreeMap, future::poll_fn, sync::Arc, time::Duration};
 
@@ -9,19 +9,19 @@ use tokio::{task::AbortHandle, time::Instant};
 
 use crate::{cluster::SKEW_MAX, promises, store::version, world::World};
 
-/// Without faults, a cell reaches a client well within this.
+/// Without faults, a cell reaches a client in much less than this time.
 const DELIVERY_MAX: Duration = Duration::from_secs(5);
 
-/// Dropping it closes the connection.
+/// A player's connection, with the task that checks it. Dropping this value closes the connection.
 pub struct Observer {
-    /// The name by which the ledger knows it, which is usually the player's id.
+    /// The name under which the history records this client. It is usually the player's id.
     pub player: String,
     pub live: Arc<Mutex<Live>>,
     watching: AbortHandle,
 }
 
 impl Observer {
-    /// Its stream may end only for the reason `may_end`.
+    /// Connects a player. The run fails if the stream ends for any reason other than `may_end`.
     pub fn connect(
         world: &Arc<World>,
         player: &Player,
@@ -40,7 +40,8 @@ impl Observer {
         Self { player: name.into(), live, watching }
     }
 
-    /// Why its stream has ended for good, if it has.
+    /// Returns the reason why the stream has ended permanently. `None` means that it has not ended,
+    /// or that its error gives no reason.
     pub fn ending(&self) -> Option<Reason> {
         Reason::of(&self.live.lock().try_next().err()?)
     }
@@ -52,26 +53,30 @@ impl Drop for Observer {
     }
 }
 
-/// By type and key: the newest version that has been seen of a cell, and whether it is still held.
+/// Maps a type and key to the newest version of that cell that the client has seen, and to whether
+/// the client still holds it.
 type Seen = BTreeMap<(String, String), (Cell, bool)>;
 
 struct Watcher {
     world: Arc<World>,
     player: String,
     newest: BTreeMap<Topic, Seen>,
-    /// A cell that changes nothing visible may have come at any time since then.
+    /// The time of the last check. A cell that causes no visible change triggers no check, so it
+    /// may have arrived at any time since then.
     checked_at: Timestamp,
 }
 
 impl Watcher {
     async fn watch(mut self, live: Arc<Mutex<Live>>, may_end: Option<Reason>) {
-        let (world, player) = (self.world.clone(), self.player.clone());
+        let world = self.world.clone();
+        let player = self.player.clone();
         loop {
             match poll_fn(|cx| live.lock().poll_next(cx)).await {
-                // Its debug form includes the real date, from an HTTP header.
+                // This change is traced without its debug form. That form includes the real date
+                // from an HTTP header, which would differ between runs.
                 Ok(Change::Disconnected(error)) => {
                     world.note(format_args!("{player} is disconnected: {error}"));
-                    if world.ledger.lock().is_only_a_router_down() {
+                    if world.history.lock().is_only_a_router_down() {
                         world.fail(format!("the loss of a router disconnected {player}"));
                     }
                 }
@@ -94,12 +99,14 @@ impl Watcher {
     }
 
     fn check(&mut self, topic: &Topic, held: &guildhall_model::CellMap) {
-        let (world, player) = (&self.world, &self.player);
+        let world = &self.world;
+        let player = &self.player;
         let newest = self.newest.entry(topic.clone()).or_default();
         let mut seen = newest.iter_mut().peekable();
         let mut changed = Vec::new();
         for cell in held.iter().map(Some).chain([None]) {
-            // Both are in order of address, so what is passed over is no longer held.
+            // `held` and `seen` are both sorted by address. A seen cell that the loop skips is
+            // therefore one that the client no longer holds.
             let is_before = |((r#type, key), _): &(&(String, String), _)| {
                 cell.is_none_or(|cell| (r#type.as_str(), key.as_str()) < cell.address())
             };
@@ -111,7 +118,7 @@ impl Watcher {
             let Some(cell) = cell else { break };
             match seen.next_if(|(_, (seen, _))| seen.address() == cell.address()) {
                 Some((_, (seen, is_held))) if seen == cell => *is_held = true,
-                // An expired value comes without its text.
+                // The server sends an expired value without its text, so this is the same version.
                 Some((_, (seen, _)))
                     if seen.timestamp == cell.timestamp && cell.expires_at == 1 => {}
                 Some((_, (seen, _))) if seen.beats(cell) => {
@@ -127,24 +134,26 @@ impl Watcher {
     }
 }
 
-/// A sync leaves out what has expired, and what the store has forgotten. The SDK forgets too.
+/// Checks whether a cell may disappear from a client's copy. A sync leaves out the cells that have
+/// expired or that the store has purged. The SDK also drops old cells by itself.
 fn may_vanish(world: &World, topic: &Topic, cell: &Cell) -> bool {
     if promises::may_be_forgotten(cell, world.now()) {
         return true;
     }
     let stored = world.database.lock().cell(topic, &cell.r#type, &cell.key).cloned();
-    let may_be_early = !world.ledger.lock().are_clocks_right_since(Instant::now());
+    let may_be_early = !world.history.lock().are_clocks_right_since(Instant::now());
     let is_dead = |cell: &Cell| {
         promises::may_have_expired(cell, world.now()) || may_be_early && cell.expiry().is_some()
     };
-    // The store may have moved on since the sync was read.
+    // The stored cell may have changed after the sync read it.
     stored.is_none_or(|stored| {
         is_dead(&stored) || stored != *cell && (cell.deleted || cell.expiry().is_some())
     })
 }
 
 fn check_new(world: &World, player: &str, topic: &Topic, cell: &Cell, came_after: Timestamp) {
-    let stored = world.database.lock().history.get(&version(topic, cell)).map(|(time, _)| *time);
+    let stored =
+        world.database.lock().first_writes.get(&version(topic, cell)).map(|(time, _)| *time);
     match stored {
         Some(time) => promises::check_access(world, player, topic, time),
         None => {
@@ -152,7 +161,10 @@ fn check_new(world: &World, player: &str, topic: &Topic, cell: &Cell, came_after
         }
     }
     let has_expired = !cell.is_live(came_after - micros(SKEW_MAX + DELIVERY_MAX));
-    if has_expired && !cell.value.is_empty() && world.ledger.lock().is_calm_since(Instant::now()) {
+    if has_expired
+        && !cell.value.is_empty()
+        && world.history.lock().is_fault_free_since(Instant::now())
+    {
         world.fail(format!("{player} was sent {cell:?} of {topic}, which had expired"));
     }
 }

@@ -1,9 +1,9 @@
-//! The mail server and the games' servers that the cluster reaches out to.
+//! Simulates the external services that the cluster calls: the mail server and the games' servers.
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use async_trait::async_trait;
-use guildhall_api::{Mail, Mailer, Web};
+use guildhall_identity::outside::{Headers, Mail, Mailer, Web};
 use serde_json::Value;
 use tokio::time::sleep;
 
@@ -11,7 +11,7 @@ use crate::world::World;
 
 #[derive(Default)]
 pub struct Outside {
-    /// The webhooks that were taken.
+    /// The webhook events that the games' servers have accepted.
     events: Vec<Value>,
     /// The last code that was mailed to each address.
     pub codes: BTreeMap<String, String>,
@@ -31,12 +31,17 @@ impl Web for Internet {
         Err(format!("nothing is at {url}"))
     }
 
-    async fn post_json(&self, _: &str, _: &[(&str, String)], body: String) -> Result<(), String> {
+    async fn ask_json(&self, url: &str, _: &Headers, _: String) -> Result<Vec<u8>, String> {
+        self.get(url).await
+    }
+
+    async fn post_json(&self, _: &str, _: &Headers, body: String) -> Result<(), String> {
         let world = &self.0;
         sleep(world.millis(0..2000)).await;
-        // Each failure doubles the wait, so only the first attempts may fail.
+        // Only the first attempt of an event may fail, because each failure doubles the wait before
+        // the next attempt.
         let event: Value = serde_json::from_str(&body).map_err(|error| error.to_string())?;
-        let is_first_try = world.ledger.lock().webhooks_tried.insert(event["id"].to_string());
+        let is_first_try = world.history.lock().webhooks_tried.insert(event["id"].to_string());
         if is_first_try && world.chance(0.3) {
             return Err("the game's server is down".into());
         }

@@ -1,4 +1,4 @@
-//! The promises, by their numbers in `ARCHITECTURE.md`.
+//! Checks the promises. A failure names its promise by the number that it has in `ARCHITECTURE.md`.
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
@@ -8,7 +8,7 @@ use guildhall_model::{
     link,
     link::Access,
     micros,
-    names::{ONLINE, RELATION, Relation, SEEN, TYPING},
+    names::{HIDDEN_PREFIX, ONLINE, READ, RELATION, Relation, SEEN, TYPING},
 };
 use guildhall_realtime::LEASE_PERIOD;
 use serde_json::Value;
@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     cluster::{Cluster, FRIENDS_MAX, SKEW_MAX},
-    ledger::Ledger,
+    history::History,
     observer::Observer,
     store::{Database, version},
     workload::GAME,
@@ -27,25 +27,26 @@ fn number(cell: Option<&Cell>) -> u32 {
     cell.and_then(|cell| cell.value.parse().ok()).unwrap_or(0)
 }
 
-/// Whether a node whose clock is within the usual skew may think that the cell has expired.
+/// Checks whether a node with normal clock skew may consider the cell expired.
 pub fn may_have_expired(cell: &Cell, now: Timestamp) -> bool {
     cell.expiry().is_some_and(|expiry| expiry <= now + micros(SKEW_MAX))
 }
 
-/// Whether a marker or an expired cell is so old that nobody has to hold it any longer.
+/// Checks whether a marker or an expired cell is so old that the store and the clients may drop it.
 pub fn may_be_forgotten(cell: &Cell, now: Timestamp) -> bool {
     cell.purge_time(0).is_some_and(|time| time <= now + micros(SKEW_MAX))
 }
 
-/// Checks a numbered write whose call began at `started`, and has been acknowledged.
-pub fn acknowledged(
+/// Checks that an acknowledged write of a number is stored, and records it in the history. Its call
+/// began at `started`.
+pub fn check_acknowledged(
     world: &World,
     topic: &Topic,
     (r#type, key): (&str, &str),
     written: u32,
     started: Instant,
 ) {
-    if !world.ledger.lock().are_clocks_right_since(started) {
+    if !world.history.lock().are_clocks_right_since(started) {
         return;
     }
     if number(world.database.lock().cell(topic, r#type, key)) < written {
@@ -53,16 +54,16 @@ pub fn acknowledged(
             "promise 1: {topic} {key}={written} was acknowledged, and is not stored"
         ));
     }
-    world.ledger.lock().acknowledged.insert((topic.clone(), r#type.into(), key.into()), written);
+    world.history.lock().acknowledged.insert((topic.clone(), r#type.into(), key.into()), written);
 }
 
-/// `viewer` has been shown a version of a cell that was stored at `stored_at`.
+/// Checks that `viewer` was allowed to see a version of a cell that was stored at `stored_at`.
 pub fn check_access(world: &World, viewer: &str, topic: &Topic, stored_at: Instant) {
-    let ledger = world.ledger.lock();
+    let history = world.history.lock();
     for (_, revoked_at) in
-        ledger.revocations.iter().filter(|((_, who, what), _)| who == viewer && what == topic)
+        history.revocations.iter().filter(|((_, who, what), _)| who == viewer && what == topic)
     {
-        let allowed = if ledger.is_calm_since(*revoked_at) {
+        let allowed = if history.is_fault_free_since(*revoked_at) {
             Duration::from_secs(1)
         } else {
             2 * LEASE_PERIOD
@@ -76,17 +77,20 @@ pub fn check_access(world: &World, viewer: &str, topic: &Topic, stored_at: Insta
     }
 }
 
-/// Checks, two lease periods on, the connections that a killed machine had.
-pub fn expect_no_ghosts(world: &Arc<World>, machine: &Arc<str>, fault: usize) {
-    let (database, killed_at) = (world.database.lock(), Instant::now());
+/// Spawns a check that runs two lease periods after `machine` was killed. By then, none of that
+/// machine's connections may still show as online.
+pub fn expect_players_go_offline(world: &Arc<World>, machine: &Arc<str>, fault: usize) {
+    let database = world.database.lock();
+    let killed_at = Instant::now();
     let mut wills = Vec::new();
     for (topic, cells) in database.topics.iter().filter(|(topic, _)| topic.kind().is_none()) {
         let made_here =
-            cells.iter().filter(|cell| database.history[&version(topic, cell)].1 == *machine);
+            cells.iter().filter(|cell| database.first_writes[&version(topic, cell)].1 == *machine);
         wills.extend(made_here.filter_map(|cell| serde_json::from_str::<Value>(&cell.value).ok()));
     }
     let check = {
-        let (world, machine) = (world.clone(), machine.clone());
+        let world = world.clone();
+        let machine = machine.clone();
         async move {
             sleep(2 * LEASE_PERIOD).await;
             for online in wills.iter().filter_map(|will| will.get("online")) {
@@ -94,12 +98,14 @@ pub fn expect_no_ghosts(world: &Arc<World>, machine: &Arc<str>, fault: usize) {
                     ["player", "key"].map(|field| online[field].as_str().unwrap_or_default());
                 let is_invisible = online["is_invisible"] == true;
                 let topic = if is_invisible { Topic::home(player) } else { Topic::player(player) };
-                let is_ghost = world
+                let is_still_online = world
                     .database
                     .lock()
                     .cell(&topic, ONLINE, key)
                     .is_some_and(|cell| !cell.deleted);
-                if is_ghost && world.ledger.lock().is_calm_but_for(Some(fault), killed_at) {
+                if is_still_online
+                    && world.history.lock().is_fault_free_except(Some(fault), killed_at)
+                {
                     world.fail(format!(
                         "promise 6: {player} is online two lease periods after {machine} died"
                     ));
@@ -110,7 +116,7 @@ pub fn expect_no_ghosts(world: &Arc<World>, machine: &Arc<str>, fault: usize) {
     world.runtime.spawn(check);
 }
 
-/// What must hold once faults have stopped and the cluster has had time.
+/// Checks what must be true after the faults have stopped and the cluster has had time to recover.
 pub fn check_at_rest(cluster: &Cluster, observers: &[Observer]) -> Result<(), String> {
     let nodes = cluster.nodes();
     if let Some(node) = nodes.iter().find(|node| !node.is_ready()) {
@@ -118,10 +124,11 @@ pub fn check_at_rest(cluster: &Cluster, observers: &[Observer]) -> Result<(), St
     }
     let world = &cluster.world;
     world.database.lock().purge(world.now());
-    let (database, ledger) = (world.database.lock(), world.ledger.lock());
+    let database = world.database.lock();
+    let history = world.history.lock();
     for observer in observers {
-        check_converged(&database, &ledger, observer, world.now())?;
-        check_friends(&database, &ledger, &observer.player)?;
+        check_converged(&database, &history, observer, world.now())?;
+        check_friends(&database, &history, &observer.player)?;
         let connections = observers.iter().filter(|other| other.player == observer.player).count();
         check_online(&database, &observer.player, connections)?;
     }
@@ -133,11 +140,13 @@ pub fn check_at_rest(cluster: &Cluster, observers: &[Observer]) -> Result<(), St
     check_bounded(&database, &map)
 }
 
-/// A player has one `online` key for each connection, where others see it only if they may.
+/// Checks that a player has one `online` key for each connection. The keys of an invisible player
+/// must be in the home topic, where others cannot see them.
 fn check_online(database: &Database, player: &str, connections: usize) -> Result<(), String> {
     let account = record(database, &format!("account/{player}"));
     let is_invisible = account["settings"]["invisible"]["value"] == "true";
-    let (home, shown) = (Topic::home(player), Topic::player(player));
+    let home = Topic::home(player);
+    let shown = Topic::player(player);
     let expected = if is_invisible { [connections, 0] } else { [0, connections] };
     let keys = [&home, &shown].map(|topic| {
         database.cells(topic).filter(|cell| cell.r#type == ONLINE && !cell.deleted).count()
@@ -150,23 +159,25 @@ fn check_online(database: &Database, player: &str, connections: usize) -> Result
     Ok(())
 }
 
-/// The jobs are done: each webhook that is owed has come, and nothing of an unknown kind is in the way.
+/// Checks that the jobs are done. Every expected webhook must have arrived. Every task of an
+/// unknown kind must be set aside, or be a will of a live node.
 pub fn check_jobs(world: &World) -> Result<(), String> {
-    let (database, ledger) = (world.database.lock(), world.ledger.lock());
+    let database = world.database.lock();
+    let history = world.history.lock();
     let outside = world.outside.lock();
     let is_missing = |(r#type, player): &&(&str, String)| !outside.has_event(r#type, player);
-    if let Some(owed) =
-        ledger.webhooks_owed.iter().find(is_missing).filter(|_| ledger.are_jobs_on_time())
+    if let Some(expected) =
+        history.webhooks_expected.iter().find(is_missing).filter(|_| history.are_jobs_on_time())
     {
-        return Err(format!("promise 1: the webhook {owed:?} never came"));
+        return Err(format!("promise 1: the webhook {expected:?} never came"));
     }
     let map = record(&database, "cluster/");
-    for text in &ledger.unknown_tasks {
+    for text in &history.unknown_tasks {
         let holds = |topic: &&Topic| database.cells(topic).any(|cell| cell.value == *text);
         let places = Vec::from_iter(database.topics.keys().filter(holds));
         let is_right = |topic: &&Topic| {
             topic.as_str() == "set-aside"
-                || owner(topic).is_some_and(|node| map["members"].get(node).is_some())
+                || will_owner(topic).is_some_and(|node| map["members"].get(node).is_some())
         };
         if places.is_empty() || !places.iter().all(is_right) {
             return Err(format!("promise 7: the unknown task {text} is in {places:?}"));
@@ -175,15 +186,16 @@ pub fn check_jobs(world: &World) -> Result<(), String> {
     Ok(())
 }
 
-/// The node whose wills a topic holds.
-fn owner(topic: &Topic) -> Option<&str> {
+/// Returns the node whose wills this topic holds. `None` means that it is not a topic of wills.
+fn will_owner(topic: &Topic) -> Option<&str> {
     topic.as_str().strip_prefix("will/")?.split('/').next()
 }
 
-/// Nothing over a limit was stored, and no live node keeps a will but for its connections.
+/// Checks that no stored value is over the size limit. It also checks that a live node keeps only
+/// the wills for its connections, apart from those of an unknown kind.
 fn check_bounded(database: &Database, map: &Value) -> Result<(), String> {
     for (topic, cells) in &database.topics {
-        let has_wills = owner(topic).is_some_and(|node| map["members"].get(node).is_some());
+        let has_wills = will_owner(topic).is_some_and(|node| map["members"].get(node).is_some());
         for cell in cells.iter() {
             let may_stay =
                 [r#"{"online""#, r#"{"unknown""#].iter().any(|kind| cell.value.starts_with(kind));
@@ -198,12 +210,14 @@ fn check_bounded(database: &Database, map: &Value) -> Result<(), String> {
 
 fn check_converged(
     database: &Database,
-    ledger: &Ledger,
+    history: &History,
     Observer { player, live, .. }: &Observer,
     now: Timestamp,
 ) -> Result<(), String> {
-    let (live, roots) = (live.lock(), Topic::roots(player, GAME));
-    // A link that has expired may be followed until the next sync, also after it has been purged.
+    let live = live.lock();
+    let roots = Topic::roots(player, GAME);
+    // A client may follow an expired link until its next sync, even after the store has purged the
+    // link.
     let links =
         database.cells(&roots[0]).filter(|cell| !cell.deleted && !may_have_expired(cell, now));
     let links = links.filter_map(link::target).map(|(topic, _)| topic);
@@ -231,8 +245,9 @@ fn check_converged(
         let versions = live.versions(topic.as_str());
         let is_phantom = |held: &&Cell| {
             let is_live = !held.deleted && !may_have_expired(held, now);
-            // A lifetime from a clock that ran ahead ends on time in the store, and late for clients.
-            let may_end_late = held.expiry().is_some() && !ledger.are_jobs_on_time();
+            // If the writer's clock was ahead, the cell expires on time in the store, but late on
+            // the clients.
+            let may_end_late = held.expiry().is_some() && !history.are_jobs_on_time();
             is_live && !may_end_late && database.cell(&topic, &held.r#type, &held.key).is_none()
         };
         if let Some(held) = versions.into_iter().flat_map(|cells| cells.iter()).find(is_phantom) {
@@ -249,16 +264,30 @@ fn check_converged(
             {
                 continue;
             }
-            // A numbered write or a message whose call failed may have landed unseen, as may typing
-            // and a time last seen. Everything else is repeated until it has been acknowledged.
+            // A client may lack some stored cells. A numbered write or a message may have been
+            // stored without a broadcast if its call failed. The same is true of a typing indicator
+            // and a last-seen time, and of the marker for a read mark if the player has joined again.
+            // Every other write is repeated until it is acknowledged.
             let address = (topic.clone(), stored.r#type.clone(), stored.key.clone());
             let is_numbered = stored.r#type != ONLINE && number(Some(stored)) > 0;
             let is_enough = is_numbered
-                && number(held) >= ledger.acknowledged.get(&address).copied().unwrap_or(0);
+                && number(held) >= history.acknowledged.get(&address).copied().unwrap_or(0);
+            // A try that timed out may be stored after its retry. It then repeats a hidden value or a
+            // marker with a later stamp, or a message with the time of another clock.
+            let is_earlier_try = held.is_some_and(|held| {
+                held.deleted && stored.deleted
+                    || held.r#type.starts_with(HIDDEN_PREFIX) && held.value == stored.value
+                    || topic.is_log() && !stored.deleted && held.timestamp == stored.timestamp
+            });
             let is_unacknowledged = [SEEN, TYPING].contains(&stored.r#type.as_str())
-                || ledger.failed_hidden_values.contains(&stored.value)
+                || is_earlier_try
+                || stored.r#type == READ && stored.deleted && held.is_none()
+                || history.failed_hidden_values.contains(&stored.value)
                 || topic.is_log()
-                    && !ledger.messages.get(&topic).is_some_and(|ids| ids.contains(&stored.r#type));
+                    && !history
+                        .messages
+                        .get(&topic)
+                        .is_some_and(|ids| ids.contains(&stored.r#type));
             if held != Some(stored) && !is_enough && !is_unacknowledged {
                 return Err(format!(
                     "promise 2: {player} holds {held:?} of {topic}, and the store {stored:?}"
@@ -269,7 +298,7 @@ fn check_converged(
     Ok(())
 }
 
-pub fn check_friends(database: &Database, ledger: &Ledger, player: &str) -> Result<(), String> {
+pub fn check_friends(database: &Database, history: &History, player: &str) -> Result<(), String> {
     let list = |player: &str, relation: Relation| {
         let home = Topic::home(player);
         let cells = database
@@ -285,27 +314,30 @@ pub fn check_friends(database: &Database, ledger: &Ledger, player: &str) -> Resu
             "promise 5: the friends of {player} are too many or not mutual: {friends:?}"
         ));
     }
-    for ((_, other), _) in ledger.blocks.iter().filter(|((by, _), stands)| by == player && **stands)
+    for ((_, other), _) in
+        history.blocks.iter().filter(|((by, _), is_certain)| by == player && **is_certain)
     {
         if !list(player, Relation::Blocked).contains(other) {
             return Err(format!("promise 5: the block of {other} by {player} is gone"));
         }
     }
     for relation in Relation::ALL {
-        let seats = record(database, &format!("seats/{player}/{}", relation.as_str()));
-        if !seats
-            .as_object()
-            .into_iter()
-            .flat_map(|seats| seats.keys())
-            .eq(&list(player, *relation))
-        {
+        let seats = holders_of(database, &format!("seats/{player}/{}", relation.as_str()));
+        if !seats.iter().eq(&list(player, *relation)) {
             return Err(format!(
-                "promise 5: the {relation:?} seats of {player} are {seats}, for {:?}",
+                "promise 5: the {relation:?} seats of {player} are {seats:?}, for {:?}",
                 list(player, *relation)
             ));
         }
     }
     Ok(())
+}
+
+/// Returns the holders that the record at `key` lists. It reads only the recent holders, because no
+/// simulated list grows long enough to have an archive.
+pub fn holders_of(database: &Database, key: &str) -> Vec<String> {
+    let holders = record(database, key);
+    holders["recent"].as_object().into_iter().flat_map(|recent| recent.keys()).cloned().collect()
 }
 
 pub fn record(database: &Database, key: &str) -> Value {

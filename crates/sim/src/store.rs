@@ -1,6 +1,8 @@
-//! A store in memory whose calls take time, fail, or time out and land later. It forgets as CQL does:
-//! a lifetime is worked out on the writer's clock and counted on the database's, and a cell that is
-//! forgotten leaves a tombstone for some days.
+//! A simulated store in memory. Its calls take time and may fail. A write that times out may still
+//! be applied later.
+//!
+//! Data expires as it does in CQL. A lifetime is calculated on the writer's clock, and counted down
+//! on the database's clock. A purged cell leaves a tombstone for some days.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -16,7 +18,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::world::World;
 
-/// The default of both databases.
+/// This is the default lifetime of a tombstone in both Cassandra and ScyllaDB.
 const TOMBSTONE_LIFETIME: Duration = Duration::from_secs(10 * 24 * 3600);
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,19 +31,30 @@ enum Place {
 pub struct Database {
     pub topics: BTreeMap<Topic, CellMap>,
     pub records: BTreeMap<String, Row>,
-    /// In true time, by place and also in order of time.
+    /// The true time at which each cell or record is purged.
     purge_times: BTreeMap<Place, Timestamp>,
+    /// The same entries as `purge_times`, ordered by time.
     purges: BTreeSet<(Timestamp, Place)>,
-    /// The stamp of each cell that has been forgotten, and when its tombstone goes too.
+    /// The timestamp of each purged cell, and the time at which its tombstone expires.
     tombstones: BTreeMap<Place, (Timestamp, Timestamp)>,
-    /// When, and by which machine, each version was first written.
-    pub history: BTreeMap<Version, (Instant, Arc<str>)>,
-    /// For a machine: until when its calls fail, and how likely each is to.
-    pub trouble: BTreeMap<Arc<str>, (Instant, f64)>,
-    /// No write that has timed out lands after this.
-    pub last_landing: Option<Instant>,
+    /// The time at which each version was first written, and the machine that wrote it.
+    pub first_writes: BTreeMap<Version, (Instant, Arc<str>)>,
+    /// The time until which each machine's calls may fail, and the probability that a call fails.
+    pub store_faults: BTreeMap<Arc<str>, (Instant, f64)>,
+    /// Every write that has timed out is applied by this time, if it is applied at all.
+    pub last_late_write: Option<Instant>,
+    /// While this is `Some`, each operation is added to it, with its topic or its record's key.
+    pub operations: Option<Vec<(Operation, String)>>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operation {
+    Read,
+    Write,
+    Swap,
+}
+
+/// Identifies one version of a cell by its topic, type, key, timestamp and `deleted` flag.
 pub type Version = (Topic, String, String, Timestamp, bool);
 
 pub fn version(topic: &Topic, cell: &Cell) -> Version {
@@ -57,7 +70,7 @@ impl Database {
         self.topics.get(topic)?.get(r#type, key)
     }
 
-    /// Merges a cell, and returns the version that then stands.
+    /// Merges a cell into its topic, and returns the version that wins.
     pub fn merge(
         &mut self,
         world: &World,
@@ -71,21 +84,24 @@ impl Database {
             "{machine} stores {topic} {type} {key} {value:?} deleted={deleted}"
         ));
         let place = Place::Cell(topic.clone(), r#type.clone(), key.clone());
-        let is_buried = |&(stamp, until): &_| cell.timestamp <= stamp && world.now() < until;
-        let standing = if self.tombstones.get(&place).is_some_and(is_buried) {
+        let is_covered_by_tombstone =
+            |&(stamp, until): &_| cell.timestamp <= stamp && world.now() < until;
+        let winner = if self.tombstones.get(&place).is_some_and(is_covered_by_tombstone) {
             let marker = Cell::marker(r#type, key, cell.timestamp);
             self.cell(topic, r#type, key).cloned().unwrap_or(marker)
         } else {
             let stored = self.topics.entry(topic.clone()).or_default();
             let is_new = stored.merge(cell.clone());
-            let standing = stored.get(r#type, key).cloned().expect("it has just been merged");
+            let winner = stored.get(r#type, key).cloned().expect("it has just been merged");
             if is_new {
                 self.set_purge_time(place, purge_time);
             }
-            standing
+            winner
         };
-        self.history.entry(version(topic, &standing)).or_insert((Instant::now(), machine.clone()));
-        standing
+        self.first_writes
+            .entry(version(topic, &winner))
+            .or_insert((Instant::now(), machine.clone()));
+        winner
     }
 
     fn set_purge_time(&mut self, place: Place, time: Option<Timestamp>) {
@@ -98,7 +114,7 @@ impl Database {
         }
     }
 
-    /// Forgets everything whose time has come.
+    /// Removes every cell and record whose purge time has come.
     pub fn purge(&mut self, now: Timestamp) {
         while let Some((time, place)) =
             self.purges.first().filter(|(time, _)| *time <= now).cloned()
@@ -120,19 +136,41 @@ impl Database {
     }
 }
 
+/// Returns what a scan finds among a topic's cells.
+pub fn scan<'a>(cells: impl DoubleEndedIterator<Item = &'a Cell>, scan: &Scan) -> Vec<Cell> {
+    let reaches = |cell: &Cell, (r#type, key): &(String, String)| {
+        cell.address() >= (r#type.as_str(), key.as_str())
+    };
+    let is_within = |cell: &&Cell| {
+        reaches(cell, &scan.from) && !scan.until.as_ref().is_some_and(|until| reaches(cell, until))
+    };
+    let cells = cells.filter(is_within).cloned();
+    if scan.descending {
+        cells.rev().take(scan.limit).collect()
+    } else {
+        cells.take(scan.limit).collect()
+    }
+}
+
 /// One machine's connection to the database.
 pub struct Connection {
     pub world: Arc<World>,
     pub machine: Arc<str>,
-    /// For the machine's clock.
+    /// Provides the machine's clock.
     pub env: Env,
     pub horizon: Horizon,
 }
 
 impl Connection {
-    /// Turns a time on this machine's clock into true time.
+    /// Converts a time on this machine's clock to true time.
     fn in_true_time(&self, time: Option<Timestamp>) -> Option<Timestamp> {
         time.map(|time| time - self.env.now() + self.world.now())
+    }
+
+    fn count(&self, operation: Operation, name: &str) {
+        if let Some(operations) = &mut self.world.database.lock().operations {
+            operations.push((operation, name.into()));
+        }
     }
 
     fn latency(&self) -> Duration {
@@ -140,8 +178,8 @@ impl Connection {
     }
 
     fn fails(&self) -> bool {
-        let trouble = self.world.database.lock().trouble.get(&self.machine).copied();
-        trouble.is_some_and(|(until, probability)| {
+        let store_faults = self.world.database.lock().store_faults.get(&self.machine).copied();
+        store_faults.is_some_and(|(until, probability)| {
             Instant::now() < until && self.world.chance(probability)
         })
     }
@@ -162,22 +200,24 @@ impl Connection {
         Ok(answer)
     }
 
-    /// Once sent, a write lands even if its sender dies.
+    /// Runs a write with a random delay or failure. The write runs in its own task, so that it is
+    /// applied even if its sender dies after sending it.
     async fn write<T: Send + 'static>(
         &self,
         write: impl FnOnce(&mut Database) -> T + Send + 'static,
     ) -> Result<T> {
-        let (world, fails) = (self.world.clone(), self.fails());
+        let world = self.world.clone();
+        let fails = self.fails();
         if fails && world.chance(0.4) {
             return self.time_out().await;
         }
         let delay =
             if fails && world.chance(0.5) { world.millis(0..20_000) } else { self.latency() };
         if fails {
-            let last_landing = &mut world.database.lock().last_landing;
-            *last_landing = Some(Instant::now() + delay).max(*last_landing);
+            let last_late_write = &mut world.database.lock().last_late_write;
+            *last_late_write = Some(Instant::now() + delay).max(*last_late_write);
         }
-        let landing = self.world.runtime.spawn(async move {
+        let applying = self.world.runtime.spawn(async move {
             sleep(delay).await;
             world.database.lock().purge(world.now());
             write(&mut world.database.lock())
@@ -185,7 +225,7 @@ impl Connection {
         if fails {
             return self.time_out().await;
         }
-        let answer = landing.await.map_err(|error| StoreError(error.to_string()))?;
+        let answer = applying.await.map_err(|error| StoreError(error.to_string()))?;
         sleep(self.latency()).await;
         Ok(answer)
     }
@@ -194,7 +234,14 @@ impl Connection {
 #[async_trait]
 impl Store for Connection {
     async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>> {
-        let (world, machine, topic) = (self.world.clone(), self.machine.clone(), topic.clone());
+        // A write that only empties finished wills is not counted. It happens once a second,
+        // however many calls there were.
+        if !topic.as_str().starts_with("will/") || cells.iter().any(|cell| !cell.value.is_empty()) {
+            self.count(Operation::Write, topic.as_str());
+        }
+        let world = self.world.clone();
+        let machine = self.machine.clone();
+        let topic = topic.clone();
         let purge_time = |cell| self.in_true_time(self.horizon.purge_time(cell, self.env.now()));
         let cells = Vec::from_iter(cells.iter().map(|cell| (cell.clone(), purge_time(cell))));
         self.write(move |database| {
@@ -205,6 +252,7 @@ impl Store for Connection {
     }
 
     async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>> {
+        self.count(Operation::Read, topic.as_str());
         self.read(|database| {
             addresses
                 .iter()
@@ -215,25 +263,12 @@ impl Store for Connection {
     }
 
     async fn scan(&self, topic: &Topic, scan: &Scan) -> Result<Vec<Cell>> {
-        let reaches = |cell: &Cell, (r#type, key): &(String, String)| {
-            cell.address() >= (r#type.as_str(), key.as_str())
-        };
-        let within = |cell: &&Cell| {
-            reaches(cell, &scan.from)
-                && !scan.until.as_ref().is_some_and(|until| reaches(cell, until))
-        };
-        self.read(|database| {
-            let cells = database.cells(topic).filter(within).cloned();
-            if scan.descending {
-                cells.rev().take(scan.limit).collect()
-            } else {
-                cells.take(scan.limit).collect()
-            }
-        })
-        .await
+        self.count(Operation::Read, topic.as_str());
+        self.read(|database| self::scan(database.cells(topic), scan)).await
     }
 
     async fn record(&self, key: &str) -> Result<Option<Row>> {
+        self.count(Operation::Read, key);
         self.read(|database| database.records.get(key).cloned()).await
     }
 
@@ -244,11 +279,15 @@ impl Store for Connection {
         row: Row,
         purge_time: Option<Timestamp>,
     ) -> Result<bool> {
-        let (world, machine, key) = (self.world.clone(), self.machine.clone(), key.to_owned());
+        self.count(Operation::Swap, key);
+        let world = self.world.clone();
+        let machine = self.machine.clone();
+        let key = key.to_owned();
         let purge_time = self.in_true_time(purge_time);
         self.write(move |database| {
             let matches = database.records.get(&key).map(|stored| stored.version) == expected;
-            // The signing key is the one thing that does not come from the seed.
+            // The signing key stays out of the trace, because it is the only value that does not
+            // come from the seed.
             if matches && !key.starts_with("signing-key") {
                 world.note(format_args!(
                     "{machine} swaps {key} {}",

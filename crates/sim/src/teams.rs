@@ -1,4 +1,5 @@
-//! Players who race for seats, chat, are kicked and have a reward claimed, all through the faults.
+//! The team workload. While faults occur, players compete for places in teams, chat and get kicked.
+//! The game's server also claims a reward for one of them.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -19,6 +20,7 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep};
 
 use crate::{
+    probes::NUMBERED,
     promises::record,
     store::Database,
     workload::{GAME, call},
@@ -32,7 +34,7 @@ pub struct Teams {
     pub players: Vec<Player>,
     server: GameServer,
     kind: &'static str,
-    /// Those whose creation was acknowledged, oldest first.
+    /// The ids of the teams whose creation was acknowledged, oldest first.
     known: Mutex<Vec<String>>,
     /// The team that each player thinks they are in.
     joined: Mutex<BTreeMap<String, Option<String>>>,
@@ -72,7 +74,7 @@ impl Teams {
         tokio::join!(biased; racing, self.kick(world, until), self.claim_twice(world));
     }
 
-    /// One of the newest two, so that players meet.
+    /// Picks one of the two newest teams, so that players often choose the same team.
     fn some_team(&self, world: &World) -> Option<String> {
         let known = self.known.lock();
         world.pick(&known[known.len().saturating_sub(2)..]).cloned()
@@ -84,7 +86,7 @@ impl Teams {
         while Instant::now() < until {
             sleep(world.millis(0..2500)).await;
             match (mine.clone(), self.some_team(world), world.below(10)) {
-                (Some(team), _, 0..=4) => say(world, player, &team).await,
+                (Some(team), _, 0..=4) => send_and_check(world, player, &team).await,
                 (Some(team), _, 5..=7) => {
                     let room = player.team(&team);
                     let left = call(world, format!("{me} leaves {team}"), room.leave()).await;
@@ -98,7 +100,8 @@ impl Teams {
                     }
                 }
                 _ => {
-                    let (capacity, kind) = (CAPACITY as u32, self.kind.into());
+                    let capacity = CAPACITY as u32;
+                    let kind = self.kind.into();
                     let new =
                         CreateTeamRequest { capacity, kind, open: true, ..Default::default() };
                     let create = async {
@@ -120,16 +123,18 @@ impl Teams {
             else {
                 continue;
             };
-            let (team, player) = (self.server.team(&id), player.id());
+            let team = self.server.team(&id);
+            let player = player.id();
             let started = Instant::now();
             let kicked = call(world, format!("{player} is kicked from {id}"), team.kick(player));
-            // A team that has been dissolved remembers no kicks.
+            // A dissolved team keeps no record of kicks, so the kick counts as a revocation only if
+            // the roster lists it.
             if kicked.await.is_ok()
                 && !record(&world.database.lock(), &format!("roster/{id}"))["kicked"][player]
                     .is_null()
             {
                 for topic in [Topic::room(&id), Topic::chat(&id)] {
-                    world.ledger.lock().revoked(GAME, player, &topic, started);
+                    world.history.lock().record_revocation(GAME, player, &topic, started);
                 }
             }
         }
@@ -141,7 +146,11 @@ impl Teams {
             .map(|grant| self.server.claim_reward(CAMPAIGN, self.players[0].id(), grant));
         let outcomes = join_all(claims).await;
         if outcomes.iter().any(Result::is_ok) {
-            world.ledger.lock().webhooks_owed.push(("reward.claimed", self.players[0].id().into()));
+            world
+                .history
+                .lock()
+                .webhooks_expected
+                .push(("reward.claimed", self.players[0].id().into()));
         }
         let codes = Vec::from_iter(outcomes.into_iter().map(|claim| Some(claim.err()?.code)));
         if codes[0] == codes[1] && matches!(codes[0], None | Some(ErrorCode::AlreadyExists)) {
@@ -149,9 +158,11 @@ impl Teams {
         }
     }
 
-    /// The records keep their invariants, and the cells say what the records do.
+    /// Checks that the roster records keep their invariants, and that the cells agree with the
+    /// records.
     pub fn check_at_rest(&self, world: &World) -> Result<(), String> {
-        let (database, mut seated) = (world.database.lock(), BTreeMap::new());
+        let database = world.database.lock();
+        let mut seated = BTreeMap::new();
         for id in database.records.keys().filter_map(|key| key.strip_prefix("roster/")) {
             let roster = record(&database, &format!("roster/{id}"));
             let members = roster["members"].as_object().cloned().unwrap_or_default();
@@ -175,7 +186,8 @@ impl Teams {
             }
         }
         for player in self.players.iter().map(Player::id) {
-            let (listed, team) = (keys(&database, &Topic::home(player), ROOM), seated.get(player));
+            let listed = keys(&database, &Topic::home(player), ROOM);
+            let team = seated.get(player);
             if !listed.iter().eq(team) {
                 return Err(format!("promise 5: {player} lists {listed:?}, and is in {team:?}"));
             }
@@ -184,28 +196,29 @@ impl Teams {
     }
 }
 
-/// A kick keeps a player out for ten minutes, on clocks that differ by up to four.
+/// Removes an old kick from the history, because the player may be allowed to join again. A kick
+/// keeps a player out for ten minutes, but the nodes' clocks differ by up to four minutes.
 fn forget_old_kick(world: &World, player: &str, team: &str) {
     let topics = [Topic::room(team), Topic::chat(team)];
-    world.ledger.lock().revocations.retain(|(_, viewer, topic), kicked_at| {
+    world.history.lock().revocations.retain(|(_, viewer, topic), kicked_at| {
         viewer != player
             || !topics.contains(topic)
             || kicked_at.elapsed() < Duration::from_secs(120)
     });
 }
 
-pub async fn say(world: &World, player: &Player, team: &str) {
+pub async fn send_and_check(world: &World, player: &Player, team: &str) {
     let topic = Topic::chat(team);
-    let question = world.ledger.lock().messages.get(&topic).and_then(|ids| ids.last().cloned());
+    let previous_id = world.history.lock().messages.get(&topic).and_then(|ids| ids.last().cloned());
     let send = async {
-        let id = player.room(team).send("hello").await?;
+        let id = player.room(team).send(&format!("{NUMBERED}{}", world.next_number())).await?;
         if world.database.lock().cell(&topic, &id, MESSAGE).is_none() {
             world.fail(format!("promise 1: the message {id} was acknowledged, and is not stored"));
         }
-        if Some(&id) <= question.as_ref() {
-            world.fail(format!("promise 3: the answer {id} comes before {question:?}"));
+        if Some(&id) <= previous_id.as_ref() {
+            world.fail(format!("promise 3: the answer {id} comes before {previous_id:?}"));
         }
-        world.ledger.lock().messages.entry(topic.clone()).or_default().insert(id);
+        world.history.lock().messages.entry(topic.clone()).or_default().insert(id);
         Ok(())
     };
     drop(call(world, format!("{} chats in {team}", player.id()), send).await);

@@ -1,4 +1,5 @@
-//! What every [`Store`] must do. Each check uses names of its own, so checks can share a store.
+//! Every [`Store`] must pass these checks. Each check uses its own topics and keys, so the checks
+//! can share a store.
 
 use std::{sync::Arc, time::Duration};
 
@@ -14,9 +15,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Horizon, Record, Records, Row, Scan, Store, StoreError, Stored, Wills, read_all, snapshot,
+    window,
 };
 
-/// Short enough to wait for.
+/// This horizon is short enough that a test can wait for it to pass.
 pub const SHORT_HORIZON: Horizon = Horizon(Duration::from_secs(1));
 
 /// Declares every check as a test. `$open` is given a horizon. It returns a store, an [`Env`] with
@@ -66,7 +68,8 @@ macro_rules! conformance_tests {
     };
 }
 
-/// Waits until a store has forgotten something.
+/// Waits until `condition` holds, for example until a store has purged something. Panics after 90
+/// seconds.
 pub async fn until(what: &str, mut condition: impl AsyncFnMut() -> bool) {
     let waiting = async {
         while !condition().await {
@@ -77,7 +80,7 @@ pub async fn until(what: &str, mut condition: impl AsyncFnMut() -> bool) {
     assert!(outcome.is_ok(), "gave up waiting until {what}");
 }
 
-fn fresh(prefix: &str) -> Topic {
+fn unique_topic(prefix: &str) -> Topic {
     Topic::trusted(format!("{prefix}/{}", Env::system().random_id()))
 }
 
@@ -93,7 +96,7 @@ pub async fn passes_the_merge_vectors(store: Arc<dyn Store>) {
     assert!(!vectors.is_empty());
     for Vector { name, versions, winner } in vectors {
         for order in [Vec::from_iter(&versions), versions.iter().rev().collect()] {
-            let topic = fresh("custom/game");
+            let topic = unique_topic("custom/game");
             for cell in order {
                 store.apply(&topic, std::slice::from_ref(cell)).await.unwrap();
             }
@@ -103,9 +106,11 @@ pub async fn passes_the_merge_vectors(store: Arc<dyn Store>) {
     }
 }
 
-/// Every pair of a marker, lasting values and expiring values, at equal and at neighbouring stamps.
+/// Merges every pair of versions from among markers, permanent values and expiring values. The two
+/// timestamps are equal or differ by one.
 pub async fn merges_every_kind_of_tie(store: Arc<dyn Store>) {
-    let (soon, later) = (1_900_000_000_000_000, 2_000_000_000_000_000);
+    let soon = 1_900_000_000_000_000;
+    let later = 2_000_000_000_000_000;
     let mut versions = Vec::new();
     for timestamp in [5, 6] {
         versions.push(Cell::marker("", "", timestamp));
@@ -113,7 +118,9 @@ pub async fn merges_every_kind_of_tie(store: Arc<dyn Store>) {
             versions.push(Cell::new("", "", value, timestamp).expiring(expiry));
         }
     }
-    let (mut firsts, mut seconds, mut winners) = (Vec::new(), Vec::new(), Vec::new());
+    let mut firsts = Vec::new();
+    let mut seconds = Vec::new();
+    let mut winners = Vec::new();
     for first in &versions {
         for second in &versions {
             let r#type = format!("{:016x}", winners.len());
@@ -123,7 +130,7 @@ pub async fn merges_every_kind_of_tie(store: Arc<dyn Store>) {
             winners.push(named(if second.beats(first) { second } else { first }));
         }
     }
-    for topic in [fresh("custom/game"), fresh("chat")] {
+    for topic in [unique_topic("custom/game"), unique_topic("chat")] {
         store.apply(&topic, &firsts).await.unwrap();
         assert_eq!(store.apply(&topic, &seconds).await.unwrap(), winners);
         assert_eq!(store.scan(&topic, &Scan::all()).await.unwrap(), winners);
@@ -131,20 +138,20 @@ pub async fn merges_every_kind_of_tie(store: Arc<dyn Store>) {
 }
 
 pub async fn answers_a_losing_write_with_what_stands(store: Arc<dyn Store>) {
-    let topic = fresh("custom/game");
-    let standing = [Cell::new("t", "a", "new", 20), Cell::marker("t", "b", 20)];
-    assert_eq!(store.apply(&topic, &standing).await.unwrap(), standing);
-    assert_eq!(store.apply(&topic, &standing).await.unwrap(), standing);
+    let topic = unique_topic("custom/game");
+    let newer = [Cell::new("t", "a", "new", 20), Cell::marker("t", "b", 20)];
+    assert_eq!(store.apply(&topic, &newer).await.unwrap(), newer);
+    assert_eq!(store.apply(&topic, &newer).await.unwrap(), newer);
 
     let late = ["c", "b", "a"].map(|key| Cell::new("t", key, "old", 10));
-    let [a, b] = standing;
+    let [a, b] = newer;
     assert_eq!(store.apply(&topic, &late).await.unwrap(), [late[0].clone(), b.clone(), a.clone()]);
     let found = store.get(&topic, &[("t", "b"), ("t", "none"), ("t", "a")]).await.unwrap();
     assert_eq!(found, [Some(b), None, Some(a)]);
 }
 
 pub async fn keeps_topics_and_text_apart(store: Arc<dyn Store>) {
-    let topic = fresh("custom/game");
+    let topic = unique_topic("custom/game");
     let cells = [
         Cell::new("a", "", "", 1),
         Cell::new("a", "bc", "nul \0 and ' \" ;", 2),
@@ -157,11 +164,11 @@ pub async fn keeps_topics_and_text_apart(store: Arc<dyn Store>) {
         store.apply(&longer, &[Cell::new("a", "", "other", 9)]).await.unwrap();
     }
     assert_eq!(snapshot(&*store, &topic).await.unwrap(), cells);
-    assert_eq!(snapshot(&*store, &fresh("custom/game")).await.unwrap(), []);
+    assert_eq!(snapshot(&*store, &unique_topic("custom/game")).await.unwrap(), []);
 }
 
 pub async fn scans_ranges_in_both_directions(store: Arc<dyn Store>) {
-    let topic = fresh("custom/game");
+    let topic = unique_topic("custom/game");
     let addresses =
         [("a", "z"), ("b", ""), ("b", "x"), ("b", "x#1"), ("b", "x#2"), ("b", "x$"), ("b ", "")];
     let cells = addresses.map(|(r#type, key)| Cell::new(r#type, key, "v", 1));
@@ -186,7 +193,7 @@ pub async fn scans_ranges_in_both_directions(store: Arc<dyn Store>) {
 }
 
 pub async fn takes_the_largest_batch(store: Arc<dyn Store>) {
-    let topic = fresh("custom/game");
+    let topic = unique_topic("custom/game");
     let cell = |index| {
         let value = "v".repeat(if index < 100 { VALUE_BYTES_MAX } else { 100 });
         Cell::new("t", format!("{index:04}"), value, 1)
@@ -197,18 +204,18 @@ pub async fn takes_the_largest_batch(store: Arc<dyn Store>) {
 }
 
 pub async fn keeps_the_newest_of_concurrent_writes(store: Arc<dyn Store>) {
-    let topic = fresh("custom/game");
+    let topic = unique_topic("custom/game");
     let versions: Vec<_> = (0..50).map(|n| [Cell::new("t", "k", "v", n * 37 % 50 + 1)]).collect();
     let answers = try_join_all(versions.iter().map(|cells| store.apply(&topic, cells))).await;
-    for (written, standing) in versions.iter().zip(answers.unwrap()) {
-        assert!(!written[0].beats(&standing[0]));
+    for (written, winners) in versions.iter().zip(answers.unwrap()) {
+        assert!(!written[0].beats(&winners[0]));
     }
     assert_eq!(snapshot(&*store, &topic).await.unwrap(), [Cell::new("t", "k", "v", 50)]);
 }
 
-/// Log entries of `keys` cells each, `gap` microseconds apart.
+/// Writes a new log. Each entry has `keys` cells, and the entries are `gap` microseconds apart.
 async fn write_log(store: &dyn Store, entries: i64, keys: usize, gap: i64) -> (Topic, Vec<Cell>) {
-    let topic = fresh("chat");
+    let topic = unique_topic("chat");
     let entry = |index: i64| {
         let time = 1_700_000_000_000_000 + index * gap;
         (0..keys).map(move |key| Cell::new(format!("{time:016x}"), format!("{key:03}"), "v", time))
@@ -233,11 +240,12 @@ pub async fn pages_a_log_across_long_gaps(store: Arc<dyn Store>) {
 pub async fn cuts_a_log_window_between_entries(store: Arc<dyn Store>) {
     let (topic, cells) = write_log(&*store, 100, 3, 3_600_000_000).await;
     let whole_entries = LOG_WINDOW_CELLS / 3 * 3;
-    assert_eq!(snapshot(&*store, &topic).await.unwrap(), cells[cells.len() - whole_entries..]);
+    let newest = snapshot(&*store, &topic).await.unwrap();
+    assert_eq!(*window(&newest, LOG_WINDOW_CELLS), cells[cells.len() - whole_entries..]);
 }
 
 pub async fn swaps_only_from_the_expected_version(store: Arc<dyn Store>) {
-    let key = fresh("record").to_string();
+    let key = unique_topic("record").to_string();
     let row = |version| Row { version, value: vec![version as u8] };
     assert_eq!(store.record(&key).await.unwrap(), None);
     assert!(!store.swap(&key, Some(1), row(2), None).await.unwrap());
@@ -251,7 +259,7 @@ pub async fn swaps_only_from_the_expected_version(store: Arc<dyn Store>) {
     let winner = store.record(&key).await.unwrap().unwrap();
     assert!(winner.version > 1 && winner == row(winner.version));
     for (version, outcome) in (2..).zip(outcomes) {
-        // A store may say that it does not know, but must not say what is false.
+        // A store may report that the outcome is unknown, but it must not report a wrong outcome.
         assert!(outcome.is_err() || outcome.unwrap() == (version == winner.version));
     }
 }
@@ -262,7 +270,8 @@ pub async fn loses_no_concurrent_update_of_a_record(store: Arc<dyn Store>) {
     impl Record for Bits {
         const KIND: &'static str = "bits";
     }
-    let (records, id) = (Records::new(Env::system(), store), Env::system().random_id());
+    let records = Records::new(Env::system(), store);
+    let id = Env::system().random_id();
     let set = |bit: u32| {
         move |bits: Option<&Bits>| Ok(Some(Bits(bits.map_or(0, |bits| bits.0) | 1 << bit)))
     };
@@ -280,22 +289,26 @@ pub async fn hands_on_unfinished_wills(store: Arc<dyn Store>) {
     wills.empty_finished(&node).await.unwrap();
     assert_eq!(wills.next_abandoned().await.text(), "dropped");
 
-    let heir = Wills::new(Env::system(), store);
+    let survivor = Wills::new(Env::system(), store);
     let failure = async |_| Err(StoreError("failed".into()));
-    assert!(heir.inherit(&node, true, failure).await.is_err());
+    assert!(survivor.run_shard(&node, 0, true, failure).await.is_err());
     let executed = Mutex::new(Vec::new());
-    for last_time in [false, true, true] {
+    for (is_last_pass, are_gone) in [(false, false), (true, true), (true, true)] {
         let execute = async |will| {
             executed.lock().push(will);
             Ok::<_, StoreError>(())
         };
-        heir.inherit(&node, last_time, execute).await.unwrap();
+        for shard in 0..crate::WILL_SHARDS {
+            survivor.run_shard(&node, shard, is_last_pass, &execute).await.unwrap();
+        }
+        assert_eq!(survivor.are_all_gone(&node).await.unwrap(), are_gone);
     }
     assert_eq!(executed.into_inner(), ["held", "dropped", "held", "dropped"]);
 }
 
 pub async fn keeps_a_record_for_as_long_as_its_last_write_says(store: Arc<dyn Store>, env: Env) {
-    let (topic, cell) = (fresh("custom/game"), Cell::new("t", "k", "v", 1));
+    let topic = unique_topic("custom/game");
+    let cell = Cell::new("t", "k", "v", 1);
     store.apply(&topic, std::slice::from_ref(&cell)).await.unwrap();
     let tomorrow = Some(env.now() + 86_400_000_000);
     let row = |version| Row { version, value: vec![1] };
@@ -304,7 +317,8 @@ pub async fn keeps_a_record_for_as_long_as_its_last_write_says(store: Arc<dyn St
         assert!(store.swap(&key, None, row(1), first).await.unwrap());
         assert!(store.swap(&key, Some(1), row(2), second).await.unwrap());
     }
-    let (mut cells, mut records) = (Vec::new(), Vec::new());
+    let mut cells = Vec::new();
+    let mut records = Vec::new();
     let mut visit = |stored| match stored {
         Stored::Cell { topic: found, cell } if found == topic => cells.push(cell),
         Stored::Record { key, row, purge_time } if key.starts_with(topic.as_str()) => {
@@ -320,11 +334,12 @@ pub async fn keeps_a_record_for_as_long_as_its_last_write_says(store: Arc<dyn St
 pub async fn creates_a_record_again_after_it_has_expired(store: Arc<dyn Store>, env: Env) {
     let row = |version| Row { version, value: vec![1] };
     let soon = || Some(env.now() + micros(SHORT_HORIZON.0));
-    let [born_brief, made_brief] = [(); 2].map(|()| fresh("record").to_string());
-    assert!(store.swap(&made_brief, None, row(1), None).await.unwrap());
-    assert!(store.swap(&made_brief, Some(1), row(2), soon()).await.unwrap());
-    assert!(store.swap(&born_brief, None, row(2), soon()).await.unwrap());
-    for key in [&born_brief, &made_brief] {
+    let [created_expiring, updated_to_expire] =
+        [(); 2].map(|()| unique_topic("record").to_string());
+    assert!(store.swap(&updated_to_expire, None, row(1), None).await.unwrap());
+    assert!(store.swap(&updated_to_expire, Some(1), row(2), soon()).await.unwrap());
+    assert!(store.swap(&created_expiring, None, row(2), soon()).await.unwrap());
+    for key in [&created_expiring, &updated_to_expire] {
         until("the record is gone", async || store.record(key).await.unwrap().is_none()).await;
         assert!(!store.swap(key, Some(2), row(3), None).await.unwrap());
         assert!(store.swap(key, None, row(3), None).await.unwrap());
@@ -334,7 +349,7 @@ pub async fn creates_a_record_again_after_it_has_expired(store: Arc<dyn Store>, 
 }
 
 pub async fn forgets_dead_cells_and_brings_back_nothing_older(store: Arc<dyn Store>, env: Env) {
-    let topic = fresh("custom/game");
+    let topic = unique_topic("custom/game");
     let now = env.now();
     let lasting = |key: &str, timestamp| Cell::new("t", key, "lasting", timestamp);
     let long_lived = |key: &str| lasting(key, now).expiring(now + 86_400_000_000);
@@ -363,13 +378,14 @@ pub async fn keeps_a_logs_bucket_for_its_longest_lived_entry(store: Arc<dyn Stor
     let now = env.now();
     let entry = |key: &str, expiry| Cell::new(format!("{now:016x}"), key, "", now).expiring(expiry);
     let stored = async |topic| store.scan(topic, &Scan::all()).await.unwrap();
-    let [emptied, expiring, lasting] = [(); 3].map(|()| fresh("chat"));
+    let [emptied, expiring, lasting] = [(); 3].map(|()| unique_topic("chat"));
     let kept = [(&expiring, entry("kept", now + 86_400_000_000)), (&lasting, entry("kept", 0))];
     for (topic, cell) in &kept {
         store.apply(topic, std::slice::from_ref(cell)).await.unwrap();
         store.apply(topic, &[entry("brief", now)]).await.unwrap();
     }
-    // It outlasts both the brief entries and the time for which those would have listed the bucket.
+    // This entry lives longer than the brief entries. It also lives longer than their buckets would
+    // stay listed if only the brief entries counted.
     let last = entry("last", env.now() + 3 * micros(SHORT_HORIZON.0));
     store.apply(&emptied, &[last]).await.unwrap();
     until("the last entry is gone", async || stored(&emptied).await.is_empty()).await;

@@ -1,4 +1,5 @@
-//! The decoders of stored bytes, given any bytes. `PROPTEST_CASES` makes the search longer.
+//! These tests give random bytes to the decoders of stored data. Set `PROPTEST_CASES` to try more
+//! cases.
 
 use guildhall_model::Cell;
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
@@ -9,7 +10,7 @@ pub fn config() -> ProptestConfig {
     ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
 }
 
-/// Mostly the bytes that mean something to a decoder.
+/// Generates mostly the bytes that have a meaning for a decoder, such as tags and separators.
 fn bytes() -> impl Strategy<Value = Vec<u8>> {
     vec(prop_oneof![4 => 0..3u8, 4 => Just(b'a'), 1 => any::<u8>()], 0..40)
 }
@@ -45,7 +46,7 @@ proptest! {
         };
         prop_assert_eq!(&format::decode_cell(("t", "k"), &format::encode_cell(&cell, None)).unwrap(), &cell);
         prop_assert_eq!(&payload::decode("t", "k", &payload::encode(&cell), timestamp).unwrap(), &cell);
-        let columns = (None, None, Some(payload::encode_expiring(&cell)));
-        prop_assert_eq!(&payload::decode_row("t", "k", columns).unwrap(), &cell);
+        let columns = ("t", "k", None, None, Some(payload::encode_expiring(&cell)));
+        prop_assert_eq!(&payload::decode_row(columns).unwrap(), &cell);
     }
 }

@@ -1,11 +1,11 @@
-//! How long a store keeps a cell that has been deleted or has expired.
+//! The horizon says how long a store keeps a cell that has been deleted or has expired.
 
 use std::time::Duration;
 
 use guildhall_model::{Cell, Timestamp, limits::MARKER_HORIZON, micros};
 
-/// The longest time that a dead cell is kept. A server always uses the default. Tests use a short
-/// one, so that they can watch a real database forget.
+/// The longest time for which a deleted or expired cell is kept. A server always uses the default.
+/// Tests use a short horizon, so that they can watch a real database purge cells.
 #[derive(Clone, Copy, Debug)]
 pub struct Horizon(pub Duration);
 

@@ -1,6 +1,7 @@
-//! Durable state: cells, which merge, and records, which are compared and set.
+//! This crate stores cells and records durably. A write to a cell is merged with the stored
+//! version. A write to a record is a compare-and-set.
 //!
-//! [`Store`] asks only what CQL can do: writes are atomic within one topic, a scan stays within
+//! [`Store`] requires only what CQL can do. Writes are atomic within one topic, a scan stays within
 //! one topic, and a compare-and-set touches one record.
 
 pub mod backup;
@@ -25,17 +26,19 @@ pub use embedded::{Embedded, OpenError};
 pub use horizon::Horizon;
 pub use metered::Metered;
 pub use records::{Record, Records, Versioned};
-pub use scan::{Scan, read_all, snapshot};
-pub use wills::{Will, Wills};
+pub use scan::{LOG_CELLS_READ, Scan, read_all, snapshot, snapshot_within, window};
+pub use wills::{WILL_SHARDS, Will, Wills};
 
-/// The store did not answer. A write that fails with this may have landed, or may land later.
+/// The store did not answer. A write that fails with this error may have been stored, or may still
+/// be stored later.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct StoreError(pub String);
 
 impl From<StoreError> for guildhall_model::Error {
     fn from(error: StoreError) -> Self {
-        // The cause may name hosts and paths, which are for the operator alone.
+        // The cause may name hosts and paths. Only the operator may see those, so it is only
+        // logged.
         tracing::warn!(%error, "the store failed");
         Self::unavailable("the store is not answering; try again")
     }
@@ -46,28 +49,32 @@ pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 /// A record as it is stored.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
-    /// Rises with every change.
+    /// The version rises with every change.
     pub version: Timestamp,
     pub value: Vec<u8>,
 }
 
-/// One of everything that a store holds.
+/// A cell or a record, as a dump or a backup lists it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stored {
     Cell { topic: Topic, cell: Cell },
     Record { key: String, row: Row, purge_time: Option<Timestamp> },
 }
 
+/// An iterator over everything that a store held at one instant.
 pub type Frozen = Box<dyn Iterator<Item = Result<Stored>> + Send>;
 
 pub type Visitor<'a> = &'a mut (dyn FnMut(Stored) + Send);
 
-/// Cells carry no topic here. A read sees every write that succeeded before the read began.
+/// A database of cells and records. A cell does not name its topic, so the methods take the topic
+/// separately. A read sees every write that succeeded before the read began.
 #[async_trait]
 pub trait Store: Send + Sync {
-    /// Merges cells with distinct addresses into a topic, durably. Returns, in the same order, the
-    /// versions that now stand: each cell itself, or what beat it. A cell stamped in the last
-    /// minute may be returned though it lost, since every reader still holds what beat it.
+    /// Merges cells into a topic, durably. The cells must have distinct addresses.
+    ///
+    /// Returns the winning version of each cell, in the same order. That is the cell itself, or the
+    /// stored version that beat it. A cell stamped in the last minute may be returned even though
+    /// it lost. This is harmless, because every reader still holds the version that beat it.
     ///
     /// In a log topic, an expiring value must not replace one that never expires.
     async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>>;
@@ -75,13 +82,15 @@ pub trait Store: Send + Sync {
     /// Returns the cells at these addresses, markers included, in the same order.
     async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>>;
 
-    /// Returns cells in the scan's order, markers included. Fewer than its limit means the end.
+    /// Returns cells in the scan's order, markers included. If there are fewer than the scan's
+    /// limit, the range has no more cells.
     async fn scan(&self, topic: &Topic, scan: &Scan) -> Result<Vec<Cell>>;
 
     async fn record(&self, key: &str) -> Result<Option<Row>>;
 
-    /// Writes the record if its version is `expected`, where `None` is absent, and says whether
-    /// it did. From about `purge_time` on, the record is absent.
+    /// Writes the record if its version is `expected`, and returns whether it wrote. An `expected`
+    /// of `None` means that the record must be absent. From about `purge_time` on, the record is
+    /// absent.
     async fn swap(
         &self,
         key: &str,
@@ -93,17 +102,18 @@ pub trait Store: Send + Sync {
     /// Visits every cell and record, in no particular order.
     async fn dump(&self, visit: Visitor<'_>) -> Result<()>;
 
-    /// The same store, for the few calls that must not wait behind the others, if any wait.
+    /// Returns a handle to the same store with a queue of its own. It is for the few calls that
+    /// must not wait behind the others. `None` means that this store needs no such handle.
     fn urgent(&self) -> Option<Arc<dyn Store>> {
         None
     }
 
-    /// Everything as of one instant, if the store can give that.
+    /// Returns everything that the store holds at this instant, or `None` if it cannot do that.
     fn freeze(&self) -> Option<Frozen> {
         None
     }
 
-    /// Why writes are being refused, if they are.
+    /// Returns the reason why writes are being refused, or `None` if they are accepted.
     fn trouble(&self) -> Option<&'static str> {
         None
     }

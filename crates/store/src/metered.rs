@@ -1,4 +1,4 @@
-//! Counts and times what is asked of a store.
+//! A wrapper that counts and times the operations of a store.
 
 use std::sync::Arc;
 
@@ -31,8 +31,9 @@ impl Meter {
         }
     }
 
-    async fn of<T>(&self, operation: impl Future<Output = Result<T>>) -> Result<T> {
-        let (started, _held) = (Instant::now(), Held::new(&METRICS.store_operations_in_flight));
+    async fn measure<T>(&self, operation: impl Future<Output = Result<T>>) -> Result<T> {
+        let started = Instant::now();
+        let _in_flight = Held::new(&METRICS.store_operations_in_flight);
         self.operations.inc();
         let outcome = operation.await.inspect_err(|_| self.failures.inc());
         self.seconds.observe(started.elapsed().as_secs_f64());
@@ -50,19 +51,19 @@ impl Metered {
 #[async_trait]
 impl Store for Metered {
     async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>> {
-        self.writes.of(self.store.apply(topic, cells)).await
+        self.writes.measure(self.store.apply(topic, cells)).await
     }
 
     async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>> {
-        self.reads.of(self.store.get(topic, addresses)).await
+        self.reads.measure(self.store.get(topic, addresses)).await
     }
 
     async fn scan(&self, topic: &Topic, scan: &Scan) -> Result<Vec<Cell>> {
-        self.reads.of(self.store.scan(topic, scan)).await
+        self.reads.measure(self.store.scan(topic, scan)).await
     }
 
     async fn record(&self, key: &str) -> Result<Option<Row>> {
-        self.reads.of(self.store.record(key)).await
+        self.reads.measure(self.store.record(key)).await
     }
 
     async fn swap(
@@ -72,7 +73,7 @@ impl Store for Metered {
         row: Row,
         purge_time: Option<Timestamp>,
     ) -> Result<bool> {
-        self.swaps.of(self.store.swap(key, expected, row, purge_time)).await
+        self.swaps.measure(self.store.swap(key, expected, row, purge_time)).await
     }
 
     async fn dump(&self, visit: Visitor<'_>) -> Result<()> {

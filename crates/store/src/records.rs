@@ -1,4 +1,5 @@
-//! Typed records: read, decide in a pure function, compare and set.
+//! Typed records. A change reads the record, computes the next value in a pure function, and writes
+//! that value with a compare-and-set.
 
 use std::{sync::Arc, time::Duration};
 
@@ -8,32 +9,54 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{Row, Store};
 
-/// Each lost race means that another writer won, so only a very busy record reaches this.
+/// Each lost race means that another writer won, so only a very busy record reaches this limit.
 const ATTEMPTS_MAX: usize = 64;
-/// A close race can leave a swap's outcome unknown even when the database is well.
+/// A close race can leave a swap's outcome unknown even when the database is healthy, so a few
+/// unknown outcomes are retried.
 const UNKNOWN_OUTCOMES_MAX: usize = 3;
 
 /// A value stored as JSON under `<KIND>/<id>`. Its fields are part of the data format.
 pub trait Record: Serialize + DeserializeOwned + Send + Sync {
     const KIND: &'static str;
 
-    /// How long after it was written the store may forget this value. This is how records are deleted.
+    /// Returns the key under which the record with this id is stored.
+    fn key(id: &str) -> String {
+        format!("{}/{id}", Self::KIND)
+    }
+
+    /// Returns how long after the write the store may forget this value. `None` means never.
+    /// Records are deleted only in this way.
     fn lifetime(&self) -> Option<Duration> {
         None
     }
 
-    /// When the store may forget this value, if it is written at `version`. A record that knows
-    /// the time of its own end gives that here, in place of a lifetime.
+    /// Returns when the store may forget this value, if it is written at `version`. A record that
+    /// knows its own end time overrides this method instead of [`Self::lifetime`].
     fn purge_time(&self, version: Timestamp) -> Option<Timestamp> {
         self.lifetime().map(|lifetime| version + micros(lifetime))
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Versioned<T> {
-    /// Rises strictly, whatever the clocks do, so it can stamp the record's projection.
+    /// The version rises with every change, even if a clock goes back. It can therefore be the
+    /// timestamp of the cells that are derived from the record.
     pub version: Timestamp,
     pub value: T,
+}
+
+impl<T> std::ops::Deref for Versioned<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T> Versioned<T> {
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Versioned<U> {
+        Versioned { version: self.version, value: convert(self.value) }
+    }
 }
 
 #[derive(Clone)]
@@ -48,7 +71,7 @@ impl Records {
     }
 
     pub async fn read<T: Record>(&self, id: &str) -> Result<Option<Versioned<T>>> {
-        let Some(Row { version, value }) = self.store.record(&key::<T>(id)).await? else {
+        let Some(Row { version, value }) = self.store.record(&T::key(id)).await? else {
             return Ok(None);
         };
         let value = serde_json::from_slice(&value).map_err(|error| {
@@ -62,12 +85,12 @@ impl Records {
         Ok(self.read(id).await?.map(|record| record.value))
     }
 
-    /// The version for a change to a record that is now at `current`.
+    /// Returns the version for a change to a record that is now at version `current`.
     pub fn next_version(&self, current: Option<Timestamp>) -> Timestamp {
         self.env.now().max(current.unwrap_or(0) + 1)
     }
 
-    /// Writes `next` if the record is still at version `expected`.
+    /// Writes `next` if the record is still at version `expected`, and returns whether it wrote.
     pub async fn swap<T: Record>(
         &self,
         id: &str,
@@ -77,12 +100,15 @@ impl Records {
         let value = serde_json::to_vec(&next.value).expect("a record is plain data");
         let purge_time = next.value.purge_time(next.version);
         let row = Row { version: next.version, value };
-        Ok(self.store.swap(&key::<T>(id), expected, row, purge_time).await?)
+        Ok(self.store.swap(&T::key(id), expected, row, purge_time).await?)
     }
 
-    /// Asks `decide` for the record's next value, or `None` to leave it, until no other writer
-    /// gets in between. Returns the record that then stands. After a write whose outcome is
-    /// unknown, `decide` may be shown its own result, and must then not apply its change twice.
+    /// Changes a record, and starts again whenever another writer changes it first. `decide`
+    /// returns the record's next value, or `None` to leave it unchanged. Returns the resulting
+    /// record.
+    ///
+    /// After a write whose outcome is unknown, `decide` may be given its own earlier result. It
+    /// must then not apply its change a second time.
     pub async fn update<T: Record>(
         &self,
         id: &str,
@@ -102,7 +128,22 @@ impl Records {
         }
     }
 
-    /// Returns the record, having created it with `make` if there was none.
+    /// Calls `edit` on the record, or on the default value if there is no record. Always writes the
+    /// result.
+    pub async fn edit<T: Record + Clone + Default>(
+        &self,
+        id: &str,
+        mut edit: impl FnMut(&mut T) -> Result<()> + Send,
+    ) -> Result<Versioned<T>> {
+        let decide = |stored: Option<&T>| {
+            let mut value = stored.cloned().unwrap_or_default();
+            edit(&mut value)?;
+            Ok(Some(value))
+        };
+        Ok(self.update(id, decide).await?.expect("it has just been written"))
+    }
+
+    /// Returns the record. If there is none, creates it with `make` first.
     pub async fn get_or_create<T: Record>(
         &self,
         id: &str,
@@ -112,7 +153,7 @@ impl Records {
         Ok(record.expect("it was there or was created").value)
     }
 
-    /// Paces the attempts of one loop around [`Self::swap`].
+    /// Returns the backoff and the attempt limit for one retry loop around [`Self::swap`].
     pub fn race(&self) -> Race<'_> {
         let backoff = Backoff::new(Duration::from_millis(2), Duration::from_millis(200));
         Race { env: &self.env, backoff, losses: 0, unknowns: 0 }
@@ -127,14 +168,22 @@ pub struct Race<'a> {
 }
 
 impl Race<'_> {
-    /// Takes a swap's outcome. Unless that is a win, it waits before the next attempt.
+    /// Returns whether a swap with this outcome won. If it did not, waits before the next attempt.
+    /// Fails after too many attempts or too many unknown outcomes.
     pub async fn won(&mut self, outcome: Result<bool>) -> Result<bool> {
-        match outcome {
-            Ok(true) => return Ok(true),
-            Err(error) if self.unknowns == UNKNOWN_OUTCOMES_MAX => return Err(error),
-            outcome => self.unknowns += usize::from(outcome.is_err()),
+        if let Ok(true) = outcome {
+            return Ok(true);
         }
-        self.lost().await.map(|()| false)
+        self.try_again(outcome.err()).await.map(|()| false)
+    }
+
+    /// Waits before the next attempt. `unknown` is the error of a swap that got no answer.
+    pub async fn try_again(&mut self, unknown: Option<Error>) -> Result<()> {
+        self.unknowns += usize::from(unknown.is_some());
+        match unknown {
+            Some(error) if self.unknowns > UNKNOWN_OUTCOMES_MAX => Err(error),
+            _ => self.lost().await,
+        }
     }
 
     /// Waits before the next attempt, or fails if there have been too many.
@@ -146,8 +195,4 @@ impl Race<'_> {
         self.backoff.wait(self.env).await;
         Ok(())
     }
-}
-
-fn key<T: Record>(id: &str) -> String {
-    format!("{}/{id}", T::KIND)
 }

@@ -1,7 +1,9 @@
-//! Wills: clean-up steps that are stored before the work they clean up after.
+//! A will describes how to clean up after some work. It is stored before the work begins, so that
+//! it can still be run after a crash.
 //!
-//! A will is a cell in the topic `will/<node>/<shard>`, which no client can follow. Its key is a
-//! slot. Slots are emptied and reused rather than deleted, to spare the database tombstones.
+//! A will is a cell in the topic `will/<node>/<shard>`, which no client can follow. Its key is the
+//! number of a slot. Slots are emptied and reused rather than deleted, because each deletion leaves
+//! a tombstone in the database.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -14,12 +16,13 @@ use tokio::sync::Notify;
 
 use crate::{Result, Scan, Store, read_all};
 
-/// Spreads a busy node's wills over the database's partitions. Part of the data format.
-const SHARDS: u32 = 16;
-const INHERITED_AT_ONCE: usize = 256;
+/// Shards spread a busy node's wills over the database's partitions. This number is part of the
+/// data format.
+pub const WILL_SHARDS: u32 = 16;
+const RUN_AT_ONCE: usize = 256;
 const TYPE: &str = "will";
 
-/// The wills of one process. Its node id may change, and the old id's heirs then have the old ones.
+/// The wills of one process. If its node id changes, other nodes carry out those of the old id.
 pub struct Wills {
     env: Env,
     store: Arc<dyn Store>,
@@ -31,22 +34,24 @@ pub struct Wills {
 struct Slots {
     count: u32,
     last_stamp: Timestamp,
-    /// Free, but a finished will may still be stored in them. Running it again would be harmless.
+    /// These slots are free, but each may still hold a finished will. Running that will again would
+    /// be harmless.
     finished: IndexSet<u32>,
     empty: Vec<u32>,
     abandoned: VecDeque<(u32, String)>,
 }
 
 impl Slots {
-    /// Above every earlier stamp, so that a delayed write to a slot loses to its next use.
+    /// Returns a stamp that is greater than every earlier one. A delayed write to a slot therefore
+    /// loses to the slot's next use.
     fn stamp(&mut self, now: Timestamp) -> Timestamp {
         self.last_stamp = now.max(self.last_stamp + 1);
         self.last_stamp
     }
 }
 
-/// A stored will. Dropping it without [`Will::finish`] makes this node carry it out, so an error
-/// or a cancelled call cleans up just as a crash does.
+/// A stored will. If it is dropped without [`Will::finish`], this node carries it out. An error or
+/// a cancelled call is therefore cleaned up in the same way as a crash.
 pub struct Will {
     wills: Arc<Wills>,
     slot: u32,
@@ -69,7 +74,8 @@ impl Wills {
             (slot, slots.stamp(self.env.now()))
         };
         let cell = Cell::new(TYPE, slot.to_string(), text.clone(), stamp);
-        // Until it is stored, nothing has been done that needs cleaning up.
+        // The will gets its text only once it is stored. If storing fails, no work has begun, so
+        // there is nothing to clean up.
         let mut will = Will { wills: self.clone(), slot, text: None };
         self.store.apply(&topic(node, slot), &[cell]).await?;
         will.text = Some(text);
@@ -90,15 +96,15 @@ impl Wills {
         }
     }
 
-    /// Empties the slots of finished wills. Called now and then, since on a busy node most slots
-    /// are reused first and need no write of their own.
+    /// Empties the slots of finished wills. This is done only now and then, because a busy node
+    /// reuses most slots first, which saves the write that would empty them.
     pub async fn empty_finished(&self, node: &str) -> Result<()> {
         let (finished, stamp) = {
             let mut slots = self.slots.lock();
             (std::mem::take(&mut slots.finished), slots.stamp(self.env.now()))
         };
-        let emptied = try_join_all((0..SHARDS).map(|shard| {
-            let slots = finished.iter().filter(move |slot| *slot % SHARDS == shard);
+        let emptied = try_join_all((0..WILL_SHARDS).map(|shard| {
+            let slots = finished.iter().filter(move |slot| *slot % WILL_SHARDS == shard);
             let cells = slots.map(|slot| Cell::new(TYPE, slot.to_string(), "", stamp)).collect();
             self.write(topic(node, shard), cells)
         }));
@@ -111,33 +117,46 @@ impl Wills {
         result
     }
 
-    /// Has `execute` carry out the wills that another node left, and deletes them the last time.
-    pub async fn inherit<F, E>(
+    /// Calls `run` for each will in one shard of a dead node. The last pass also deletes the wills.
+    pub async fn run_shard<F, E>(
         &self,
         node: &str,
-        last_time: bool,
-        execute: impl Fn(String) -> F,
+        shard: u32,
+        is_last_pass: bool,
+        run: impl Fn(String) -> F,
     ) -> Result<(), E>
     where
         F: Future<Output = Result<(), E>>,
         E: From<crate::StoreError>,
     {
-        for topic in (0..SHARDS).map(|shard| topic(node, shard)) {
-            let mut cells = read_all(&*self.store, &topic, Scan::all()).await?;
-            cells.retain(|cell| !cell.deleted);
-            for cells in cells.chunks(INHERITED_AT_ONCE) {
-                let wills = cells.iter().filter(|cell| !cell.value.is_empty());
-                try_join_all(wills.map(|cell| execute(cell.value.clone()))).await?;
-                if !last_time {
-                    continue;
-                }
-                // At each will's own stamp, so that one stored later by a paused node survives.
+        for slots in self.slots_in(node, shard).await?.chunks(RUN_AT_ONCE) {
+            let wills = slots.iter().filter(|slot| !slot.value.is_empty());
+            try_join_all(wills.map(|will| run(will.value.clone()))).await?;
+            if is_last_pass {
+                // A marker gets the stamp of the will that it deletes. If the node was only paused
+                // and stores a later will in the slot, that will beats the marker.
                 let markers =
-                    cells.iter().map(|cell| Cell::marker(TYPE, &cell.key, cell.timestamp));
-                self.write(topic.clone(), markers.collect()).await?;
+                    slots.iter().map(|slot| Cell::marker(TYPE, &slot.key, slot.timestamp));
+                self.write(topic(node, shard), markers.collect()).await?;
             }
         }
         Ok(())
+    }
+
+    /// Returns whether the last pass has been made over every shard of a node.
+    pub async fn are_all_gone(&self, node: &str) -> Result<bool> {
+        for shard in 0..WILL_SHARDS {
+            if !self.slots_in(node, shard).await?.is_empty() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    async fn slots_in(&self, node: &str, shard: u32) -> Result<Vec<Cell>> {
+        let mut slots = read_all(&*self.store, &topic(node, shard), Scan::all()).await?;
+        slots.retain(|slot| !slot.deleted);
+        Ok(slots)
     }
 
     async fn write(&self, topic: Topic, cells: Vec<Cell>) -> Result<()> {
@@ -153,7 +172,7 @@ impl Will {
         self.text.as_deref().unwrap_or_default()
     }
 
-    /// Says that nothing is left to clean up.
+    /// Marks the work as complete, so that this node does not carry out the will.
     pub fn finish(mut self) {
         self.text = None;
     }
@@ -172,5 +191,5 @@ impl Drop for Will {
 }
 
 fn topic(node: &str, slot: u32) -> Topic {
-    Topic::trusted(format!("will/{node}/{}", slot % SHARDS))
+    Topic::trusted(format!("will/{node}/{}", slot % WILL_SHARDS))
 }

@@ -8,13 +8,13 @@ import type { Value } from "./views.js";
 
 const CARDS_MAX = 100;
 
-/** The fields of a request that the SDK does not fill in. */
+/** Selects the fields of a request that the SDK does not fill in. */
 export type Fields<Schema extends DescMessage> = Omit<
   Exclude<MessageInitShape<Schema>, { $typeName: string }>,
   "clientId" | "timestamp" | "teamId" | "$typeName" | "$unknown"
 >;
 
-/** What a player and a game's server can both do. */
+/** A `Caller` makes the calls that both a player and a game's server can make. */
 export abstract class Caller {
   readonly #transport: Transport;
   readonly #lastSends = new Map<string, Promise<unknown>>();
@@ -23,25 +23,36 @@ export abstract class Caller {
     this.#transport = transport;
   }
 
-  /** @internal */
+  /**
+   * Returns a timestamp for a change, from the server's clock.
+   * @internal
+   */
   abstract stamp(): Promise<bigint>;
 
-  /** Any service of `guildhall/proto`, with credentials and retries. Give its requests their own client ids. */
+  /**
+   * Returns a client for any service of `guildhall/proto`, with this caller's credentials and with retries.
+   *
+   * Give a request that creates something a `clientId: randomId()`, so that a retry is safe.
+   */
   service<Service extends DescService>(service: Service): Client<Service> {
     return createClient(service, this.#transport);
   }
 
-  /** Makes no call. */
+  /** Returns a handle to the room with this id. It sends nothing, so it does not check the id. */
   room(id: string): RoomRef {
     return new RoomRef(this, id);
   }
 
-  /** Makes no call. */
+  /** Returns a handle to the team with this id. It sends nothing, so it does not check the id. */
   team(id: string): TeamRef {
     return new TeamRef(this, id);
   }
 
-  /** Public cards, by the id asked for. An id that names no player is left out. */
+  /**
+   * Fetches players' public cards. The result's keys are the ids that you gave.
+   *
+   * An id that names no player is left out. A game's server gets only the cards of its own players.
+   */
   async cards(ids: readonly string[]): Promise<Record<string, Card>> {
     const cards = {};
     for (let from = 0; from < ids.length; from += CARDS_MAX) {
@@ -51,7 +62,7 @@ export abstract class Caller {
     return cards;
   }
 
-  /** All the live values of a topic. */
+  /** Fetches all values of a topic that are neither deleted nor expired. A player must follow the topic. */
   async read(topic: string): Promise<Value[]> {
     const pages = await allPages((pageToken) => this.service(TopicService).read({ topic, pageToken }));
     return pages.flatMap((page) => page.cells.map(({ type, key, value }) => ({ type, key, value })));

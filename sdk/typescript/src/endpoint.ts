@@ -5,59 +5,130 @@ import { GameServer } from "./game-server.js";
 import { Player } from "./player.js";
 import { AccountService, AdminService, type Deletion, type Tokens } from "./proto.js";
 import { randomId } from "./random.js";
+import { LOG_WINDOW_CELLS } from "./replica.js";
 import { Session } from "./session.js";
-import type { OpenSocket } from "./stream.js";
+import type { OpenSocket, StreamSettings } from "./stream.js";
 import { authorised, retrying } from "./transport.js";
 
+/** These options change how an `Endpoint` reaches the server. */
 export interface EndpointOptions {
-  /** For how long a call that fails for a passing reason is retried. The default is 30 seconds. */
+  /**
+   * Sets how long a call is retried after temporary failures. The default is 30 seconds.
+   *
+   * If this time runs out, the call fails, but the server may still have stored the change.
+   */
   patienceMs?: number;
-  /** What a player's list of devices calls this one, such as "Pixel 9". */
+  /** Sets the name of this device in the player's list of devices, such as "Pixel 9". */
   deviceName?: string;
+  /**
+   * Sets how many messages and reactions of each room a connect brings. The default is 200, which is also the most.
+   * Zero means the default.
+   *
+   * A smaller window makes a connect smaller. A `Live` then finds no more unread messages than that at a connect, and
+   * `RoomRef.before` fetches the earlier ones.
+   */
+  messageWindow?: number;
+  /**
+   * Says whether a player's calls use the event stream while it is connected. If this is false, they all use HTTP.
+   *
+   * The default is true, unless you pass your own `fetch`.
+   */
+  callsOnStream?: boolean;
+  /** Replaces the global `fetch` for all calls. If you also set `callsOnStream`, it gets only the calls over HTTP. */
   fetch?: typeof fetch;
+  /** Replaces the function that opens the event stream's WebSocket. */
   openSocket?: OpenSocket;
 }
 
-/** Every call of `AdminService`. One that creates something needs a `clientId: randomId()` to be retried safely. */
+/**
+ * An `Admin` makes every call of `AdminService`. `Endpoint.admin` creates one.
+ *
+ * Give a request that creates something a `clientId: randomId()`, so that a retry is safe.
+ */
 export type Admin = Client<typeof AdminService>;
 
-/** A Guildhall server or load balancer. Nothing is sent until the first call. */
+/** An `Endpoint` connects to a Guildhall server or load balancer. Start here. */
 export class Endpoint {
   readonly #transport: Transport;
   readonly #accounts: Client<typeof AccountService>;
-  readonly #openSocket: (protocol: string) => ReturnType<OpenSocket>;
+  /** Returns a transport that makes the first attempt of a call on one of the session's event streams. */
+  readonly #preferStream?: (session: Session) => Transport;
+  readonly #streamSettings: StreamSettings;
   readonly #deviceName: string;
 
-  constructor(url: string, { patienceMs = 30_000, deviceName = "", fetch, openSocket }: EndpointOptions = {}) {
+  /**
+   * Creates an endpoint for a URL such as `https://id.example.com`. Nothing is sent until the first call.
+   *
+   * Throws a `TypeError` if the URL does not begin with `http://` or `https://`, or if `messageWindow` is negative or
+   * not a whole number.
+   */
+  constructor(url: string, options: EndpointOptions = {}) {
+    const { patienceMs = 30_000, deviceName = "", messageWindow = 0, fetch, openSocket } = options;
+    // A program that passes its own `fetch` may rely on it to see every call.
+    const callsOnStream = options.callsOnStream ?? !fetch;
     if (!/^https?:\/\//.test(url)) throw new TypeError(`the URL must begin with http:// or https://, unlike "${url}"`);
+    if (!Number.isInteger(messageWindow) || messageWindow < 0) {
+      throw new TypeError(`messageWindow must be a whole number that is not negative, unlike ${messageWindow}`);
+    }
     const baseUrl = url.replace(/\/$/, "");
     const open: OpenSocket = openSocket ?? ((address, protocol) => new DefaultWebSocket(address, protocol));
-    this.#transport = retrying(createConnectTransport({ baseUrl, fetch }), baseUrl, patienceMs);
+    const http = createConnectTransport({ baseUrl, fetch });
+    this.#transport = retrying(http, baseUrl, patienceMs);
+    if (callsOnStream)
+      this.#preferStream = (session) => retrying(http, baseUrl, patienceMs, () => session.findStream());
     this.#accounts = createClient(AccountService, this.#transport);
-    this.#openSocket = (protocol) => open(`${baseUrl.replace("http", "ws")}/v1/connect?heartbeats`, protocol);
+    this.#streamSettings = {
+      openSocket: (protocol) => open(`${baseUrl.replace("http", "ws")}/v1/connect?heartbeats`, protocol),
+      logWindow: Math.min(messageWindow, LOG_WINDOW_CELLS),
+    };
     this.#deviceName = deviceName;
   }
 
-  /** The secret is a random string of 32 characters or more, such as `deviceSecret(localStorage)` keeps. */
+  /**
+   * Signs in with a device secret. An unknown secret gets a new account.
+   *
+   * The secret is a random string of 32 characters or more. `deviceSecret(localStorage)` creates and keeps one. The
+   * same secret gives the same player in every game.
+   */
   signInGuest(game: string, deviceSecret: string): Promise<Player> {
     return this.#enter(this.#accounts.signInGuest({ game, deviceSecret, ...this.#common() }));
   }
 
-  /** Mails a code for `signInEmail`. `language` is a tag such as `pt-BR`. */
+  /**
+   * Mails a code for `signInEmail`. The code lasts 15 minutes.
+   *
+   * `language` is a tag such as `pt-BR`, or empty. The reply does not show whether the address has an account.
+   */
   async sendSignInCode(email: string, language = ""): Promise<void> {
     await this.#accounts.sendSignInCode({ email, language });
   }
 
-  /** A device secret joins the account, so that `signInGuest` leads there from now on. */
+  /**
+   * Signs in with a code from `sendSignInCode`. An unknown address gets a new account.
+   *
+   * If you pass a device secret, it is added to the account, so that `signInGuest` finds this account from now on.
+   * Fails with the reason `wrong_code` if the code is wrong, used or expired.
+   */
   signInEmail(game: string, email: string, code: string, deviceSecret?: string): Promise<Player> {
     return this.#enter(this.#accounts.signInEmail({ game, email, code, deviceSecret, ...this.#common() }));
   }
 
-  /** The same with an OpenID Connect ID token, and the nonce that was asked for in it. */
+  /**
+   * Signs in with an ID token from an OpenID Connect provider. An unknown user gets a new account.
+   *
+   * `nonce` is the nonce that you asked the provider for, or empty. If you pass a device secret, it is added to the
+   * account, so that `signInGuest` finds this account from now on.
+   */
   signInProvider(game: string, idToken: string, nonce = "", deviceSecret?: string): Promise<Player> {
     return this.#enter(this.#accounts.signInProvider({ game, idToken, nonce, deviceSecret, ...this.#common() }));
   }
 
+  /**
+   * Signs in on a new device with a code from `Player.createTransferCode`.
+   *
+   * Pass a new device secret, which becomes a way in. Fails with the reason `wrong_code` if the code is wrong, used or
+   * expired.
+   */
   redeemTransferCode(
     game: string,
     code: string,
@@ -69,6 +140,12 @@ export class Endpoint {
     );
   }
 
+  /**
+   * Signs in on a new device with a code from `Player.createBackupCodes`.
+   *
+   * Pass a new device secret, which becomes a way in. Fails with the reason `wrong_code` if the code is wrong, used or
+   * expired.
+   */
   redeemBackupCode(
     game: string,
     code: string,
@@ -80,27 +157,44 @@ export class Endpoint {
     );
   }
 
-  /** Takes a hand-off from `Player.clickPromotion`, and a new secret, which then leads into this game alone. */
+  /**
+   * Signs in to an advertised game with a hand-off from `Player.clickPromotion`.
+   *
+   * A hand-off works once, within two hours, and only if the account has never played the game. Pass a new device
+   * secret. It becomes a way in to this game only.
+   */
   redeemHandOff(game: string, handOff: string, deviceSecret: string): Promise<Player> {
     return this.#enter(this.#accounts.redeemHandOff({ game, handOff, deviceSecret, ...this.#common() }));
   }
 
-  /** Continues a sign-in: one that the game's server made, or one saved by `Player.onRefreshToken`. */
+  /**
+   * Continues a sign-in from its newest refresh token.
+   *
+   * The token comes from `GameServer.signIn`, or an earlier run saved it with `Player.onRefreshToken`.
+   */
   resume(refreshToken: string): Promise<Player> {
     return this.#enter(this.#accounts.refresh({ refreshToken }));
   }
 
-  /** How far the deletion of an account has come. */
+  /**
+   * Returns the state of an account's deletion: `none`, `scheduled`, `erasing` or `complete`.
+   *
+   * The call needs no sign-in.
+   */
   deletion(playerId: string): Promise<Deletion> {
     return this.#accounts.getDeletion({ playerId });
   }
 
-  /** For the game's own servers. Never put a server key in a page. */
+  /** Returns a client for a game's own server. Never put the server key in a web page. */
   gameServer(serverKey: string): GameServer {
     return new GameServer(authorised(this.#transport, { bearer: () => serverKey }));
   }
 
-  /** For an endpoint that is the admin listener, with the admin key or an operator's token. */
+  /**
+   * Returns a client for an operator's calls. This endpoint must be the admin listener.
+   *
+   * Pass the admin key or an operator's token.
+   */
   admin(keyOrToken: string): Admin {
     return createClient(AdminService, authorised(this.#transport, { bearer: () => keyOrToken }));
   }
@@ -111,6 +205,7 @@ export class Endpoint {
 
   async #enter(tokens: Promise<Tokens>): Promise<Player> {
     const session = new Session(this.#accounts, await tokens);
-    return new Player(authorised(this.#transport, session), session, this.#openSocket);
+    const transport = authorised(this.#transport, session, this.#preferStream?.(session));
+    return new Player(transport, session, this.#streamSettings);
   }
 }

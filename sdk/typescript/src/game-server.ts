@@ -1,32 +1,125 @@
-import { Caller } from "./caller.js";
+import { Caller, type Fields } from "./caller.js";
 import { Clock, toMicros } from "./clock.js";
 import * as proto from "./proto.js";
 import { ChatService, GameService, PromotionService, TopicService } from "./proto.js";
 import { randomId } from "./random.js";
 import type { RoomRef } from "./room.js";
+import { allPages } from "./transport.js";
 
-/** Clocks drift by a few milliseconds in this time. */
+/** The server's time is fetched again after this long. Clocks drift by only a few milliseconds in this time. */
 const CLOCK_AGE_MAX_MS = 60_000;
+/** The server looks up at most this many players in one call. */
+const LOOKUP_IDS_MAX = 100;
 
-/** A game's own server, which holds that game's server key. `service(GameService)` has bans, mutes and the rest. */
+/**
+ * A `GameServer` makes the calls of a game's own server, with that game's server key.
+ *
+ * `Endpoint.gameServer` creates one. Use `service(GameService)` for bans, mutes, age bands and matches.
+ */
 export class GameServer extends Caller {
   readonly #clock = new Clock();
 
-  /** Signs in the player with the game's own id. The game's client passes the refresh token to `Endpoint.resume`. */
+  /**
+   * Signs in a player by their external id, which is the game's own id for them.
+   *
+   * An unknown id gets a new account. Send the refresh token to the game's client, which passes it to
+   * `Endpoint.resume`.
+   */
   signIn(externalId: string): Promise<proto.Tokens> {
     return this.service(proto.AccountService).signInExternal({ externalId, clientId: randomId() });
   }
 
-  /** A former id leads to the account that it was merged into. */
+  /**
+   * Looks up a player of this game by their Guildhall id.
+   *
+   * The id of a merged account gives the account that it was merged into.
+   */
   player(playerId: string): Promise<proto.GamePlayer> {
     return this.service(GameService).lookUpPlayer({ by: { case: "playerId", value: playerId } });
   }
 
+  /** Looks up a player by the game's own id for them. Fails with `NotFound` if there is none. */
   playerByExternalId(externalId: string): Promise<proto.GamePlayer> {
     return this.service(GameService).lookUpPlayer({ by: { case: "externalId", value: externalId } });
   }
 
-  /** Stores values and sends them to the topics' followers. `null` deletes one. */
+  /**
+   * Looks up any number of players by their Guildhall ids. The result's keys are the ids that you gave.
+   *
+   * An id that names no player of this game is left out.
+   */
+  players(playerIds: readonly string[]): Promise<Record<string, proto.GamePlayer>> {
+    return lookUpInBatches(playerIds, async (batch) => {
+      const reply = await this.service(GameService).lookUpPlayers({ playerIds: batch });
+      return reply.byPlayerId;
+    });
+  }
+
+  /**
+   * Looks up any number of players by the game's own ids. The result's keys are the ids that you gave.
+   *
+   * An id that names no player is left out.
+   */
+  playersByExternalId(externalIds: readonly string[]): Promise<Record<string, proto.GamePlayer>> {
+    return lookUpInBatches(externalIds, async (batch) => {
+      const reply = await this.service(GameService).lookUpPlayers({ externalIds: batch });
+      return reply.byExternalId;
+    });
+  }
+
+  /** Fetches all of a player's friends who play this game. */
+  async friends(playerId: string): Promise<proto.GameFriend[]> {
+    const pages = await allPages((pageToken) => this.service(GameService).listFriends({ playerId, pageToken }));
+    return pages.flatMap((page) => page.friends);
+  }
+
+  /**
+   * Says how another player is related to a player.
+   *
+   * The result's `relation` is `friend`, `sent`, `received`, `blocked` or empty. Its `blockedByOther` is true if the
+   * other player has blocked the player. Never tell that to the player.
+   */
+  relation(playerId: string, otherPlayerId: string): Promise<proto.GetRelationResponse> {
+    return this.service(GameService).getRelation({ playerId, otherPlayerId });
+  }
+
+  /** Fetches a player's teams in this game. */
+  async teams(playerId: string): Promise<proto.Team[]> {
+    return (await this.service(GameService).listTeams({ playerId })).teams;
+  }
+
+  /**
+   * Empties fields of a player's card in this game only, until the player changes them.
+   *
+   * By default it empties the display name.
+   */
+  async resetName(playerId: string, fields: readonly ("displayName" | "handle" | "avatar")[] = []): Promise<void> {
+    await this.service(GameService).resetName({ playerId, fields: [...fields] });
+  }
+
+  /** Deletes a message in one of this game's rooms or teams, or one that was sent from this game to any other room. */
+  async deleteMessage(roomId: string, messageId: string): Promise<void> {
+    await this.service(GameService).deleteMessage({ roomId, messageId });
+  }
+
+  /**
+   * Replaces this game's parental controls for a player. Pass `null` to withdraw them.
+   *
+   * The strictest controls that any game has set apply in all games, and the player cannot loosen them.
+   */
+  async setParentalControls(
+    playerId: string,
+    controls: Fields<typeof proto.ParentalControlsSchema> | null,
+  ): Promise<void> {
+    await this.service(GameService).setParentalControls({ playerId, controls: controls ?? undefined });
+  }
+
+  /**
+   * Stores up to 1,024 values, and sends them to the players who follow their topics.
+   *
+   * A value of `null` deletes its key. A value with `until` expires at that time. The write is atomic within each
+   * topic.
+   */
   async publish(
     changes: { topic: string; type: string; key: string; value: string | null; until?: Date }[],
   ): Promise<void> {
@@ -38,30 +131,40 @@ export class GameServer extends Caller {
     await this.service(TopicService).publish({ cells });
   }
 
-  /** Makes a player follow a custom topic. */
+  /** Makes one player follow a custom topic, `custom/<game>/<name>`, while they are in this game. */
   async link(playerId: string, topic: string): Promise<void> {
     await this.service(TopicService).link({ playerId, topic, timestamp: await this.stamp() });
   }
 
+  /** Undoes `link`. The player keeps the topic if it is open to all players. */
   async unlink(playerId: string, topic: string): Promise<void> {
     await this.service(TopicService).unlink({ playerId, topic, timestamp: await this.stamp() });
   }
 
-  /** Makes all the game's players follow a custom topic. */
+  /** Makes all of the game's players follow a custom topic, `custom/<game>/<name>`. */
   async open(topic: string): Promise<void> {
     await this.service(TopicService).open({ topic, timestamp: await this.stamp() });
   }
 
+  /** Undoes `open`. Players who were linked one by one keep the topic. */
   async close(topic: string): Promise<void> {
     await this.service(TopicService).close({ topic, timestamp: await this.stamp() });
   }
 
-  /** Makes or changes the room with this key. Every player of the game is in one that is `open`. */
+  /**
+   * Creates or changes one of the game's rooms. The same key always gives the same room.
+   *
+   * If `open` is true, every player of the game is in the room without being added.
+   */
   async putRoom(key: string, name: string, { open = false } = {}): Promise<RoomRef> {
     return this.room((await this.service(ChatService).putGameRoom({ key, name, open })).roomId);
   }
 
-  /** Puts a message in a player's inbox, and gives its id. */
+  /**
+   * Puts a notification in a player's inbox, and returns its id.
+   *
+   * It stays until the time `until`, or for 30 days by default. The text may have 4,000 bytes and the metadata 2,000.
+   */
   async notify(
     playerId: string,
     text: string,
@@ -71,21 +174,52 @@ export class GameServer extends Caller {
     return (await this.service(proto.InboxService).notify(request)).notificationId;
   }
 
-  /** What this game owes a player. */
+  /**
+   * Claims a gift that a player has received, so that the game grants it only once.
+   *
+   * A repeat with the same `grantId` succeeds again. Any other id fails with `AlreadyExists`. Store the id before the
+   * call, so that you can finish the grant after a crash.
+   */
+  async claimGift(playerId: string, giftId: string, grantId: string): Promise<proto.Gift> {
+    const { gift } = await this.service(proto.GiftService).claim({ playerId, giftId, clientId: grantId });
+    return gift as proto.Gift;
+  }
+
+  /** Returns up to 100 rewards that this game owes a player. Claim them to see the next ones. */
   async rewards(playerId: string): Promise<proto.Reward[]> {
     return (await this.service(PromotionService).listRewards({ playerId })).rewards;
   }
 
-  /** Succeeds for one `grantId` only, as often as it is repeated. Store that id before the call. */
+  /**
+   * Claims a player's reward, so that the game grants it only once.
+   *
+   * A repeat with the same `grantId` succeeds again. Any other id fails with `AlreadyExists`. Store the id before the
+   * call, so that you can finish the grant after a crash.
+   */
   claimReward(campaignId: string, playerId: string, grantId: string): Promise<proto.Reward> {
     return this.service(PromotionService).claim({ campaignId, playerId, clientId: grantId });
   }
 
-  /** @internal */
+  /**
+   * Returns a timestamp for a change, from the server's clock.
+   * @internal
+   */
   async stamp(): Promise<bigint> {
     if (this.#clock.ageMs > CLOCK_AGE_MAX_MS || this.#clock.hasJumped) {
       this.#clock.correct((await this.service(proto.ClockService).getTime({})).serverTime);
     }
     return this.#clock.stamp();
   }
+}
+
+async function lookUpInBatches(
+  ids: readonly string[],
+  lookUp: (batch: string[]) => Promise<Record<string, proto.GamePlayer>>,
+): Promise<Record<string, proto.GamePlayer>> {
+  const players = {};
+  for (let from = 0; from < ids.length; from += LOOKUP_IDS_MAX) {
+    const batch = ids.slice(from, from + LOOKUP_IDS_MAX);
+    Object.assign(players, await lookUp(batch));
+  }
+  return players;
 }

@@ -2,20 +2,24 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import type { Campaign, Event, Notification, PlayerSettings, Team } from "./proto.js";
 import { type Change, Replica } from "./replica.js";
 import type { Session } from "./session.js";
-import { type Socket, type Status, Stream } from "./stream.js";
+import { type Status, Stream, type StreamSettings } from "./stream.js";
 import { apart, Source, type View } from "./view.js";
 import { type LiveRoom, type Person, type Relation, type Value, Views } from "./views.js";
 
-/** Well within what `setTimeout` takes. */
+/** A timer waits at most this long, which is far below the limit of `setTimeout`. */
 const TIMER_MAX_MS = 3_600_000;
 const NAMED_VIEWS_MAX = 25_000;
 
-/** A player's connection, and views of all that it follows. It reconnects by itself until it is closed. */
+/**
+ * A `Live` holds a player's event stream, and gives views of everything that the player follows.
+ *
+ * `Player.connect` creates one. It reconnects by itself until it is closed.
+ */
 export class Live {
-  readonly #replica = new Replica();
+  readonly #replica: Replica;
   readonly #source = new Source();
   readonly #listeners = new Set<(change: Change) => void>();
-  /** So that asking again, as a component does at each render, gives the same view. */
+  /** Caches views by name, so that a component gets the same view at each render. */
   readonly #named = new Map<string, View<unknown>>();
   readonly #session: Session;
   readonly #views: Views;
@@ -23,28 +27,39 @@ export class Live {
   #status: Status = { state: "connecting" };
   #expiryTimer?: ReturnType<typeof setTimeout>;
 
+  /** Shows the state of the connection. The other views are complete and current while it is `ready`. */
   readonly status: View<Status> = this.#source.view(() => this.#status);
+  /** Lists the player's friends, with their profiles and presence. */
   readonly friends: View<Person[]> = this.#source.view(() =>
     this.#views.related("friend").flatMap((id) => this.#views.person(id) ?? []),
   );
+  /**
+   * Shows the player's settings. A setting that was never changed has its default.
+   *
+   * `parentalControls` holds the strictest controls that any game has set. It is `undefined` if there are none.
+   */
   readonly settings: View<PlayerSettings> = this.#source.view(() => this.#views.settings());
-  /** The player's rooms in this game. */
+  /** Lists the player's rooms in this game. An idle direct room is listed without its messages. */
   readonly rooms: View<LiveRoom[]> = this.#source.view(() =>
     this.#views.listings().map((room) => this.#views.room(room)),
   );
-  /** The player's teams in this game. Those who ask to join are in the leader's inbox. */
+  /** Lists the player's teams in this game. Requests to join are in the leader's inbox, not here. */
   readonly teams: View<Team[]> = this.#source.view(() =>
     this.#views.listings().flatMap(({ id }) => this.#views.team(id) ?? []),
   );
-  /** Newest first. */
+  /** Lists the player's notifications, newest first. Dismissed ones are left out. */
   readonly inbox: View<Notification[]> = this.#source.view(() => this.#views.inbox());
-  /** The running campaigns that are for this player, and that they have not dismissed. */
+  /** Lists the running campaigns that are meant for this player and are not dismissed. */
   readonly promotions: View<Campaign[]> = this.#source.view(() => this.#views.promotions());
 
-  /** @internal */
-  constructor(session: Session, openSocket: (protocol: string) => Socket) {
+  /**
+   * Opens the event stream.
+   * @internal
+   */
+  constructor(session: Session, settings: StreamSettings) {
+    this.#replica = new Replica(settings.logWindow);
     [this.#session, this.#views] = [session, new Views(this.#replica, session)];
-    this.#stream = new Stream(session, openSocket, {
+    this.#stream = new Stream(session, settings, {
       digests: () => this.#replica.digests(),
       receive: (events) => this.#receive(events),
       disconnected: (error) => {
@@ -56,16 +71,17 @@ export class Live {
     void this.#stream.run().then((error) => error && this.#end(error));
   }
 
-  /** The ids of those with this relation to the player. `Player.cards` has their names. */
+  /** Returns a view of the ids of the players who have this relation. `Player.cards` fetches their names. */
   related(relation: Relation): View<string[]> {
     return this.#view(relation, () => this.#views.related(relation));
   }
 
-  /** The player, a friend or a teammate. */
+  /** Returns a view of the player, a friend or a teammate. For anyone else it holds `undefined`. */
   person(id: string): View<Person | undefined> {
     return this.#view(`person ${id}`, () => this.#views.person(id));
   }
 
+  /** Returns a view of a room. It holds `undefined` while the player is not in the room. */
   room(id: string): View<LiveRoom | undefined> {
     return this.#view(`room ${id}`, () => {
       const listing = this.#views.listings().find((room) => room.id === id);
@@ -73,11 +89,16 @@ export class Live {
     });
   }
 
+  /** Returns a view of a team. It holds `undefined` while the player is not in the team. */
   team(id: string): View<Team | undefined> {
     return this.#view(`team ${id}`, () => this.#views.team(id));
   }
 
-  /** Any topic's values in order, such as those of `custom/<game>/<name>`, while the player follows it. */
+  /**
+   * Returns a view of the values of any topic, such as `custom/<game>/<name>`, ordered by type and then by key.
+   *
+   * It holds `undefined` while the player does not follow the topic.
+   */
   topic(name: string): View<Value[] | undefined> {
     return this.#view(`topic ${name}`, () => {
       const topic = this.#replica.topic(name);
@@ -85,12 +106,13 @@ export class Live {
     });
   }
 
-  /** Calls `listener` for each value that changes in any topic, until the function that it returns is called. */
+  /** Calls `listener` for each value that changes in any topic. Returns a function that stops the calls. */
   onChange(listener: (change: Change) => void): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
   }
 
+  /** Closes the event stream for good. The status becomes `ended`, and the views keep their last values. */
   close(): void {
     this.#stream.close();
     this.#end(new ConnectError("the stream was closed", Code.Canceled));
@@ -100,7 +122,7 @@ export class Live {
     const view = this.#named.get(name) ?? this.#source.view(compute);
     this.#named.delete(name);
     this.#named.set(name, view);
-    // One that is forgotten here goes on working for whoever holds it.
+    // A view that leaves this cache still works for any code that holds it.
     if (this.#named.size > NAMED_VIEWS_MAX) this.#named.delete(this.#named.keys().next().value!);
     return view as View<T>;
   }

@@ -7,7 +7,7 @@ import { ChatService, FriendService, InboxService, ProfileService, PromotionServ
 import { randomId } from "./random.js";
 import type { RoomRef } from "./room.js";
 import type { Session } from "./session.js";
-import type { Socket } from "./stream.js";
+import type { StreamSettings } from "./stream.js";
 import { splitChanges, type TeamRef } from "./team.js";
 import { allPages } from "./transport.js";
 import type { Relation } from "./views.js";
@@ -16,143 +16,255 @@ const NOTIFICATIONS_PER_CALL = 100;
 
 type Action = "request" | "accept" | "decline" | "cancel" | "remove" | "block" | "unblock";
 
-/** A signed-in player, whose tokens are refreshed as needed. */
+/**
+ * A `Player` makes the calls of one signed-in player, and refreshes its tokens when needed.
+ *
+ * The sign-in methods of `Endpoint` create one.
+ */
 export class Player extends AccountHolder {
-  /** Whether signing in made a new account, since the way in led to none. */
+  /**
+   * This is true if the sign-in created a new account, because the way in belonged to none.
+   *
+   * Check it before you show an empty account to a returning player.
+   */
   readonly isNew: boolean;
   /** @internal */
   protected readonly session: Session;
-  readonly #openSocket: (protocol: string) => Socket;
+  readonly #streamSettings: StreamSettings;
 
-  /** @internal */
-  constructor(transport: Transport, session: Session, openSocket: (protocol: string) => Socket) {
+  /**
+   * Wraps a sign-in that `Endpoint` has made.
+   * @internal
+   */
+  constructor(transport: Transport, session: Session, streamSettings: StreamSettings) {
     super(transport);
-    [this.session, this.#openSocket, this.isNew] = [session, openSocket, session.tokens.created];
+    [this.session, this.#streamSettings, this.isNew] = [session, streamSettings, session.tokens.created];
   }
 
-  /** Opens the event stream. The player is online until it is closed. */
+  /**
+   * Opens the event stream. The player is online until the returned `Live` is closed.
+   *
+   * While the stream is connected, it also carries the player's calls.
+   */
   connect(): Live {
-    return new Live(this.session, this.#openSocket);
+    return new Live(this.session, this.#streamSettings);
   }
 
-  /** Changes some of the player's keys for this game. `null` deletes one. */
+  /**
+   * Sets some of the player's presence keys for this game. A value of `null` deletes its key.
+   *
+   * Friends and teammates see the keys. A player can have 128 keys and 64 KiB in each game.
+   */
   async setPresence(changes: Record<string, string | null>): Promise<void> {
     await this.service(proto.PresenceService).set({ ...splitChanges(changes), timestamp: await this.stamp() });
   }
 
+  /**
+   * Changes the given fields of the player's profile, and returns the new card. An empty text clears a field.
+   *
+   * Fails with `AlreadyExists` if another player has the handle, and with the reason `filtered` if a name has a word
+   * that the game blocks.
+   */
   async updateProfile(changes: Fields<typeof proto.UpdateProfileRequestSchema>): Promise<proto.Card> {
     return this.service(ProfileService).update({ ...changes, timestamp: await this.stamp() });
   }
 
+  /**
+   * Changes the given settings in all games, and returns all settings.
+   *
+   * The settings say who may contact the player, and whether the player is invisible.
+   */
   async updateSettings(changes: Fields<typeof proto.UpdateSettingsRequestSchema>): Promise<proto.PlayerSettings> {
     return this.service(ProfileService).updateSettings({ ...changes, timestamp: await this.stamp() });
   }
 
+  /** Returns the card of the player with this handle. Fails with `NotFound` if there is none. */
   findByHandle(handle: string): Promise<proto.Card> {
     return this.service(ProfileService).find({ by: { case: "handle", value: handle } });
   }
 
+  /** Returns the card of the player with this friend code, such as `7K3QD-M9XA2`. */
   findByFriendCode(code: string): Promise<proto.Card> {
     return this.service(ProfileService).find({ by: { case: "friendCode", value: code } });
   }
 
+  /** Sends a friend request. Two players who ask each other become friends. */
   requestFriend(playerId: string): Promise<void> {
     return this.#relate("request", playerId);
   }
 
+  /** Accepts the friend request that another player sent. */
   acceptFriend(playerId: string): Promise<void> {
     return this.#relate("accept", playerId);
   }
 
+  /** Declines the friend request that another player sent. An existing friendship stays. */
   declineFriend(playerId: string): Promise<void> {
     return this.#relate("decline", playerId);
   }
 
+  /** Withdraws a friend request. If it has already been accepted, the friendship stays. */
   cancelFriendRequest(playerId: string): Promise<void> {
     return this.#relate("cancel", playerId);
   }
 
+  /** Ends a friendship, or a friend request in either direction. */
   removeFriend(playerId: string): Promise<void> {
     return this.#relate("remove", playerId);
   }
 
+  /**
+   * Blocks another player, and ends any friendship or friend request between the two.
+   *
+   * The blocked player's requests, invitations and direct messages no longer arrive.
+   */
   block(playerId: string): Promise<void> {
     return this.#relate("block", playerId);
   }
 
+  /** Removes a block. It does not bring back an earlier friendship. */
   unblock(playerId: string): Promise<void> {
     return this.#relate("unblock", playerId);
   }
 
-  /** All the player's friends, requests or blocks, with cards. */
+  /**
+   * Fetches all players who have this relation to the player, with their cards.
+   *
+   * If you need only the ids, a `Live` has them without a call.
+   */
   async list(relation: Relation): Promise<proto.Friend[]> {
     const pages = await allPages((pageToken) => this.service(FriendService).list({ relation, pageToken }));
     return pages.flatMap((page) => page.friends);
   }
 
+  /** Fetches the friends that this player shares with another player. */
   async mutualFriends(playerId: string): Promise<proto.Friend[]> {
     const pages = await allPages((pageToken) => this.service(FriendService).listMutual({ playerId, pageToken }));
     return pages.flatMap((page) => page.friends);
   }
 
+  /**
+   * Fetches the last 100 players whom this player met in matches, newest first.
+   *
+   * Only matches that a game's server has recorded count.
+   */
   async recentPlayers(): Promise<proto.RecentPlayer[]> {
     return (await this.service(FriendService).listRecent({})).players;
   }
 
-  /** Reports a player to the moderators. `RoomRef.report` adds the messages. */
+  /** Reports a player to the moderators. Use `RoomRef.report` to include messages. */
   async report(playerId: string, reason: string): Promise<void> {
     await this.service(proto.SafetyService).report({ playerId, reason, clientId: randomId() });
   }
 
+  /**
+   * Opens the direct chat with another player. The same two players always get the same room.
+   *
+   * The other player sees the room when its first message arrives.
+   */
   async openDirect(playerId: string): Promise<RoomRef> {
     return this.room((await this.service(ChatService).openDirect({ playerId })).roomId);
   }
 
+  /**
+   * Creates a group chat that this player leads.
+   *
+   * A group is visible in all games and has up to 500 members.
+   */
   async createGroup(name: string): Promise<RoomRef> {
     return this.room((await this.service(ChatService).createGroup({ name, clientId: randomId() })).roomId);
   }
 
-  /** Unlike `Live.rooms`, it also counts what is unread in idle rooms. */
+  /**
+   * Fetches the player's rooms in this game, with their unread counts.
+   *
+   * Unlike `Live.rooms`, it also counts the unread messages of idle direct rooms.
+   */
   async rooms(): Promise<proto.Room[]> {
     const pages = await allPages((pageToken) => this.service(ChatService).listRooms({ pageToken }));
     return pages.flatMap((page) => page.rooms);
   }
 
+  /**
+   * Creates a team that this player leads.
+   *
+   * The capacity is from 1 to 100. Fails with the reason `in_team` if the player is already in a team of this kind.
+   */
   async createTeam(team: Fields<typeof proto.CreateTeamRequestSchema>): Promise<TeamRef> {
     return this.team((await this.service(TeamService).create({ ...team, clientId: randomId() })).teamId);
   }
 
-  /** One that is open to the player, or that has invited them. */
+  /**
+   * Joins a team that is open to the player, or that has invited them.
+   *
+   * Fails with the reason `full` if the team is full, and with the reason `in_team` if the player is already in a team
+   * of this kind.
+   */
   async joinTeam(teamId: string): Promise<TeamRef> {
     return this.team((await this.service(TeamService).join({ by: { case: "teamId", value: teamId } })).teamId);
   }
 
+  /**
+   * Joins a team with a code from `TeamRef.createCode`.
+   *
+   * Fails with the reason `full` if the team is full, and with the reason `in_team` if the player is already in a team
+   * of this kind.
+   */
   async joinTeamByCode(code: string): Promise<TeamRef> {
     return this.team((await this.service(TeamService).join({ by: { case: "code", value: code } })).teamId);
   }
 
+  /** Fetches the player's teams in this game. */
   async teams(): Promise<proto.Team[]> {
     return (await this.service(TeamService).list({})).teams;
   }
 
+  /** Marks notifications as read. Ids that are no longer in the inbox are ignored. */
   markNotificationsRead(ids: readonly string[]): Promise<void> {
     return this.#mark("markRead", ids);
   }
 
+  /**
+   * Hides notifications on all of the player's devices.
+   *
+   * A dismissed request or invitation can still be accepted.
+   */
   dismissNotifications(ids: readonly string[]): Promise<void> {
     return this.#mark("dismiss", ids);
   }
 
-  /** Says that the game has shown it. */
+  /**
+   * Sends a friend a gift, and returns the gift's id.
+   *
+   * Fails with `AlreadyExists` if this player has sent that friend a gift of this kind, in this game, in the last 24
+   * hours.
+   */
+  async sendGift(playerId: string, kind: string): Promise<string> {
+    return (await this.service(proto.GiftService).send({ playerId, kind, clientId: randomId() })).giftId;
+  }
+
+  /** Fetches the gifts that wait for this player in this game. A new one also shows in `Live.inbox`. */
+  async gifts(): Promise<proto.Gift[]> {
+    const pages = await allPages((pageToken) => this.service(proto.GiftService).list({ pageToken }));
+    return pages.flatMap((page) => page.gifts);
+  }
+
+  /** Records that the game has shown a promotion to the player. */
   async viewPromotion(campaignId: string): Promise<void> {
     await this.service(PromotionService).view({ campaignId });
   }
 
+  /** Hides a promotion from the player. */
   async dismissPromotion(campaignId: string): Promise<void> {
     await this.service(PromotionService).dismiss({ campaignId });
   }
 
-  /** Gives the link to open, and a hand-off for `Endpoint.redeemHandOff`. */
+  /**
+   * Records a click on a promotion, and returns the link to open and a hand-off.
+   *
+   * The advertised game passes the hand-off to `Endpoint.redeemHandOff`. The hand-off is empty if the player has
+   * already played that game.
+   */
   clickPromotion(campaignId: string): Promise<proto.ClickResponse> {
     return this.service(PromotionService).click({ campaignId });
   }

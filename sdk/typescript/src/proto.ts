@@ -7,6 +7,8 @@ export * from "./gen/guildhall/v1/chat_pb.js";
 export * from "./gen/guildhall/v1/clock_pb.js";
 export * from "./gen/guildhall/v1/friend_pb.js";
 export * from "./gen/guildhall/v1/game_pb.js";
+export * from "./gen/guildhall/v1/gift_pb.js";
+export * from "./gen/guildhall/v1/hook_pb.js";
 export * from "./gen/guildhall/v1/import_pb.js";
 export * from "./gen/guildhall/v1/inbox_pb.js";
 export * from "./gen/guildhall/v1/operator_pb.js";

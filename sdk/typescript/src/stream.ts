@@ -4,50 +4,74 @@ import { create, fromJsonString, type MessageInitShape, toJsonString } from "@bu
 import { Code, ConnectError } from "@connectrpc/connect";
 import { Backoff } from "./backoff.js";
 import { fromEvent, reasonOf, retryDelay } from "./errors.js";
-import { ClientFrameSchema, type Event, ServerFrameSchema } from "./proto.js";
+import { ClientFrameSchema, type ErrorEvent, type Event, ServerFrameSchema } from "./proto.js";
 import type { Session } from "./session.js";
+import { StreamCalls } from "./stream-calls.js";
 
 const CONNECT_DEADLINE_MS = 10_000;
 /** The server sends a heartbeat every 20 seconds. */
 const SILENCE_MAX_MS = 50_000;
 const RENEWAL_PAUSE_MIN_MS = 250;
 
-/** As much of a WebSocket as the SDK uses. */
+/** A `Socket` is the part of a WebSocket that the SDK uses. */
 export interface Socket {
+  /** Sends one text frame. */
   send(data: string): void;
+  /** Closes the connection. */
   close(): void;
+  /** Calls `listener` when the connection opens, closes or fails. */
   addEventListener(type: "open" | "close" | "error", listener: () => void): void;
+  /** Calls `listener` with each frame that arrives. */
   addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
 }
 
+/** Opens a WebSocket to `url` with the given subprotocol. */
 export type OpenSocket = (url: string, protocol: string) => Socket;
 
+/** An `Endpoint` gives these settings to each of its event streams. */
+export interface StreamSettings {
+  /** Opens a WebSocket to the server with the given subprotocol. */
+  openSocket: (protocol: string) => Socket;
+  /** A snapshot of a chat topic has at most this many cells. Zero means the server's default. */
+  logWindow: number;
+}
+
 /**
- * The views are complete and current while it is `ready`. The SDK recovers by itself from `disconnected`, and from
- * `stale`, where the server is cut off from its cluster. `ended` is final.
+ * A `Status` gives the state of the event stream.
+ *
+ * - `connecting`: The first connection is not ready yet.
+ * - `ready`: The views are complete and current.
+ * - `disconnected`: The connection was lost. The SDK reconnects by itself.
+ * - `stale`: The server is cut off from its cluster, so the views may be out of date until the next `ready`.
+ * - `ended`: The stream was closed or refused, and will not reconnect.
  */
 export type Status =
   { state: "connecting" | "ready" | "stale" } | { state: "disconnected" | "ended"; error: ConnectError };
 
+/** A `Receiver` takes the events of a `Stream`. */
 export interface Receiver {
+  /** Returns the hashes of the topics that the receiver already has. */
   digests(): Uint8Array;
+  /** Takes the events of one frame, in order. */
   receive(events: Event[]): void;
+  /** Takes the error that ended a connection. The stream then reconnects. */
   disconnected(error: ConnectError): void;
 }
 
+/** A `Stream` keeps a WebSocket connected, sends it each new access token, and offers it for the player's calls. */
 export class Stream {
   readonly #backoff = new Backoff(500, 15_000);
   #isClosed = false;
-  /** Cuts short the connection, or the wait for the next. */
+  /** Ends the current connection, or the wait for the next one. */
   #interrupt = (): void => {};
 
   constructor(
     private readonly session: Session,
-    private readonly openSocket: (protocol: string) => Socket,
+    private readonly settings: StreamSettings,
     private readonly receiver: Receiver,
   ) {}
 
-  /** Returns when it is closed, or with the error that trying again will not mend. */
+  /** Connects and reconnects. Returns `undefined` after `close`, or an error that a retry cannot fix. */
   async run(): Promise<ConnectError | undefined> {
     while (!this.#isClosed) {
       const error = await this.session
@@ -63,6 +87,7 @@ export class Stream {
     return undefined;
   }
 
+  /** Closes the connection, and makes `run` return. */
   close(): void {
     this.#isClosed = true;
     this.#interrupt();
@@ -71,7 +96,9 @@ export class Stream {
   #connect(token: string): Promise<ConnectError> {
     return new Promise((resolve) => {
       if (this.#isClosed) return resolve(broken("it was closed"));
-      const socket = this.openSocket("guildhall.v1.json");
+      const socket = this.settings.openSocket("guildhall.v1.json");
+      const calls = new StreamCalls((frame) => socket.send(frame));
+      this.session.streams.add(calls);
       let [isOpen, presented] = [true, token];
       let [watchdog, renewal]: (ReturnType<typeof setTimeout> | undefined)[] = [];
 
@@ -79,6 +106,8 @@ export class Stream {
         if (!isOpen) return;
         isOpen = false;
         [watchdog, renewal].forEach(clearTimeout);
+        this.session.streams.delete(calls);
+        calls.close();
         socket.close();
         if (error.code === Code.Unauthenticated) this.session.refused(presented);
         resolve(error);
@@ -103,7 +132,9 @@ export class Stream {
       socket.addEventListener("open", () => {
         if (!isOpen) return;
         watch(SILENCE_MAX_MS);
-        send({ case: "hello", value: { accessToken: token, digests: this.receiver.digests() } });
+        const digests = this.receiver.digests();
+        const { logWindow } = this.settings;
+        send({ case: "hello", value: { accessToken: token, digests, wantsWelcome: true, logWindow } });
         renew(token);
       });
       socket.addEventListener("message", ({ data }) => {
@@ -111,10 +142,13 @@ export class Stream {
         watch(SILENCE_MAX_MS);
         try {
           const { events } = fromJsonString(ServerFrameSchema, String(data), { ignoreUnknownFields: true });
-          this.receiver.receive(events);
+          calls.receive(events);
+          // A reply changes no view, so the views need not be computed again.
+          const hasOnlyReplies = events.length > 0 && events.every(({ kind }) => kind.case === "reply");
+          if (!hasOnlyReplies) this.receiver.receive(events);
           for (const { kind } of events) {
             if (kind.case === "ready") this.#backoff.reset();
-            if (kind.case === "error") end(fromEvent(kind.value));
+            if (kind.case === "error") end(fromStream(kind.value));
           }
         } catch (error) {
           end(ConnectError.from(error));
@@ -123,7 +157,7 @@ export class Stream {
     });
   }
 
-  /** Also ends when a browser says that its network is back. */
+  /** Waits for `ms`, or until the stream is closed or the browser says that its network is back. */
   #pause(ms: number): Promise<void> {
     const page: Partial<EventTarget> = globalThis;
     return new Promise((resolve) => {
@@ -139,9 +173,23 @@ export class Stream {
   }
 }
 
-/** Only the server's refusal of a refresh has no reason and is final; that of a stream's token is mended by one. */
+/** Holds the errors that came in a stream's `error` event. An error from a refresh looks the same otherwise. */
+const streamErrors = new WeakSet<ConnectError>();
+
+function fromStream(event: ErrorEvent): ConnectError {
+  const error = fromEvent(event);
+  streamErrors.add(error);
+  return error;
+}
+
+/**
+ * Returns true if reconnecting cannot help.
+ *
+ * An `Unauthenticated` error from a refresh is final. The same error from the stream is not, because a refresh may fix
+ * it.
+ */
 function isFinal(error: ConnectError): boolean {
-  const isFromStream = error.metadata.has("guildhall-reason");
+  const isFromStream = streamErrors.has(error);
   const isRefusal = error.code === Code.PermissionDenied || (error.code === Code.Unauthenticated && !isFromStream);
   return isRefusal || reasonOf(error) === "signed_out";
 }

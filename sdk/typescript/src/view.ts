@@ -3,30 +3,33 @@ import { deepEqual } from "fast-equals";
 type Truthy<T> = Exclude<T, false | 0 | 0n | "" | null | undefined>;
 
 /**
- * A value that follows the server. It is a Svelte store, and in React it is
- * `useSyncExternalStore(view.subscribe, view.get)`. Treat what it gives as read-only.
+ * A `View` holds a value that changes with the server's state. Do not modify the value.
+ *
+ * A view is a Svelte store. In React, use `useSyncExternalStore(view.subscribe, view.get)`.
  */
 export interface View<T> {
-  /** The same object for as long as nothing in it has changed. */
+  /** Returns the current value. It returns the same object until something in the value changes. */
   get(this: void): T;
-  /** Calls `listener` now and after each change, until the function that it returns is called. */
+  /** Calls `listener` now and after each change. Returns a function that stops the calls. */
   subscribe(this: void, listener: (value: T) => void): () => void;
-  /** Waits until `look` gives something truthy. Fails if the stream ends first. */
+  /** Waits until `look` returns something truthy, and returns that. Fails if the stream ends first. */
   until<Found>(this: void, look: (value: T) => Found): Promise<Truthy<Found>>;
 }
 
-/** Makes views of one changing thing, and tells their listeners. */
+/** A `Source` creates views of one changing state, and notifies their listeners. */
 export class Source {
   #version = 0;
   #ending?: Error;
   readonly #watchers = new Set<() => void>();
 
+  /** Tells the views that the state has changed. Pass `ending` if it will never change again. */
   changed(ending?: Error): void {
     this.#version++;
     this.#ending ??= ending;
     for (const watcher of this.#watchers) apart(watcher);
   }
 
+  /** Creates a view whose value comes from `compute`. It computes the value at most once for each change. */
   view<T>(compute: () => T): View<T> {
     let held: { version: number; value: T } | undefined;
     const get = (): T => {
@@ -67,7 +70,7 @@ export class Source {
   }
 }
 
-/** A game's listener that throws must neither break the stream nor go unnoticed. */
+/** Runs a game's listener. If it throws, the error is thrown again later, so it cannot break the stream. */
 export function apart(listener: () => void): void {
   try {
     listener();

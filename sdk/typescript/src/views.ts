@@ -8,36 +8,55 @@ import type { Replica, Topic } from "./replica.js";
 
 const UNREAD_MAX = 100;
 
-/** `sent` and `received` are requests, seen from this player. */
+/**
+ * A `Relation` says how another player is related to this player.
+ *
+ * `sent` means that this player has sent a friend request, and `received` that the other player has. `blocked` means
+ * that this player has blocked the other.
+ */
 export type Relation = "friend" | "sent" | "received" | "blocked";
 
+/** A `Value` is one cell of a topic that is neither deleted nor expired. */
 export interface Value {
+  /** The type groups related cells within a topic. */
   type: string;
+  /** The key identifies the cell within its type. */
   key: string;
+  /** This is the cell's text. */
   value: string;
 }
 
-/** The player, a friend or a teammate. */
+/** A `Person` holds what the player can see of themselves, a friend or a teammate. */
 export interface Person {
+  /** This is the person's player id. */
   id: string;
+  /** This is the name to show. It is empty if the person has set none. */
   displayName: string;
+  /** The avatar is any text that your games agree on, such as an id or a URL. It may be empty. */
   avatar: string;
+  /** The handle is a unique name by which others can find the person. It may be empty. */
   handle: string;
-  /** The games that they are connected to. */
+  /** Lists the games that the person is connected to. It is empty while they are offline. */
   onlineIn: string[];
+  /** The person last left a game at this time, if it is known. */
   lastSeen?: Date;
-  /** By game, and then by key. */
+  /** Holds the person's presence values, by game and then by key. */
   presence: Record<string, Record<string, string>>;
-  /** Their teams that friends may join, without the members. */
+  /** Lists the person's teams that friends may join. Their member lists are empty. */
   openTeams: proto.Team[];
 }
 
+/** A `LiveRoom` is a room with its members, its newest messages and the players who are typing. */
 export interface LiveRoom extends proto.Room {
-  /** Empty for a game's room, which has `RoomRef.members`. */
+  /** Lists the members in order of joining. It is empty for a game's own room: use `RoomRef.members` there. */
   members: proto.Member[];
-  /** The newest, oldest first, without those of blocked players. `RoomRef.before` gives earlier ones. */
+  /**
+   * Lists the newest messages, oldest first. Messages of blocked players are left out.
+   *
+   * `RoomRef.before` fetches earlier messages.
+   */
   messages: proto.ChatMessage[];
-  /** The other players who are typing. */
+  /** Lists the ids of the other players who are typing. */
   typing: string[];
 }
 
@@ -56,7 +75,7 @@ function parseAll<Schema extends DescMessage>(
   return topic?.live(type).map((cell) => parse(schema, cell)) ?? [];
 }
 
-/** Games choose the keys, so none may reach a prototype. */
+/** Creates a record without a prototype, because games choose the keys and one could be `__proto__`. */
 function toRecord<T>(entries: Iterable<readonly [string, T]>): Record<string, T> {
   return Object.assign(Object.create(null) as Record<string, T>, Object.fromEntries(entries));
 }
@@ -69,6 +88,7 @@ function toPresence(cells: Iterable<Value>): Person["presence"] {
   return presence;
 }
 
+/** `Views` computes typed values, such as rooms and teams, from the cells of a `Replica`. */
 export class Views {
   constructor(
     private readonly replica: Replica,
@@ -83,6 +103,7 @@ export class Views {
     return this.replica.topic(`game/${this.session.tokens.game}`);
   }
 
+  /** Returns the ids of the players who have this relation to the player. */
   related(relation: Relation): string[] {
     return (
       this.#home
@@ -92,6 +113,7 @@ export class Views {
     );
   }
 
+  /** Returns the player, a friend or a teammate. For anyone else it returns `undefined`. */
   person(id: string): Person | undefined {
     const topic = this.replica.topic(`player/${id}`);
     const person = topic?.memo("person", (): Person => {
@@ -120,21 +142,26 @@ export class Views {
     return { ...person, presence: toPresence(own.values()) };
   }
 
+  /** Returns the player's settings. A setting that was never changed has its default. */
   settings(): proto.PlayerSettings {
     const value = (key: string): string => this.#home?.value("setting", key) ?? "anyone";
+    const controls = this.#home?.live("setting").find((cell) => cell.key === "parentalControls");
     return create(proto.PlayerSettingsSchema, {
       friendRequests: value("friendRequests"),
       messages: value("messages"),
       invisible: value("invisible") === "true",
+      parentalControls: controls?.value ? parse(proto.ParentalControlsSchema, controls) : undefined,
     });
   }
 
+  /** Returns the player's rooms in this game, without their names and unread counts. */
   listings(): proto.Room[] {
     const all = [this.#game, this.#home].flatMap((root) => parseAll(proto.RoomSchema, root, "room"));
     const here = all.filter((room) => !room.game || room.game === this.session.tokens.game);
     return [...new Map(here.map((room) => [room.id, room])).values()];
   }
 
+  /** Completes a room from `listings` with its name, unread count, members, messages and typing players. */
   room(listing: proto.Room): LiveRoom {
     const [topic, me] = [this.replica.topic(`room/${listing.id}`), this.session.tokens.playerId];
     const [joined, mark] = [
@@ -159,6 +186,7 @@ export class Views {
     };
   }
 
+  /** Returns a team, or `undefined` if the player is not in it. */
   team(id: string): proto.Team | undefined {
     const topic = this.replica.topic(`room/${id}`);
     const [info] = parseAll(proto.TeamSchema, topic, "info");
@@ -169,6 +197,7 @@ export class Views {
     return { ...info, members, values: toRecord(topic.live("value").map((cell) => [cell.key, cell.value])) };
   }
 
+  /** Returns the player's notifications, newest first. Dismissed ones are left out. */
   inbox(): proto.Notification[] {
     const inbox = parseAll(proto.NotificationSchema, this.#home, "inbox").flatMap((notification) => {
       const mark = this.#home?.cell("inbox-mark", notification.id);
@@ -178,6 +207,7 @@ export class Views {
     return inbox.sort((one, other) => Number(other.createdAt - one.createdAt) || compareText(other.id, one.id));
   }
 
+  /** Returns the running campaigns that are meant for this player and are not dismissed. */
   promotions(): proto.Campaign[] {
     const [home, { game, ageBand }] = [this.#home, this.session.tokens];
     // Until the home topic has come, nothing is known of the audience.

@@ -182,3 +182,12 @@ test("a caller's own mistake is not retried, and its time limit covers the retri
   await assert.rejects(ada.setPresence({ level: 5 }), { code: Code.InvalidArgument });
   await assert.rejects(ada.service(InboxService).list({}, { timeoutMs: 50 }), { code: Code.DeadlineExceeded });
 });
+
+test("a gift arrives in the inbox, and goes when the game's server claims it", OPTIONS, async (t) => {
+  const { game, ada, bob, live } = await scene(t);
+  const giftId = await bob.sendGift(ada.id, "life");
+  await assert.rejects(bob.sendGift(ada.id, "life"), { code: Code.AlreadyExists });
+  await live.inbox.until((inbox) => inbox[0]?.id === `gift/${giftId}`);
+  assert.deepEqual(await ada.gifts(), [await game.claimGift(ada.id, giftId, "grant")]);
+  await live.inbox.until((inbox) => inbox.length === 0);
+});

@@ -13,10 +13,11 @@ export const ADMIN_KEY = "an admin key for tests";
 const BINARY =
   process.env.GUILDHALL_BINARY ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/guildhall");
 
-let nextPort = 10_000 + (process.pid % 50) * 20;
+// `fetch` and browsers refuse some ports, of which 10080 is the highest.
+let nextPort = 10_100 + (process.pid % 50) * 20;
 
 /** Below the ports that the system hands out, so that it stays free across a restart. */
-async function freeAddress() {
+export async function freeAddress() {
   for (;;) {
     const probe = createServer().listen(nextPort++, "127.0.0.1");
     if (!(await once(probe, "listening").catch(() => false))) continue;

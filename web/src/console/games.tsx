@@ -145,6 +145,15 @@ function EditSettings({ old }: { old: GameSettings }): ReactNode {
         .filter(Boolean);
     await admin.putGameSettings({
       game: old.game,
+      // The mask names the settings of this form, so that all others stay as they are.
+      updateMask: [
+        "allowedOrigins",
+        "blockedWords",
+        "reservedPresenceKeys",
+        "teamKinds",
+        "chatRetentionSeconds",
+        "partyGraceSeconds",
+      ],
       allowedOrigins: list("origins"),
       blockedWords: list("words"),
       reservedPresenceKeys: list("reserved"),

@@ -106,6 +106,7 @@ export class Device {
     return new Endpoint(location.origin, {
       deviceName: `${this.owner.displayName}'s phone ${phoneNumber}`,
       patienceMs: PATIENCE_MS,
+      callsOnStream: true,
       fetch: (...request) => ifConnected(() => fetch(...request)),
       openSocket: (url, protocol) => ifConnected(() => (this.#socket = new WebSocket(url, protocol))),
     });

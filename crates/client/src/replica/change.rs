@@ -1,72 +1,105 @@
-//! What a change to a cell means to a game.
+//! Translates a change to a cell into a `Change` that a game understands.
 
 use guildhall_model::{Cell, Error, TopicKind, names::*};
 
-/// Something that the player can see has changed. A value of `None` was deleted, has expired, or
-/// is no longer the player's to see.
+/// A `Change` says that something the player can see has changed.
+///
+/// A value of `None` means that it was deleted, has expired, or is now hidden from the player.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Change {
-    /// The copy is complete and current.
+    /// The live copy is complete and current.
     Ready,
-    /// The copy may fall behind until the next `Ready`. The SDK reconnects by itself.
+    /// The connection was lost, and the SDK reconnects by itself. The copy may be out of date until
+    /// the next `Ready`.
     Disconnected(Error),
-    /// The server is cut off from its cluster, and the copy may fall behind until the next `Ready`.
+    /// The server is cut off from its cluster. The copy may be out of date until the next `Ready`.
     Stale,
-    /// A block also changes which messages are shown.
+    /// A friendship, friend request or block has changed. A block also changes which messages are
+    /// shown.
     Relation {
+        /// This is the other player's id.
         player_id: String,
+        /// This is the new relation, or `None` if there is none now.
         relation: Option<Relation>,
     },
+    /// A player has come online or gone offline.
     Online {
+        /// The change is about the player with this id.
         player_id: String,
+        /// This is true if the player is now online in any game.
         online: bool,
     },
+    /// One of a player's presence keys has changed.
     Presence {
+        /// The change is about the player with this id.
         player_id: String,
+        /// The key belongs to this game.
         game: String,
+        /// This key has changed.
         key: String,
+        /// This is the new value, or `None` if it is gone.
         value: Option<String>,
     },
-    /// The key is `displayName`, `avatar` or `handle`.
+    /// One field of a player's profile has changed.
     Profile {
+        /// The change is about the player with this id.
         player_id: String,
+        /// The field is `displayName`, `avatar` or `handle`.
         key: String,
+        /// This is the new value, or `None` if it is gone.
         value: Option<String>,
     },
-    /// The games that a player is online in, when they were last seen, or their open teams.
+    /// A player's current games, last-seen time or open teams have changed. Read them with
+    /// [`crate::Live::online_in`], [`crate::Live::last_seen`] and [`crate::Live::open_teams`].
     Whereabouts {
+        /// The change is about the player with this id.
         player_id: String,
     },
-    /// The player's settings, or their own presence while they are invisible.
+    /// The player's settings have changed, or their own presence has changed while they are
+    /// invisible.
     Settings,
-    /// Anything about a room or a team but its messages, including whether the player is in it.
+    /// A room or team has changed, or the player has joined or left it. Its messages are reported
+    /// separately.
     Room {
+        /// This is the id of the room or team.
         room_id: String,
     },
-    /// It is new, edited or deleted, or its reactions have changed.
+    /// A message was sent, edited or deleted, or its reactions have changed. Read it with
+    /// [`crate::Live::message`].
     Message {
+        /// The message is in this room.
         room_id: String,
+        /// This is the message's id.
         message_id: String,
     },
+    /// A notification has arrived, was read or is gone. See [`crate::Live::inbox`].
     Inbox {
+        /// This is the notification's id.
         notification_id: String,
     },
+    /// The promotions to show may have changed. See [`crate::Live::promotions`].
     Promotions,
-    /// A cell of the game's topic or of a custom topic.
+    /// A cell of the game's topic or of a custom topic has changed.
     Cell {
+        /// The cell is in this topic.
         topic: String,
+        /// This is the cell's type.
         r#type: String,
+        /// This is the cell's key.
         key: String,
+        /// This is the new value, or `None` if it is gone.
         value: Option<String>,
     },
-    /// The player no longer follows this topic. The removal of its values comes first.
+    /// The player no longer follows a topic. The removal of its values is reported first.
     Dropped {
+        /// This is the topic's name.
         topic: String,
     },
 }
 
-/// The change, if the player would notice one, when a cell's value goes from `before` to `after`.
+/// Returns the change to report when a cell's value goes from `before` to `after`. Returns `None`
+/// if the player would notice nothing.
 pub fn difference(
     topic: &str,
     cell: &Cell,
@@ -77,7 +110,9 @@ pub fn difference(
     if before == after {
         return None;
     }
-    let (r#type, key, value) = (cell.r#type.as_str(), cell.key.clone(), after.map(String::from));
+    let r#type = cell.r#type.as_str();
+    let key = cell.key.clone();
+    let value = after.map(String::from);
     Some(match (TopicKind::of(topic)?, r#type) {
         (Home { .. }, RELATION) => {
             Change::Relation { player_id: key, relation: after.and_then(Relation::parse) }

@@ -1,4 +1,5 @@
-//! A client's copy of its topics: replace on `sync`, merge on `update`, forget on `drop`. No I/O.
+//! A client's copy of its topics. A `sync` event replaces a topic, an `update` merges cells into
+//! it, and a `drop` removes it. This module does no I/O.
 
 mod change;
 
@@ -16,44 +17,49 @@ use guildhall_model::{
 pub use self::change::Change;
 use self::change::difference;
 
-/// A chat topic that grows past this is cut back to half.
+/// When a chat topic grows past this many cells, the older half is dropped.
 const LOG_CELLS_MAX: usize = 2000;
 
 type Changes = VecDeque<Change>;
 
-/// What a player holds of the topics they follow.
+/// A `Replica` is the local copy of the topics that a player follows.
+///
+/// Read it through [`crate::Live`]. Its methods send nothing to the server.
 #[derive(Default)]
 pub struct Replica {
-    topics: BTreeMap<String, Held>,
-    /// The parts so far of a snapshot.
+    /// The most cells in a sync of a log. Zero means the usual number.
+    window: usize,
+    topics: BTreeMap<String, TopicCopy>,
+    /// These cells belong to a snapshot whose last part has not arrived yet.
     arriving: Vec<Cell>,
     ready: bool,
-    /// The server's time, up to which expiries have been applied.
+    /// Expiries have been applied up to this time on the server's clock.
     now: Timestamp,
-    /// Each topic's `next_expiry`.
+    /// This set orders the topics by their `next_expiry`.
     expiries: BTreeSet<(Timestamp, String)>,
     swept_at: Timestamp,
 }
 
+/// The local copy of one topic.
 #[derive(Default)]
-struct Held {
+struct TopicCopy {
     cells: CellMap,
-    /// This connection has sent it.
+    /// The current connection has sent this topic, or confirmed that it is unchanged.
     mentioned: bool,
     online: bool,
-    /// In a chat topic: earlier messages are not kept, since some between may be missing.
+    /// A chat topic keeps no message before this id, because that could leave a gap.
     first_kept: String,
-    /// Nothing in it expires earlier.
+    /// No cell of the topic expires before this time.
     next_expiry: Option<Timestamp>,
 }
 
 impl Replica {
-    /// Whether the copy is complete and the stream is connected.
+    /// Returns true if the copy is complete and the stream is connected.
     pub fn is_ready(&self) -> bool {
         self.ready
     }
 
-    /// Friends, requests and blocks, by the other player's id.
+    /// Returns the player's friends, requests and blocks, each with the other player's id.
     pub fn relations(&self) -> impl Iterator<Item = (&str, Relation)> {
         let home = self
             .topics
@@ -64,14 +70,19 @@ impl Replica {
         cells.filter_map(|cell| Some((cell.key.as_str(), Relation::parse(&cell.value)?)))
     }
 
+    /// Returns the ids of the player's friends.
     pub fn friends(&self) -> impl Iterator<Item = &str> {
         self.relations().filter(|(_, relation)| *relation == Relation::Friend).map(|(id, _)| id)
     }
 
+    /// Returns true if a player is online. It is false for a player whom this one does not follow.
     pub fn is_online(&self, player_id: &str) -> bool {
         self.topics.get(&format!("player/{player_id}")).is_some_and(|held| held.online)
     }
 
+    /// Returns the value of one presence key of the player, a friend or a teammate.
+    ///
+    /// An invisible player still sees their own changes here.
     pub fn presence(&self, player_id: &str, game: &str, key: &str) -> Option<&str> {
         let r#type = presence_type(game);
         match self
@@ -85,7 +96,7 @@ impl Replica {
         }
     }
 
-    /// The card of the player or of a friend.
+    /// Returns the card of the player, a friend or a teammate. For others it returns `None`.
     pub fn card(&self, player_id: &str) -> Option<Card> {
         let topic = format!("player/{player_id}");
         let [display_name, avatar, handle] = ["displayName", "avatar", "handle"]
@@ -98,15 +109,17 @@ impl Replica {
         })
     }
 
+    /// Returns the value of any cell, or `None` if the cell is unknown, deleted or expired.
     pub fn value(&self, topic: &str, r#type: &str, key: &str) -> Option<&str> {
         visible(self.versions(topic)?.get(r#type, key), self.now)
     }
 
+    /// Returns the names of the topics in the copy.
     pub fn topics(&self) -> impl Iterator<Item = &str> {
         self.topics.keys().map(String::as_str)
     }
 
-    /// The cells of a topic that are neither deleted nor expired.
+    /// Returns the cells of a topic that are neither deleted nor expired.
     pub fn cells<'a>(&'a self, topic: &str) -> impl Iterator<Item = &'a Cell> + use<'a> {
         self.versions(topic)
             .into_iter()
@@ -114,9 +127,14 @@ impl Replica {
             .filter(|cell| cell.is_live(self.now))
     }
 
-    /// Everything held of a topic, markers included.
+    /// Returns all cells that the copy has of a topic, including deletion markers and expired
+    /// cells. Returns `None` if the topic is not in the copy.
     pub fn versions(&self, topic: &str) -> Option<&CellMap> {
         self.topics.get(topic).map(|held| &held.cells)
+    }
+
+    pub(crate) fn with_window(window: usize) -> Self {
+        Self { window, ..Self::default() }
     }
 
     pub(crate) fn now(&self) -> Timestamp {
@@ -147,7 +165,7 @@ impl Replica {
                 self.disconnect();
                 changes.push_back(Change::Stale);
             }
-            Kind::Error(_) => {}
+            Kind::Error(_) | Kind::Reply(_) | Kind::Welcome(_) => {}
         }
     }
 
@@ -172,7 +190,7 @@ impl Replica {
         self.expiries.first().map(|(time, _)| *time)
     }
 
-    /// Applies the expiries up to `now`, and now and then forgets old markers.
+    /// Applies the expiries up to `now`. About once an hour it also forgets old deletion markers.
     pub(crate) fn advance(&mut self, now: Timestamp, changes: &mut Changes) {
         let before = self.now;
         let mut due = BTreeSet::new();
@@ -190,7 +208,8 @@ impl Replica {
         for topic in due {
             let Some(held) = self.topics.get_mut(&topic) else { continue };
             for cell in held.cells.iter() {
-                let (before, after) = (visible(Some(cell), before), visible(Some(cell), now));
+                let before = visible(Some(cell), before);
+                let after = visible(Some(cell), now);
                 changes.extend(difference(&topic, cell, before, after));
             }
             held.expect_expiry(&topic, held.first_expiry(now), &mut self.expiries);
@@ -206,11 +225,15 @@ impl Replica {
     }
 
     fn replace(&mut self, topic: &str, cells: CellMap, changes: &mut Changes) {
-        let (held, now) = (self.topics.entry(topic.into()).or_default(), self.now);
+        let held = self.topics.entry(topic.into()).or_default();
+        let now = self.now;
         let old = std::mem::replace(&mut held.cells, cells);
         held.mentioned = true;
-        // A window leaves out a message that it would cut in two, so even a short one may be full.
-        let may_be_cut = is_log(topic) && held.cells.len() + REACTIONS_MAX + 1 >= LOG_WINDOW_CELLS;
+        // A snapshot leaves out a message whose reactions do not all fit, so even a short
+        // snapshot may lack earlier messages.
+        let window =
+            if self.window == 0 { LOG_WINDOW_CELLS } else { self.window.min(LOG_WINDOW_CELLS) };
+        let may_be_cut = is_log(topic) && held.cells.len() + REACTIONS_MAX + 1 >= window;
         held.first_kept = held
             .cells
             .iter()
@@ -267,11 +290,12 @@ impl Replica {
     }
 }
 
-impl Held {
+impl TopicCopy {
     fn first_expiry(&self, after: Timestamp) -> Option<Timestamp> {
         self.cells.iter().filter_map(Cell::expiry).filter(|time| *time > after).min()
     }
 
+    /// Sets the topic's `next_expiry`, and moves its entry in `expiries` to match.
     fn expect_expiry(
         &mut self,
         topic: &str,

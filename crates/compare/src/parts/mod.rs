@@ -1,4 +1,4 @@
-//! The parts of the benchmark, each of which records its own samples.
+//! The parts of the benchmark. Each part records its own samples.
 
 pub mod cluster;
 pub mod growth;

@@ -1,4 +1,5 @@
-//! Every system in turn, round after round. A first round only finds roughly where each peak is.
+//! Compares Guildhall with its peers. Each round measures every system, one after another. A trial
+//! round comes first, and only estimates each peak.
 
 use std::time::Duration;
 
@@ -7,64 +8,74 @@ use tokio::time::Instant;
 
 use crate::{
     Bench,
+    load::{LoadGenerator, Step, describe},
     machine::Server,
     results::*,
-    scene::{BATCH_KEYS, Cast, ROOM_SIZE, Scene},
-    stage::{Stage, Step, describe},
-    systems::{self, CENTRIFUGO, GUILDHALL, System, Troupe},
+    systems::{CENTRIFUGO, Connector, GUILDHALL, System},
+    wire::bytes_passed,
+    workload::{BATCH_KEYS, ROOM_SIZE, Scene, Workload},
 };
 
 const COARSE_STEP: f64 = 1.6;
 const FINE_STEP: f64 = 1.12;
-/// More than this would overflow the system's queue of connections, and then wait a second.
+/// More simultaneous connections would overflow the operating system's listen queue. A connection
+/// that does not fit waits a second before it tries again.
 const CONNECTING_AT_ONCE: usize = 4000;
 
-/// One system in one scene.
-struct Act<'a> {
-    cast: &'a Cast,
-    troupe: Box<dyn Troupe>,
-    /// In sends a second, as last found.
+/// One workload, prepared on one system.
+struct Case<'a> {
+    workload: &'a Workload,
+    connector: Box<dyn Connector>,
+    /// The peak that was found most recently, in sends per second.
     peak: f64,
 }
 
-pub async fn run(bench: &Bench) -> Result<()> {
-    let casts = Vec::from_iter(bench.options.scenes.iter().map(|scene| cast(bench, *scene)));
-    let mut entrants = Vec::new();
-    for system in systems::all(bench)? {
-        let (server, mut acts) = (system.start().await?, Vec::new());
-        for cast in casts.iter().filter(|cast| system.plays(cast.scene)) {
-            eprintln!("{}: setting up {:?}", system.name(), cast.scene);
-            let troupe = system.prepare(cast).await?;
-            let peak = scout(bench, &server, &*troupe, cast).await?;
-            acts.push(Act { cast, troupe, peak });
+pub async fn run(bench: &Bench, systems: &[Box<dyn System + '_>]) -> Result<()> {
+    let workloads =
+        Vec::from_iter(bench.options.scenes.iter().map(|scene| workload_for(bench, *scene)));
+    let mut prepared = Vec::new();
+    for system in systems {
+        if !workloads.iter().any(|workload| system.supports(workload.scene)) {
+            continue;
         }
-        entrants.push((system, acts));
+        let server = system.start().await?;
+        let mut cases = Vec::new();
+        for workload in workloads.iter().filter(|workload| system.supports(workload.scene)) {
+            eprintln!("{}: setting up {:?}", system.name(), workload.scene);
+            let connector = system.prepare(workload).await?;
+            let peak = estimate_peak(bench, &server, &*connector, workload).await?;
+            cases.push(Case { workload, connector, peak });
+        }
+        prepared.push((system, cases));
     }
-    entrants.retain(|(_, acts)| !acts.is_empty());
 
-    // Guildhall is the slowest only where it has no peer.
-    let friends =
-        entrants.iter().flat_map(|(_, acts)| acts).filter(|act| act.cast.scene == Scene::Friends);
-    let steady_rate = friends.map(|act| act.peak).reduce(f64::min).unwrap_or_default() / 2.0;
+    // The steady rate is half the peak of the slowest system. Guildhall is the slowest only when it
+    // runs without a peer.
+    let friends = prepared
+        .iter()
+        .flat_map(|(_, cases)| cases)
+        .filter(|case| case.workload.scene == Scene::Friends);
+    let slowest_peak = friends.map(|case| case.peak).reduce(f64::min).unwrap_or_default();
+    let steady_rate = bench.options.steady_rate.map_or(slowest_peak / 2.0, f64::from);
     for round in 1..=bench.options.rounds {
-        for (system, acts) in &mut entrants {
-            play(bench, &**system, acts, steady_rate, round).await?;
+        for (system, cases) in &mut prepared {
+            run_round(bench, system.as_ref(), cases, steady_rate, round).await?;
         }
     }
     Ok(())
 }
 
-fn cast(bench: &Bench, scene: Scene) -> Cast {
+fn workload_for(bench: &Bench, scene: Scene) -> Workload {
     let in_rooms = bench.size(40, 1) * ROOM_SIZE;
     match scene {
-        Scene::Friends => Cast::friends(bench.graph.friend_lists(), bench.graph.players.len()),
-        Scene::Rooms => Cast::rooms(in_rooms, in_rooms),
-        Scene::Hall => Cast::hall(bench.size(9001, 30)),
-        Scene::Keys => Cast::keys(),
+        Scene::Friends => Workload::friends(bench.graph.friend_lists(), bench.graph.players.len()),
+        Scene::Rooms => Workload::rooms(in_rooms, in_rooms),
+        Scene::Hall => Workload::hall(bench.size(9001, 30)),
+        Scene::Keys => Workload::keys(),
     }
 }
 
-/// Sends a second that any system should manage.
+/// Returns a rate, in sends per second, that every system should sustain.
 fn gentle_rate(scene: Scene) -> f64 {
     match scene {
         Scene::Friends => 1500.0,
@@ -77,94 +88,125 @@ fn step_time(bench: &Bench) -> Duration {
     Duration::from_millis(bench.size(3000, 200))
 }
 
-async fn scout(bench: &Bench, server: &Server, troupe: &dyn Troupe, cast: &Cast) -> Result<f64> {
-    let rate = gentle_rate(cast.scene);
+async fn estimate_peak(
+    bench: &Bench,
+    server: &Server,
+    connector: &dyn Connector,
+    workload: &Workload,
+) -> Result<f64> {
+    let rate = gentle_rate(workload.scene);
     if bench.options.smoke {
         return Ok(rate / 10.0);
     }
-    let mut stage = Stage::gather(server, troupe, cast).await?;
-    stage.warm_up(rate).await?;
-    let rough = stage.peak(rate, COARSE_STEP, step_time(bench) / 2).await?.offered;
-    Ok(stage.peak(rough, FINE_STEP, step_time(bench)).await?.offered)
+    let mut load = LoadGenerator::connect(server, connector, workload).await?;
+    load.warm_up(rate).await?;
+    let rough = load.peak(rate, COARSE_STEP, step_time(bench) / 2).await?.offered;
+    if bench.options.steady_rate.is_some() {
+        // Each round finds its own peak. Only the choice of a steady rate needs a better estimate.
+        return Ok(rough);
+    }
+    Ok(load.peak(rough, FINE_STEP, step_time(bench)).await?.offered)
 }
 
-async fn play(
+async fn run_round(
     bench: &Bench,
     system: &dyn System,
-    acts: &mut [Act<'_>],
+    cases: &mut [Case<'_>],
     steady_rate: f64,
     round: u8,
 ) -> Result<()> {
-    let (name, mut server) = (system.name(), system.start().await?);
+    let name = system.name();
+    let mut server = system.start().await?;
     let record = |measure, value| bench.results.record(measure, name, value);
-    for act in acts {
-        eprintln!("{name}: {:?}, round {round}", act.cast.scene);
-        let is_friends = act.cast.scene == Scene::Friends;
-        if let Some(troupe) = act.troupe.over_grpc().filter(|_| is_friends) {
-            record(MEMORY_OVER_GRPC, gather(&server, &*troupe, act.cast).await?.1);
-            // Memory that is freed would be used again, and not show.
+    let scenes = cases.len();
+    for (index, case) in cases.iter_mut().enumerate() {
+        eprintln!("{name}: {:?}, round {round}", case.workload.scene);
+        let is_friends = case.workload.scene == Scene::Friends;
+        if let Some(connector) = case.connector.over_grpc().filter(|_| is_friends) {
+            let (load, cost) = connect_and_measure(&server, &*connector, case.workload).await?;
+            record(MEMORY_OVER_GRPC, cost.memory_kib);
+            drop(load);
+            // The server is restarted because it would reuse the memory that it has just freed, and
+            // the next measurement would then be too low.
             drop(server);
             server = system.start().await?;
         }
         let at_start = server.memory_bytes()?;
-        let (mut stage, kib_each) = gather(&server, &*act.troupe, act.cast).await?;
+        let (mut load, cost) =
+            connect_and_measure(&server, &*case.connector, case.workload).await?;
         if is_friends {
-            record(MEMORY, kib_each);
-            // Centrifugo holds no state to send.
+            record(MEMORY, cost.memory_kib);
+            record(CONNECT_BYTES, cost.wire_bytes);
+            // Reconnection is not measured for Centrifugo, because it has no state to send.
             if name != CENTRIFUGO {
                 let started = Instant::now();
-                stage.reconnect(CONNECTING_AT_ONCE).await?;
+                load.reconnect(CONNECTING_AT_ONCE).await?;
                 record(RECONNECTION, started.elapsed().as_secs_f64());
             }
         }
-        stage.warm_up(gentle_rate(act.cast.scene)).await?;
+        load.warm_up(gentle_rate(case.workload.scene)).await?;
         if is_friends {
             server.settle().await;
             record(
                 MEMORY_AFTER_USE,
-                (server.memory_bytes()? - at_start) / 1024.0 / act.cast.players as f64,
+                (server.memory_bytes()? - at_start) / 1024.0 / case.workload.players as f64,
             );
-            let steady = stage.step(steady_rate, 2 * step_time(bench)).await;
+            let steady = load.step(steady_rate, 2 * step_time(bench)).await;
             eprintln!("    {}", describe(steady_rate, &steady));
             let steady = steady?;
+            record(DELIVERY_BYTES, steady.bytes_per_delivery);
             record(STEADY_RATE, steady_rate);
             record(STEADY_P99, steady.p99.as_secs_f64() * 1000.0);
             record(STEADY_DELIVERIES, steady.deliveries_per_cpu_second());
         }
         let peak = match bench.options.smoke {
-            true => stage.step(act.peak, step_time(bench)).await?,
-            false => stage.peak(act.peak, FINE_STEP, step_time(bench)).await?,
+            true => load.step(case.peak, step_time(bench)).await?,
+            false => load.peak(case.peak, FINE_STEP, step_time(bench)).await?,
         };
-        act.peak = peak.offered;
-        measures(act.cast.scene, &peak)
+        case.peak = peak.offered;
+        measures(case.workload.scene, &peak)
             .into_iter()
             .for_each(|(measure, value)| record(measure, value));
-        if name == GUILDHALL {
-            // Its players go offline a moment later, which must not count against the next scene.
-            drop(stage);
+        if name == GUILDHALL && index + 1 < scenes {
+            // Guildhall marks players offline a moment after they disconnect. That work must not be
+            // counted in the next scene.
+            drop(load);
             tokio::time::sleep(Duration::from_secs(bench.size(3, 0))).await;
         }
     }
     Ok(())
 }
 
-/// Also gives by how many KiB each player made the server grow.
-pub async fn gather<'a>(
+/// What connecting costs, for each player.
+pub struct ConnectCost {
+    /// The growth of the server's memory.
+    pub memory_kib: f64,
+    /// The TCP payload in both directions. It includes telling friends that the player is online.
+    pub wire_bytes: f64,
+}
+
+/// Connects all players, and measures what that costs.
+pub async fn connect_and_measure<'a>(
     server: &'a Server,
-    troupe: &'a dyn Troupe,
-    cast: &'a Cast,
-) -> Result<(Stage<'a>, f64)> {
-    if cast.scene == Scene::Friends {
-        troupe.fill_caches(cast).await?;
+    connector: &'a dyn Connector,
+    workload: &'a Workload,
+) -> Result<(LoadGenerator<'a>, ConnectCost)> {
+    if workload.scene == Scene::Friends {
+        connector.fill_caches(workload).await?;
     }
     server.settle().await;
-    let before = server.memory_bytes()?;
-    let stage = Stage::gather(server, troupe, cast).await?;
-    Ok((stage, (server.memory_bytes()? - before) / 1024.0 / cast.players as f64))
+    let memory_before = server.memory_bytes()?;
+    let bytes_before = bytes_passed();
+    let load = LoadGenerator::connect(server, connector, workload).await?;
+    let players = workload.players as f64;
+    let memory_kib = (server.memory_bytes()? - memory_before) / 1024.0 / players;
+    let wire_bytes = (bytes_passed() - bytes_before) as f64 / players;
+    Ok((load, ConnectCost { memory_kib, wire_bytes }))
 }
 
 fn measures(scene: Scene, peak: &Step) -> [(&'static str, f64); 3] {
-    let (per_cpu_second, load) = (peak.deliveries_per_cpu_second(), peak.own_cpu * 100.0);
+    let per_cpu_second = peak.deliveries_per_cpu_second();
+    let load = peak.own_cpu * 100.0;
     match scene {
         Scene::Friends => [
             (PRESENCE_DELIVERIES, per_cpu_second),

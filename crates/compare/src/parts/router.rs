@@ -1,42 +1,39 @@
-//! Subscriptions at a real router, from this process speaking as a proxy does.
+//! Measures how fast a real router handles subscriptions. This process acts as a proxy.
 
 use anyhow::{Context, Result};
 use aws_lc_rs::hmac;
 use buffa::Message;
 use futures::{SinkExt, StreamExt};
-use guildhall_model::{
-    peer::{Greeting, Proof, Replies, Request, Requests, reply, request},
-    proto::{ClusterStatus, GetClusterStatusRequest},
-};
-use tokio::net::TcpStream;
+use guildhall_model::peer::{Greeting, Proof, Replies, Request, Requests, reply, request};
 use tokio_util::codec::{Framed, LengthDelimitedCodec};
 
 use crate::{
     Bench,
     machine::Process,
     results::SUBSCRIPTIONS,
-    scene::scramble,
     systems::{
         GUILDHALL,
-        guildhall::{ADMIN_KEY, CLUSTER_SECRET, Guildhall, call},
+        guildhall::{CLUSTER_SECRET, Guildhall},
     },
-    wire::{Grpc, dial},
+    wire::{Socket, dial},
+    workload::scramble,
 };
 
-/// Three roots and 32 friends: what one connecting player needs at most.
+/// A connecting player subscribes to at most this many topics at once: three root topics and 32
+/// friends.
 const BATCH: usize = 35;
 const BATCHES_UNDER_WAY: usize = 16;
 
 pub async fn run(bench: &Bench, node: &Guildhall<'_>, router: &Process) -> Result<()> {
-    let (admin, request) = (Grpc::open(node.admin).await?, GetClusterStatusRequest {});
-    let status: ClusterStatus =
-        call(&admin, "AdminService/GetClusterStatus", ADMIN_KEY, request).await?;
+    let status = node.cluster_status().await?;
     let listed = status.nodes.iter().find(|node| !node.peer_address.is_empty());
     let listed = listed.context("the cluster has no router")?;
     let count = bench.size(15_000, 20) * BATCH;
     for _ in 0..bench.options.rounds {
         let mut link = Link::open(&listed.peer_address, &listed.id).await?;
-        let (before, mut asked, mut confirmed) = (router.cpu_seconds(), 0, 0);
+        let before = router.cpu_seconds();
+        let mut asked = 0;
+        let mut confirmed = 0;
         while confirmed < count {
             while asked < count && asked - confirmed < BATCH * BATCHES_UNDER_WAY {
                 link.send(Requests { items: (asked..asked + BATCH).map(subscribe).collect() })
@@ -57,16 +54,17 @@ pub async fn run(bench: &Bench, node: &Guildhall<'_>, router: &Process) -> Resul
 
 fn subscribe(number: usize) -> Request {
     let kind = Some(request::Kind::Subscribe(number as u64 + 1));
-    Request { topic: format!("player/{:020}", scramble(number)), kind }
+    Request { topic: format!("player/{:020}", scramble(number)), shard: 0, kind }
 }
 
-struct Link(Framed<TcpStream, LengthDelimitedCodec>);
+struct Link(Framed<Socket, LengthDelimitedCodec>);
 
 impl Link {
     async fn open(address: &str, router: &str) -> Result<Self> {
         let mut link =
             Self(Framed::new(dial(address.parse()?).await?, LengthDelimitedCodec::new()));
-        let (theirs, nonce) = (link.receive::<Greeting>().await?, vec![7; 16]);
+        let theirs = link.receive::<Greeting>().await?;
+        let nonce = vec![7; 16];
         let version = theirs.newest_version.to_be_bytes();
         let claim = [b"node", router.as_bytes(), &nonce, &theirs.nonce, &version].join(&0);
         link.send(Greeting { nonce, ..theirs }).await?;

@@ -1,4 +1,4 @@
-//! Centrifugo with its memory engine, and no history, presence or join messages.
+//! Runs Centrifugo with its memory engine, and without history, presence or join messages.
 
 use std::{
     net::SocketAddr,
@@ -12,12 +12,12 @@ use jsonwebtoken::{EncodingKey, Header};
 use prost::Message;
 use serde_json::json;
 
-use super::{CENTRIFUGO, Member, System, Troupe};
+use super::{CENTRIFUGO, Client, Connector, System};
 use crate::{
+    checker::{Recorder, payload},
     machine::{self, Machine, Process, Server},
-    scene::{Cast, Scene},
-    tally::{Ear, payload},
     wire::WebSocket,
+    workload::{Scene, Workload},
 };
 
 const SECRET: &str = "a secret for the benchmark's tokens";
@@ -31,7 +31,8 @@ pub struct Centrifugo<'a> {
 
 impl<'a> Centrifugo<'a> {
     pub fn new(machine: &'a Machine, program: &'a Path) -> Result<Self> {
-        let (folder, address) = (machine.folder("centrifugo")?, machine.address());
+        let folder = machine.folder("centrifugo")?;
+        let address = machine.address();
         let config = json!({
             "http_server": {"address": address.ip(), "port": address.port()},
             "log": {"level": "warn"},
@@ -61,7 +62,7 @@ impl System for Centrifugo<'_> {
         machine::version(self.program, "version")
     }
 
-    fn plays(&self, scene: Scene) -> bool {
+    fn supports(&self, scene: Scene) -> bool {
         matches!(scene, Scene::Friends | Scene::Hall)
     }
 
@@ -70,22 +71,23 @@ impl System for Centrifugo<'_> {
         Ok(Server(vec![process.listening_at(self.address).await?]))
     }
 
-    /// A token names the player's channels, which the server then subscribes to.
-    async fn prepare(&self, cast: &Cast) -> Result<Box<dyn Troupe>> {
+    /// Creates a token for each player. The token lists the player's channels, and the server
+    /// subscribes the player to them on connection.
+    async fn prepare(&self, workload: &Workload) -> Result<Box<dyn Connector>> {
         let key = EncodingKey::from_secret(SECRET.as_bytes())?;
         let token = |player: usize| {
-            let followed = cast.friends.get(player).into_iter().flatten().chain([&player]);
-            let channels = Vec::from_iter(followed.map(|other| channel(cast, *other)));
+            let followed = workload.friends.get(player).into_iter().flatten().chain([&player]);
+            let channels = Vec::from_iter(followed.map(|other| channel(workload, *other)));
             let claims = json!({"sub": player.to_string(), "channels": channels});
             jsonwebtoken::encode(&Header::default(), &claims, &key)
         };
-        let tokens = cast.accounts().map(token).collect::<Result<_, _>>()?;
+        let tokens = workload.accounts().map(token).collect::<Result<_, _>>()?;
         Ok(Box::new(Tokens { address: self.address, tokens }))
     }
 }
 
-fn channel(cast: &Cast, speaker: usize) -> String {
-    if cast.scene == Scene::Hall { "hall".into() } else { format!("player{speaker}") }
+fn channel(workload: &Workload, sender: usize) -> String {
+    if workload.scene == Scene::Hall { "hall".into() } else { format!("player{sender}") }
 }
 
 struct Tokens {
@@ -94,22 +96,22 @@ struct Tokens {
 }
 
 #[async_trait(?Send)]
-impl Troupe for Tokens {
-    async fn join(&self, cast: &Cast, ear: Ear) -> Result<Member> {
+impl Connector for Tokens {
+    async fn connect_player(&self, workload: &Workload, recorder: Recorder) -> Result<Client> {
         let mut socket =
             WebSocket::open(self.address, "/connection/websocket", Some("centrifuge-protobuf"))
                 .await?;
-        let connect = Some(Connect { token: self.tokens[ear.player].clone() });
+        let connect = Some(Connect { token: self.tokens[recorder.player].clone() });
         let connect = Command { id: 1, connect, publish: None };
         socket.send(connect.encode_length_delimited_to_vec()).await?;
         replies(socket.next().await?)?;
 
-        let channel = channel(cast, ear.player);
-        Ok(Member::spawn(ear, async move |ear, mut lines| {
+        let channel = channel(workload, recorder.player);
+        Ok(Client::spawn(recorder, async move |recorder, mut queue| {
             loop {
                 tokio::select! {
                     biased;
-                    Some(number) = lines.recv() => {
+                    Some(number) = queue.recv() => {
                         let publish = Publish { channel: channel.clone(), data: payload(number) };
                         let id = number as u32 + 2;
                         let command = Command { id, connect: None, publish: Some(publish) };
@@ -118,8 +120,9 @@ impl Troupe for Tokens {
                     frame = socket.next() => {
                         let replies = replies(frame?)?;
                         let pushes = replies.iter().flat_map(|reply| &reply.push);
-                        ear.hear(pushes.flat_map(|push| &push.publication).map(|sent| &sent.data[..]));
-                        // An empty reply is a ping, and an empty command its answer.
+                        let publications = pushes.flat_map(|push| &push.publication);
+                        recorder.record_deliveries(publications.map(|sent| &sent.data[..]));
+                        // An empty reply is a ping. The client answers it with an empty command.
                         if replies.iter().any(|reply| reply.id == 0 && reply.push.is_none()) {
                             socket.send(vec![0]).await?;
                         }
@@ -141,7 +144,7 @@ fn replies(mut frame: Bytes) -> Result<Vec<Reply>> {
     Ok(replies)
 }
 
-// The fields of its client protocol that are used here.
+// The messages below declare only those fields of Centrifugo's protocol that the benchmark uses.
 
 #[derive(Message)]
 struct Command {

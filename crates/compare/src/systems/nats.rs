@@ -1,5 +1,6 @@
-//! A JetStream key-value bucket that syncs each write. The subscriber gets the stream's republished
-//! copies, which follow the write and cost less than a watcher.
+//! Runs NATS with a JetStream key-value bucket that syncs each write to disk. The subscriber
+//! receives the copies that the stream republishes. They are sent after the write, and they cost
+//! less than a key-value watcher.
 
 use std::{
     fmt::Write,
@@ -10,17 +11,14 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use async_trait::async_trait;
 use serde_json::json;
-use tokio::{
-    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
-    net::TcpStream,
-};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 
-use super::{Member, NATS, System, Troupe};
+use super::{Client, Connector, NATS, System};
 use crate::{
+    checker::{Recorder, payload},
     machine::{self, Machine, Process, Server},
-    scene::{self, BATCH_KEYS, Cast, Scene, WRITERS},
-    tally::{Ear, payload},
-    wire::dial,
+    wire::{Socket, dial},
+    workload::{self, BATCH_KEYS, Scene, WRITERS, Workload},
 };
 
 pub struct Nats<'a> {
@@ -32,7 +30,8 @@ pub struct Nats<'a> {
 
 impl<'a> Nats<'a> {
     pub fn new(machine: &'a Machine, program: &'a Path) -> Result<Self> {
-        let (folder, address) = (machine.folder("nats")?, machine.address());
+        let folder = machine.folder("nats")?;
+        let address = machine.address();
         let config = json!({"listen": address, "jetstream": {"store_dir": "data", "sync_interval": "always"}});
         std::fs::write(folder.join("nats.conf"), config.to_string())?;
         Ok(Self { machine, program, folder, address })
@@ -49,17 +48,18 @@ impl System for Nats<'_> {
         machine::version(self.program, "--version")
     }
 
-    fn plays(&self, scene: Scene) -> bool {
+    fn supports(&self, scene: Scene) -> bool {
         scene == Scene::Keys
     }
 
     async fn start(&self) -> Result<Server> {
         let mut command = self.machine.command(self.program, &self.folder)?;
+        // Versions before 2.10 refuse this configuration, because they cannot sync every write.
         let process = Process::start(command.args(["-c", "nats.conf"]))?;
         Ok(Server(vec![process.listening_at(self.address).await?]))
     }
 
-    async fn prepare(&self, _: &Cast) -> Result<Box<dyn Troupe>> {
+    async fn prepare(&self, _: &Workload) -> Result<Box<dyn Connector>> {
         let bucket = json!({
             "name": "KV_bench",
             "subjects": ["$KV.bench.>"],
@@ -74,31 +74,31 @@ impl System for Nats<'_> {
         let mut connection = Connection::open(self.address, "setup").await?;
         let request = publish("$JS.API.STREAM.CREATE.KV_bench", "setup", &bucket.to_string());
         connection.exchange(&request, 1).await?;
-        Ok(Box::new(Clients(self.address)))
+        Ok(Box::new(NatsConnector(self.address)))
     }
 }
 
-struct Clients(SocketAddr);
+struct NatsConnector(SocketAddr);
 
 #[async_trait(?Send)]
-impl Troupe for Clients {
-    async fn join(&self, _: &Cast, ear: Ear) -> Result<Member> {
-        if ear.player == WRITERS {
+impl Connector for NatsConnector {
+    async fn connect_player(&self, _: &Workload, recorder: Recorder) -> Result<Client> {
+        if recorder.player == WRITERS {
             let mut connection = Connection::open(self.0, "changes.>").await?;
-            return Ok(Member::spawn(ear, async move |ear, _| {
+            return Ok(Client::spawn(recorder, async move |recorder, _| {
                 loop {
-                    ear.hear([&connection.message().await?[..]]);
+                    recorder.record_deliveries([&connection.message().await?[..]]);
                 }
             }));
         }
-        let name = format!("writer{}", ear.player);
+        let name = format!("writer{}", recorder.player);
         let mut connection = Connection::open(self.0, &name).await?;
-        Ok(Member::spawn(ear, async move |_, mut lines| {
+        Ok(Client::spawn(recorder, async move |_, mut queue| {
             for batch in 0.. {
-                let value = payload(lines.recv().await.context("done")?);
+                let value = payload(queue.recv().await.context("done")?);
                 let put = |key| publish(&format!("$KV.bench.{name}.{key}"), &name, &value);
                 connection
-                    .exchange(&String::from_iter(scene::keys(batch).map(put)), BATCH_KEYS)
+                    .exchange(&String::from_iter(workload::keys(batch).map(put)), BATCH_KEYS)
                     .await?;
             }
             Ok(())
@@ -110,10 +110,11 @@ fn publish(subject: &str, reply_to: &str, body: &str) -> String {
     format!("PUB {subject} {reply_to} {}\r\n{body}\r\n", body.len())
 }
 
-struct Connection(BufReader<TcpStream>);
+struct Connection(BufReader<Socket>);
 
 impl Connection {
-    /// Returns once the server has the subscription.
+    /// Connects and subscribes to `subject`. Returns when the server has registered the
+    /// subscription.
     async fn open(server: SocketAddr, subject: &str) -> Result<Self> {
         let mut connection = Self(BufReader::new(dial(server).await?));
         let mut greeting = format!("CONNECT {}\r\n", json!({"verbose": false, "headers": true}));
@@ -132,7 +133,7 @@ impl Connection {
         Ok(())
     }
 
-    /// The next one's body.
+    /// Returns the body of the next message, and answers pings while it waits.
     async fn message(&mut self) -> Result<Vec<u8>> {
         loop {
             let line = self.line().await?;

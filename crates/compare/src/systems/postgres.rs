@@ -1,4 +1,4 @@
-//! Nakama's database, with `fsync` and `synchronous_commit` left on.
+//! Runs PostgreSQL as Nakama's database. `fsync` and `synchronous_commit` stay on.
 
 use std::{
     net::SocketAddr,
@@ -12,7 +12,8 @@ use rustix::process::{Signal, geteuid};
 
 use crate::machine::{self, Machine, Process, output};
 
-/// PostgreSQL refuses to run as root.
+/// The id of the user `nobody`. If the benchmark runs as root, PostgreSQL runs as this user,
+/// because it refuses to run as root.
 const NOBODY: u32 = 65_534;
 const SETTINGS: [&str; 5] = [
     "listen_addresses=127.0.0.1",
@@ -31,7 +32,8 @@ pub struct Postgres<'a> {
 
 impl<'a> Postgres<'a> {
     pub fn create(machine: &'a Machine, programs: &'a Path) -> Result<Self> {
-        let (folder, address) = (machine.folder("postgres")?, machine.address());
+        let folder = machine.folder("postgres")?;
+        let address = machine.address();
         if geteuid().is_root() {
             chown(&folder, Some(NOBODY), Some(NOBODY))?;
         }
@@ -45,7 +47,7 @@ impl<'a> Postgres<'a> {
         machine::version(self.programs.join("postgres"), "--version")
     }
 
-    /// Without its scheme.
+    /// Returns the database's URL without the scheme, which is the form that Nakama takes.
     pub fn url(&self) -> String {
         format!("postgres@{}/postgres?sslmode=disable", self.address)
     }
@@ -55,7 +57,7 @@ impl<'a> Postgres<'a> {
         command.args(["-D", "data", "-p", &self.address.port().to_string()]);
         command.args(SETTINGS.into_iter().flat_map(|setting| ["-c", setting]));
         let process = Process::start(&mut command)?.stopped_by(Signal::INT);
-        process.until(async || self.run("SELECT 1").is_ok()).await
+        process.until(async || self.run("SELECT 1")).await
     }
 
     pub fn run(&self, script: &str) -> Result<()> {

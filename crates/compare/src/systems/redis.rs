@@ -1,5 +1,5 @@
-//! Redis, syncing its log before it answers. A write is an `HSET` and a `PUBLISH`, and a batch is
-//! one pipeline.
+//! Runs Redis so that it syncs its log to disk before it answers. A write is an `HSET` and a
+//! `PUBLISH`. A batch is one pipeline.
 
 use std::{
     fmt::Write,
@@ -9,17 +9,14 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use async_trait::async_trait;
-use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    net::TcpStream,
-};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-use super::{Member, REDIS, System, Troupe};
+use super::{Client, Connector, REDIS, System};
 use crate::{
+    checker::{Recorder, payload},
     machine::{self, Machine, Process, Server},
-    scene::{self, BATCH_KEYS, Cast, Scene, WRITERS},
-    tally::{Ear, payload},
-    wire::dial,
+    wire::{Socket, dial},
+    workload::{self, BATCH_KEYS, Scene, WRITERS, Workload},
 };
 
 pub struct Redis<'a> {
@@ -45,51 +42,55 @@ impl System for Redis<'_> {
         machine::version(self.program, "--version")
     }
 
-    fn plays(&self, scene: Scene) -> bool {
+    fn supports(&self, scene: Scene) -> bool {
         scene == Scene::Keys
     }
 
     async fn start(&self) -> Result<Server> {
         let mut command = self.machine.command(self.program, &self.folder)?;
         command.args(["--bind", "127.0.0.1", "--port", &self.address.port().to_string()]);
+        // In protected mode, Redis 7.0 refuses every source address but 127.0.0.1, and the clients
+        // use other loopback addresses. It still listens only on loopback.
+        command.args(["--protected-mode", "no"]);
         command.args(["--appendonly", "yes", "--appendfsync", "always", "--save", ""]);
-        // It listens while it still loads its log.
+        // Redis accepts connections while it is still loading its log, so only a successful command
+        // shows that it is ready.
         let answers = async || {
             let mut connection = Connection::open(self.address).await?;
             connection.exchange(&encode(&["DBSIZE"]), 1).await
         };
         let process = Process::start(&mut command)?.stopped_by(rustix::process::Signal::TERM);
-        Ok(Server(vec![process.until(async || answers().await.is_ok()).await?]))
+        Ok(Server(vec![process.until(answers).await?]))
     }
 
-    async fn prepare(&self, _: &Cast) -> Result<Box<dyn Troupe>> {
-        Ok(Box::new(Clients(self.address)))
+    async fn prepare(&self, _: &Workload) -> Result<Box<dyn Connector>> {
+        Ok(Box::new(RedisConnector(self.address)))
     }
 }
 
-struct Clients(SocketAddr);
+struct RedisConnector(SocketAddr);
 
 #[async_trait(?Send)]
-impl Troupe for Clients {
-    async fn join(&self, _: &Cast, ear: Ear) -> Result<Member> {
+impl Connector for RedisConnector {
+    async fn connect_player(&self, _: &Workload, recorder: Recorder) -> Result<Client> {
         let mut connection = Connection::open(self.0).await?;
-        if ear.player == WRITERS {
+        if recorder.player == WRITERS {
             connection.exchange(&encode(&["SUBSCRIBE", "changes"]), 6).await?;
-            return Ok(Member::spawn(ear, async move |ear, _| {
+            return Ok(Client::spawn(recorder, async move |recorder, _| {
                 loop {
                     let line = connection.line().await?;
                     if line.contains(' ') {
-                        ear.hear([line.as_bytes()]);
+                        recorder.record_deliveries([line.as_bytes()]);
                     }
                 }
             }));
         }
-        Ok(Member::spawn(ear, async move |ear, mut lines| {
-            let hash = format!("writer{}", ear.player);
+        Ok(Client::spawn(recorder, async move |recorder, mut queue| {
+            let hash = format!("writer{}", recorder.player);
             for batch in 0.. {
-                let (value, mut commands) =
-                    (payload(lines.recv().await.context("done")?), String::new());
-                for key in scene::keys(batch).map(|key| key.to_string()) {
+                let value = payload(queue.recv().await.context("done")?);
+                let mut commands = String::new();
+                for key in workload::keys(batch).map(|key| key.to_string()) {
                     commands += &encode(&["HSET", &hash, &key, &value]);
                     commands += &encode(&["PUBLISH", "changes", &format!("{hash}.{key} {value}")]);
                 }
@@ -109,9 +110,10 @@ fn encode(words: &[&str]) -> String {
     command
 }
 
-/// No value here holds a line break, so replies can be read as lines.
+/// A connection to Redis. It reads replies as lines, which works because no value in the benchmark
+/// contains a line break.
 struct Connection {
-    stream: BufReader<TcpStream>,
+    stream: BufReader<Socket>,
     line: String,
 }
 

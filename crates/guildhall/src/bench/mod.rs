@@ -1,8 +1,9 @@
-//! `guildhall bench`: connects a whole friend graph in a game of its own, has every player change
-//! their presence on a fixed schedule, and checks what arrives.
+//! `guildhall bench` is a load generator. It creates a new game, and connects every player of a
+//! friend graph. Each player then changes their presence on a fixed schedule, and the command
+//! checks what their friends receive.
 
-mod crowd;
-mod tally;
+mod clients;
+mod deliveries;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -18,8 +19,8 @@ use tokio::{
 };
 
 use self::{
-    crowd::{Audit, Crowd, wait_for},
-    tally::Latencies,
+    clients::{Clients, Mismatches, wait_for},
+    deliveries::Latencies,
 };
 use crate::{
     import::{self, progress_bar},
@@ -30,7 +31,8 @@ use crate::{
 /// The presence key that the players set.
 const KEY: &str = "round";
 const CONCURRENCY: usize = 64;
-/// Players on WebSockets make their calls over this many shared connections, to spare sockets.
+/// Players who use WebSockets share this many connections for their calls, so that the command
+/// needs fewer sockets.
 const SHARED_CONNECTIONS: usize = 16;
 
 #[derive(Args)]
@@ -48,7 +50,7 @@ pub struct Options {
     seed: u64,
     /// What carries the event streams
     #[arg(long, default_value = "websocket")]
-    transport: Carrier,
+    transport: TransportOption,
     /// How many times each player changes their presence; Ctrl-C makes the current round the last
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=10_000))]
     rounds: u32,
@@ -65,8 +67,8 @@ pub struct Options {
     admin: AdminOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Carrier {
+#[derive(Clone, Copy, ValueEnum)]
+enum TransportOption {
     Websocket,
     Grpc,
 }
@@ -91,23 +93,23 @@ pub async fn run(options: Options) -> Result<()> {
     };
     import::friends(&admin, &game, sheet, false).await?;
 
-    let crowd = connect(&options, &server, &graph).await?;
-    let (acknowledged, failed_calls) = change_presence(&options, &crowd).await?;
-    let audit = audit(&options, &crowd, &server, &acknowledged).await?;
+    let clients = connect(&options, &server, &graph).await?;
+    let WriteResults { acknowledged, failed_calls } = change_presence(&options, &clients).await?;
+    let mismatches = wait_until_consistent(&options, &clients, &server, &acknowledged).await?;
 
-    let tally = crowd.tally.lock();
+    let stats = clients.stats.lock();
     let faults = [
-        (tally.missing(), "deliveries missing"),
-        (tally.to_strangers, "deliveries to strangers"),
-        (tally.backwards, "values that went backwards"),
+        (stats.missing(), "deliveries missing"),
+        (stats.to_strangers, "deliveries to strangers"),
+        (stats.backwards, "values that went backwards"),
         (failed_calls, "calls that failed"),
-        (audit.lost_writes as u64, "acknowledged writes lost"),
-        (audit.wrongly_online as u64, "players wrongly online or offline"),
-        (audit.stale_copies as u64, "copies that differ from the store"),
+        (mismatches.lost_writes as u64, "acknowledged writes lost"),
+        (mismatches.wrongly_online as u64, "players wrongly online or offline"),
+        (mismatches.stale_copies as u64, "copies that differ from the store"),
     ];
     let describe = |(count, fault): &(u64, &str)| format!("{count} {fault}");
-    println!("longest gap {:.2} s between deliveries", tally.longest_gap.as_secs_f64());
-    println!("reconnects  {}", tally.reconnects);
+    println!("longest gap {:.2} s between deliveries", stats.longest_gap.as_secs_f64());
+    println!("reconnects  {}", stats.reconnects);
     println!("checked     {}", Vec::from_iter(faults.iter().map(describe)).join("\n            "));
     let found = Vec::from_iter(faults.iter().filter(|(count, _)| *count > 0).map(describe));
     ensure!(found.is_empty(), found.join(", "));
@@ -120,13 +122,14 @@ impl Options {
     }
 }
 
-async fn connect(options: &Options, server: &GameServer, graph: &Graph) -> Result<Crowd> {
+async fn connect(options: &Options, server: &GameServer, graph: &Graph) -> Result<Clients> {
     let (transport, connections) = match options.transport {
-        Carrier::Websocket => (Transport::WebSocket, SHARED_CONNECTIONS),
-        Carrier::Grpc => (Transport::Grpc, graph.players.len()),
+        TransportOption::Websocket => (Transport::WebSocket, SHARED_CONNECTIONS),
+        TransportOption::Grpc => (Transport::Grpc, graph.players.len()),
     };
     let endpoints = (0..connections).map(|_| options.endpoint()).collect::<Result<Vec<_>>>()?;
-    let (started, progress) = (Instant::now(), progress_bar("signing in", graph.players.len()));
+    let started = Instant::now();
+    let progress = progress_bar("signing in", graph.players.len());
     let sign_in = async |(id, endpoint): (&String, &Endpoint)| {
         let player = endpoint.resume(&server.sign_in(id).await?.refresh_token).await;
         progress.inc(1);
@@ -138,10 +141,11 @@ async fn connect(options: &Options, server: &GameServer, graph: &Graph) -> Resul
     let count = players.len();
     println!("signed in   {count} players in {:.1} s", started.elapsed().as_secs_f64());
 
-    let (started, progress) = (Instant::now(), progress_bar("connecting", count));
-    let crowd = Crowd::connect(players, graph.friend_lists(), transport);
+    let started = Instant::now();
+    let progress = progress_bar("connecting", count);
+    let clients = Clients::connect(players, graph.friend_lists(), transport);
     wait_for(options.patience, || {
-        progress.set_position(crowd.ready() as u64);
+        progress.set_position(clients.ready() as u64);
         count as u64 - progress.position()
     })
     .await;
@@ -152,30 +156,40 @@ async fn connect(options: &Options, server: &GameServer, graph: &Graph) -> Resul
         "connected   {count} players over {transport:?} in {:.1} s",
         started.elapsed().as_secs_f64()
     );
-    Ok(crowd)
+    Ok(clients)
 }
 
-/// Times count from when a change was due, so a server that holds the sender up is not flattered.
-/// Returns each player's last acknowledged round, and how many calls failed.
-async fn change_presence(options: &Options, crowd: &Crowd) -> Result<(Vec<u32>, u64)> {
-    let (mut stop, mut changes) =
-        (StopSignals::new()?, crowd.players.len() * options.rounds as usize);
+struct WriteResults {
+    /// For each player, this holds the last round that the server acknowledged.
+    acknowledged: Vec<u32>,
+    failed_calls: u64,
+}
+
+/// Makes every player change their presence once in each round, and waits for the deliveries.
+///
+/// A latency is measured from the time when the change was due, not from when it was sent. So a
+/// server that slows the sender down does not look faster than it is.
+async fn change_presence(options: &Options, clients: &Clients) -> Result<WriteResults> {
+    let mut stop = StopSignals::new()?;
+    let mut changes = clients.players.len() * options.rounds as usize;
     println!("writing     {} changes a second", options.rate);
-    let (started, progress) = (Instant::now(), progress_bar("changing presence", changes));
+    let started = Instant::now();
+    let progress = progress_bar("changing presence", changes);
     let (report, mut answers) = mpsc::unbounded_channel();
     for change in 0.. {
         if change == changes {
             break;
         }
-        let (index, round) =
-            (change % crowd.players.len(), (change / crowd.players.len()) as u32 + 1);
+        let index = change % clients.players.len();
+        let round = (change / clients.players.len()) as u32 + 1;
         let due = started + Duration::from_secs_f64(change as f64 / f64::from(options.rate));
         tokio::select! {
             () = sleep_until(due) => {}
-            () = stop.next() => changes = (change + 1).next_multiple_of(crowd.players.len()),
+            () = stop.next() => changes = (change + 1).next_multiple_of(clients.players.len()),
         }
-        crowd.tally.lock().due.push(due);
-        let (player, report) = (crowd.players[index].clone(), report.clone());
+        clients.stats.lock().due.push(due);
+        let player = clients.players[index].clone();
+        let report = report.clone();
         Env::system().spawn(async move {
             let answer = player.set_presence([(KEY, round.to_string())]).await;
             drop(report.send(answer.map(|()| (index, round, due.elapsed()))));
@@ -184,7 +198,8 @@ async fn change_presence(options: &Options, crowd: &Crowd) -> Result<(Vec<u32>, 
     }
     drop((report, progress));
 
-    let (mut acknowledged, mut failed) = (vec![0; crowd.players.len()], 0);
+    let mut acknowledged = vec![0; clients.players.len()];
+    let mut failed = 0;
     let mut latencies = Latencies::default();
     while let Some(answer) = answers.recv().await {
         match answer {
@@ -195,41 +210,44 @@ async fn change_presence(options: &Options, crowd: &Crowd) -> Result<(Vec<u32>, 
             Err(_) => failed += 1,
         }
     }
-    let (written, seconds) = (changes as u64 - failed, started.elapsed().as_secs_f64());
+    let written = changes as u64 - failed;
+    let seconds = started.elapsed().as_secs_f64();
     println!(
         "wrote       {written} changes in {seconds:.1} s, {:.0} a second; {latencies}",
         written as f64 / seconds
     );
 
-    wait_for(options.patience, || crowd.tally.lock().missing()).await;
-    let tally = crowd.tally.lock();
-    let seconds = (tally.last_delivery.unwrap_or_else(Instant::now) - started).as_secs_f64();
+    wait_for(options.patience, || clients.stats.lock().missing()).await;
+    let stats = clients.stats.lock();
+    let seconds = (stats.last_delivery.unwrap_or_else(Instant::now) - started).as_secs_f64();
     println!(
         "delivered   {} of {} ({} superseded) in {seconds:.1} s, {:.0} a second; {}",
-        tally.delivered,
-        tally.expected(),
-        tally.superseded,
-        tally.delivered as f64 / seconds,
-        tally.latencies,
+        stats.delivered,
+        stats.expected(),
+        stats.superseded,
+        stats.delivered as f64 / seconds,
+        stats.latencies,
     );
-    Ok((acknowledged, failed))
+    Ok(WriteResults { acknowledged, failed_calls: failed })
 }
 
-/// After a fault, reconnections and wills may still be under way, so it looks more than once.
-async fn audit(
+/// Compares the clients with the store, and repeats that until they match or the time runs out.
+/// After a fault in the cluster, clients may still be reconnecting, and wills may still be running.
+/// A lost write ends the wait at once.
+async fn wait_until_consistent(
     options: &Options,
-    crowd: &Crowd,
+    clients: &Clients,
     server: &GameServer,
     acknowledged: &[u32],
-) -> Result<Audit> {
+) -> Result<Mismatches> {
     let started = Instant::now();
     loop {
-        let audit = crowd.audit(server, acknowledged).await?;
-        if audit == Audit::default()
-            || audit.lost_writes > 0
+        let mismatches = clients.compare_with_store(server, acknowledged).await?;
+        if mismatches == Mismatches::default()
+            || mismatches.lost_writes > 0
             || started.elapsed() > options.patience
         {
-            return Ok(audit);
+            return Ok(mismatches);
         }
         sleep(Duration::from_secs(1)).await;
     }

@@ -1,4 +1,5 @@
-//! A player who says yes to everything. It also stands in for its game's server, and pays rewards.
+//! A bot is a player that accepts friend requests and invitations, and answers direct messages. It
+//! also acts as its game's server, and pays rewards.
 
 use std::time::Duration;
 
@@ -24,7 +25,8 @@ pub struct Bot {
 impl Bot {
     pub async fn run(self) {
         let mut live = self.player.connect(Transport::WebSocket);
-        let (mut ticks, mut builds) = (interval(BUILD_INTERVAL), self.builds.iter().cycle());
+        let mut ticks = interval(BUILD_INTERVAL);
+        let mut builds = self.builds.iter().cycle();
         let mut outcome = self.introduce_itself().await;
         loop {
             if let Err(error) = outcome {
@@ -50,7 +52,8 @@ impl Bot {
 
     async fn accept_everything(&self, live: &Live) -> Result<()> {
         for notification in live.inbox() {
-            let (me, room) = (&self.player, &notification.room_id);
+            let me = &self.player;
+            let room = &notification.room_id;
             me.dismiss_notifications(&[&notification.id]).await?;
             match notification.kind.as_str() {
                 "friend_request" => me.accept_friend(&notification.player_id).await?,

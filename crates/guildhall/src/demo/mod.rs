@@ -1,5 +1,5 @@
-//! `guildhall serve --demo`: two made-up games, a campaign, an operator and some bots, all through
-//! the SDK.
+//! `guildhall serve --demo` creates two example games, a campaign, an operator and some bots. It
+//! does all of this through the SDK.
 
 mod bot;
 
@@ -18,17 +18,20 @@ const TURNIP: &str = "turnip-valley";
 const OPERATOR: &str = "demo";
 const YEAR_MICROS: i64 = 365 * 24 * 3600 * 1_000_000;
 
-/// A name, a game, and the builds to go through.
+/// Each bot has a name, a game, and three character builds that it shows in its presence, one after
+/// the other.
 const BOTS: [(&str, &str, [&str; 3]); 3] = [
     ("Pixel", COMET, ["Interceptor", "Bulwark", "Starweaver"]),
     ("Moss", TURNIP, ["Beekeeper", "Angler", "Baker"]),
     ("Juno", TURNIP, ["Baker", "Beekeeper", "Angler"]),
 ];
 
-/// Safe to repeat at every start, and keeps what has been changed in the console.
+/// Sets up the demo. It is safe to call at every start, and it keeps what has been changed in the
+/// console.
 pub async fn start(public: SocketAddr, admin: SocketAddr, admin_key: &str) -> Result<()> {
     let [public, console] = [public, admin].map(url);
-    let (endpoint, admin) = (Endpoint::new(&public)?, Endpoint::new(&console)?.admin(admin_key));
+    let endpoint = Endpoint::new(&public)?;
+    let admin = Endpoint::new(&console)?.admin(admin_key);
     let known = admin.games().await?;
     for game in [COMET, TURNIP] {
         let keys = match admin.server_keys(game).await {
@@ -51,7 +54,7 @@ pub async fn start(public: SocketAddr, admin: SocketAddr, admin_key: &str) -> Re
         for (name, _, builds) in BOTS.into_iter().filter(|bot| bot.1 == game) {
             let player =
                 async { endpoint.resume(&server.sign_in(name).await?.refresh_token).await }.await;
-            // A moderator may have banned it.
+            // The sign-in fails if a moderator has banned the bot. The demo then runs without it.
             if let Ok(player) = player {
                 Env::system()
                     .spawn(Bot { name, game, builds, player, server: server.clone() }.run());
@@ -61,7 +64,8 @@ pub async fn start(public: SocketAddr, admin: SocketAddr, admin_key: &str) -> Re
     if admin.campaigns().await?.is_empty() {
         admin.put_campaign(campaign()).await?;
     }
-    // With the same client id, the reply has the first password for as long as that stands.
+    // The client id is the same at every start. So the reply contains the first password again,
+    // until someone changes that password.
     let role = if known.is_empty() { "admin" } else { "" }.into();
     let operator = PutOperatorRequest {
         name: OPERATOR.into(),
@@ -72,7 +76,7 @@ pub async fn start(public: SocketAddr, admin: SocketAddr, admin_key: &str) -> Re
     let password =
         admin.put_operator(operator).await.map(|operator| operator.password).unwrap_or_default();
     let sign_in = if password.is_empty() {
-        password
+        String::new()
     } else {
         format!("  as \"{OPERATOR}\", with the password {password}")
     };

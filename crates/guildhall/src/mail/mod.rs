@@ -1,4 +1,4 @@
-//! Sending mail, or printing it in development.
+//! Sends mail over SMTP, or prints it during development.
 
 mod templates;
 
@@ -7,22 +7,22 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use anyhow::{Context, Result, ensure};
 use async_trait::async_trait;
 use clap::Args;
-use guildhall_api::{Mail, Mailer};
+use guildhall_identity::outside::{Mail, Mailer};
 use lettre::{
     AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor,
     message::{Mailbox, MultiPart, SinglePart},
 };
 
-use self::templates::{Letter, Templates};
-use crate::{options::Switch, secrets::SMTP_PASSWORD};
+use self::templates::{RenderedMail, Templates};
+use crate::secrets::SMTP_PASSWORD;
 
-/// For the whole exchange, since lettre times only the connecting.
+/// This limits the whole SMTP exchange, because lettre's own timeout covers only the time to
+/// connect.
 const SEND_DEADLINE: Duration = Duration::from_secs(20);
 
 #[derive(Args)]
 #[command(next_help_heading = "Mail")]
-#[group(id = "mail")]
-pub struct Options {
+pub struct MailOptions {
     /// The mail server: smtps://HOST, smtp://HOST?tls=required, or smtp://HOST:PORT without TLS
     #[arg(long, value_name = "URL")]
     smtp_url: Option<String>,
@@ -36,18 +36,17 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     mail_templates: Option<PathBuf>,
     /// For development: print mail, with its codes, in place of sending it
-    #[arg(long, default_value = "off", num_args = 0..=1, default_missing_value = "on")]
-    print_mail: Switch,
+    #[arg(long)]
+    print_mail: bool,
 }
 
-impl Options {
+impl MailOptions {
     pub fn mailer(&self) -> Result<Option<Arc<dyn Mailer>>> {
         let templates = Templates::load(self.mail_templates.as_deref())?;
-        let prints = self.print_mail == Switch::On;
         let Some(url) = &self.smtp_url else {
-            return Ok(prints.then(|| Arc::new(Printer(templates)) as _));
+            return Ok(self.print_mail.then(|| Arc::new(Printer(templates)) as _));
         };
-        ensure!(!prints, "give either --smtp-url or --print-mail");
+        ensure!(!self.print_mail, "give either --smtp-url or --print-mail");
         ensure!(
             !url.contains('@'),
             "--smtp-url takes no credentials; use --smtp-user and GUILDHALL_SMTP_PASSWORD"
@@ -72,7 +71,7 @@ struct Printer(Templates);
 #[async_trait]
 impl Mailer for Printer {
     async fn send(&self, mail: &Mail) -> Result<(), String> {
-        let Letter { subject, text, .. } =
+        let RenderedMail { subject, text, .. } =
             self.0.render(mail).map_err(|error| error.to_string())?;
         println!("\nTo: {}\nSubject: {subject}\n\n{text}", mail.to);
         Ok(())
@@ -87,7 +86,7 @@ struct Smtp {
 
 impl Smtp {
     async fn deliver(&self, mail: &Mail) -> Result<()> {
-        let Letter { subject, text, html } = self.templates.render(mail)?;
+        let RenderedMail { subject, text, html } = self.templates.render(mail)?;
         let id =
             format!("<{}@{}>", guildhall_env::Env::system().random_id(), self.from.email.domain());
         let head = Message::builder()

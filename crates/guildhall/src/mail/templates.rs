@@ -1,11 +1,12 @@
-//! Mail templates, named `<mail>[.<language>].txt`, each perhaps with an `.html` beside it. All are
-//! tried out at the start, so that a mistake does not wait for a player to find it.
+//! A mail template is a file named `<mail>[.<language>].txt`. It may have an `.html` file of the
+//! same name beside it. Every template is rendered once at start-up, so that the operator finds a
+//! mistake before a player does.
 
 use std::{collections::BTreeMap, fs, io::Read, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use guildhall_api::{Mail, Template};
+use guildhall_identity::outside::{Mail, Template};
 use minijinja::{Environment, UndefinedBehavior};
 
 const CODE_VALUES: &[&str] = &["code", "minutes"];
@@ -38,8 +39,7 @@ const BUILT_IN: [BuiltIn; 5] = [
     built_in!(AccountsMerged, "accounts-merged", NOTICE_VALUES),
 ];
 
-#[derive(Debug, PartialEq)]
-pub struct Letter {
+pub struct RenderedMail {
     pub subject: String,
     pub text: String,
     pub html: Option<String>,
@@ -60,7 +60,8 @@ impl Templates {
         for entry in entries.with_context(|| format!("--mail-templates {}", folder.display()))? {
             let name = entry.file_name().to_string_lossy().to_lowercase().replace('_', "-");
             if !name.starts_with('.') && (name.ends_with(".txt") || name.ends_with(".html")) {
-                // Backwards, so that a text is there before the page that goes with it.
+                // The names are sorted in reverse, so that each `.txt` file is added before its
+                // `.html` file, which needs it.
                 let earlier = files.insert(std::cmp::Reverse(name), entry.path());
                 ensure!(earlier.is_none(), "{} is there in two spellings", entry.path().display());
             }
@@ -72,6 +73,7 @@ impl Templates {
         Ok(templates)
     }
 
+    /// Adds a template, and checks it by rendering it with sample values.
     fn add(&mut self, file: &str, path: &Path) -> Result<()> {
         let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
         let (name, language) = stem.split_once('.').unwrap_or((stem, "en"));
@@ -93,9 +95,10 @@ impl Templates {
 
         let values =
             BTreeMap::from_iter(kind.values.iter().map(|name| (name.to_string(), SAMPLE.into())));
-        let Letter { subject, text, html } = (self.render_stem(stem, &values))
+        let RenderedMail { subject, text, html } = (self.render_stem(stem, &values))
             .with_context(|| format!("with the values {}", kind.values.join(", ")))?;
         if kind.values == CODE_VALUES {
+            // The template shows the code only if another code changes the result.
             let mut other = values.clone();
             other.insert("code".into(), "0".into());
             let other = self.render_stem(stem, &other)?;
@@ -106,8 +109,9 @@ impl Templates {
         Ok(())
     }
 
-    /// In the closest language there is: `pt-br`, then `pt`, then the template without one.
-    pub fn render(&self, mail: &Mail) -> Result<Letter> {
+    /// Renders a mail in the closest language that has a template. For `pt-br` it tries `pt-br`,
+    /// then `pt`, and then the template without a language.
+    pub fn render(&self, mail: &Mail) -> Result<RenderedMail> {
         let kind = BUILT_IN.iter().find(|kind| kind.template == mail.template);
         let mut stem = format!("{}.{}", kind.context("no such template")?.name, mail.language);
         while self.0.get_template(&format!("{stem}.txt")).is_err() {
@@ -116,7 +120,7 @@ impl Templates {
         self.render_stem(&stem, &mail.values)
     }
 
-    fn render_stem(&self, stem: &str, values: &BTreeMap<String, String>) -> Result<Letter> {
+    fn render_stem(&self, stem: &str, values: &BTreeMap<String, String>) -> Result<RenderedMail> {
         let render = |extension| {
             let template = self.0.get_template(&format!("{stem}.{extension}")).ok();
             template.map(|template| template.render(values.clone())).transpose()
@@ -128,7 +132,7 @@ impl Templates {
         let subject = subject.map(|(_, subject)| subject.trim()).filter(|_| !text.is_empty());
         let subject =
             subject.context("it must begin with a line \"Subject: …\", and then have a text")?;
-        Ok(Letter {
+        Ok(RenderedMail {
             subject: subject.into(),
             text: text.trim().to_owned() + "\n",
             html: render("html")?,
@@ -146,7 +150,7 @@ mod tests {
         Templates::load(Some(folder.path())).map_err(|error| format!("{error:#}"))
     }
 
-    fn letter(templates: &Templates, language: &str, code: &str) -> Letter {
+    fn letter(templates: &Templates, language: &str, code: &str) -> RenderedMail {
         let values = [("code", code.into()), ("minutes", "15".into())];
         templates.render(&Mail::new("a@b.com", language, Template::LinkCode, values)).unwrap()
     }

@@ -49,12 +49,16 @@ fn a_backup_taken_under_load_restores_into_cassandra_and_compares_equal() {
     let mut old = with_secret();
     old.run();
     let (key, [ada]) = game_with_players(&old);
-    let (_online, file) = (ada.connect(), old.path("backup"));
-    let (is_over, rounds, mut done_before) =
-        (AtomicBool::new(false), [(); 4].map(|()| AtomicUsize::new(0)), [0; 4]);
+    let _online = ada.connect();
+    let file = old.path("backup");
+    let is_over = AtomicBool::new(false);
+    let rounds = [(); 4].map(|()| AtomicUsize::new(0));
+    let mut done_before = [0; 4];
     std::thread::scope(|scope| {
         for (thread, rounds) in rounds.iter().enumerate() {
-            let (http, ada, is_over) = (&old.public, &ada, &is_over);
+            let http = &old.public;
+            let ada = &ada;
+            let is_over = &is_over;
             scope.spawn(move || {
                 for round in (0..200).take_while(|_| !is_over.load(Relaxed)) {
                     let friend = http.guest("arena", &format!("{thread} {round}"));
@@ -73,8 +77,8 @@ fn a_backup_taken_under_load_restores_into_cassandra_and_compares_equal() {
     let mut new = Server::node(&fresh_store(), "api,proxy,router", &[]);
     succeeds(&mut restore(&new, &file));
     let saved = Reader::open(fs::File::open(&file).unwrap()).unwrap();
-    let (saved, mut restored) =
-        (BTreeSet::from_iter(saved.filter_map(|s| comparable(s.unwrap()))), BTreeSet::new());
+    let saved = BTreeSet::from_iter(saved.filter_map(|s| comparable(s.unwrap())));
+    let mut restored = BTreeSet::new();
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let store =
             Cql::open(Env::system(), &new.store.as_ref().unwrap().parse().unwrap()).await.unwrap();
@@ -103,9 +107,11 @@ fn a_backup_taken_under_load_restores_into_cassandra_and_compares_equal() {
 
 #[test]
 fn a_restore_that_cannot_succeed_changes_nothing() {
-    let (mut old, new) = (with_secret(), with_secret());
+    let mut old = with_secret();
+    let new = with_secret();
     old.run();
-    let ([ada], file) = (players(&old), old.path("backup"));
+    let [ada] = players(&old);
+    let file = old.path("backup");
     fails_with(
         old.tool(&["backup", &file]).env("GUILDHALL_ADMIN_KEY", &ada.token),
         "permission_denied",
@@ -139,11 +145,14 @@ fn a_restore_that_cannot_succeed_changes_nothing() {
 
 #[test]
 fn accounts_deleted_since_the_backup_are_deleted_again() {
-    let (mut old, mut new) = (with_secret(), with_secret());
+    let mut old = with_secret();
+    let mut new = with_secret();
     old.run();
-    let ([ada, alias, closed, spared], file) = (players(&old), old.path("backup"));
+    let [ada, alias, closed, spared] = players(&old);
+    let file = old.path("backup");
     old.runs(&["backup", &file]);
-    let (newcomer, before) = (old.guest("arena", "newcomer"), now());
+    let newcomer = old.guest("arena", "newcomer");
+    let before = now();
     ada.merge(&alias).unwrap();
     old.administer("DeletePlayer", json!({"playerId": ada.id, "immediately": true}));
     for user in [&closed, &spared, &newcomer] {

@@ -156,7 +156,8 @@ fn a_malformed_deep_or_oversized_body_is_refused() {
 fn a_bad_frame_ends_only_its_own_stream_and_says_why() {
     let server = Server::start();
     server.game("arena");
-    let (ada, bob) = (server.guest("arena", "ada"), server.guest("arena", "bob"));
+    let ada = server.guest("arena", "ada");
+    let bob = server.guest("arena", "bob");
     let mut bystander = bob.connect();
     let text = |frame: Value| Message::text(frame.to_string());
     for (frame, expected) in [

@@ -12,9 +12,9 @@ const CALLERS: [&str; 6] =
 
 /// A call, its outcome for each caller, and its request. `+` is success; `U`, `D`, `N` and `F` are
 /// `unauthenticated`, `permission_denied`, `not_found` and `failed_precondition`.
-type Row = (&'static str, &'static str, fn(&Scene) -> Value);
+pub type Row = (&'static str, &'static str, fn(&Scene) -> Value);
 
-const ANYONE: &str = "++++++";
+pub const ANYONE: &str = "++++++";
 const PLAYERS: &str = "U++DDU";
 const SERVERS: &str = "UDD++U";
 const OWN_GAME: &str = "UDD+DU";
@@ -23,7 +23,7 @@ const OWNER_OR_GAME: &str = "UD++DU";
 const ADMIN: &str = "UDDDD+";
 
 #[rustfmt::skip]
-const ROWS: &[Row] = &[
+pub const ROWS: &[Row] = &[
     ("AccountService/SignInGuest", ANYONE, |s| json!({"game": "arena", "deviceSecret": secret(&s.name)})),
     ("AccountService/SignInExternal", SERVERS, |s| json!({"externalId": s.name})),
     ("AccountService/SendSignInCode", ANYONE, |s| json!({"email": s.email()})),
@@ -54,6 +54,13 @@ const ROWS: &[Row] = &[
     ("ProfileService/GetCards", "U++++U", |s| json!({"playerIds": [s.owner.id]})),
     ("ProfileService/Find", "U+++NU", |s| json!({"friendCode": s.owner.account()["friendCode"]})),
     ("GameService/LookUpPlayer", OWN_GAME, owner),
+    ("GameService/LookUpPlayers", SERVERS, |s| json!({"playerIds": [s.owner.id]})),
+    ("GameService/ListFriends", OWN_GAME, owner),
+    ("GameService/GetRelation", OWN_GAME, |s| with(friend(s), json!({"otherPlayerId": s.owner.id}))),
+    ("GameService/ListTeams", OWN_GAME, team),
+    ("GameService/ResetName", OWN_GAME, |s| s.owner.ok("ProfileService/Update", json!({"displayName": "x"}))),
+    ("GameService/DeleteMessage", "UDD+NU", team),
+    ("GameService/SetParentalControls", OWN_GAME, |s| json!({"playerId": s.owner.id, "controls": {"chatOff": true}})),
     ("GameService/CreateExternalProof", SERVERS, |s| json!({"externalId": s.name})),
     ("GameService/SetAgeBand", OWN_GAME, |s| json!({"playerId": s.owner.id, "ageBand": "teen"})),
     ("GameService/Ban", OWN_GAME, owner),
@@ -118,6 +125,13 @@ const ROWS: &[Row] = &[
     ("InboxService/MarkRead", PLAYERS, nothing),
     ("InboxService/Dismiss", PLAYERS, nothing),
     ("InboxService/Notify", OWN_GAME, owner),
+    ("GiftService/Send", OWNER, |s| with(friend(s), json!({"kind": "life"}))),
+    ("GiftService/List", PLAYERS, nothing),
+    ("GiftService/Claim", OWN_GAME, |s| {
+        let third = s.third();
+        third.befriend(&s.owner);
+        json!({"playerId": s.owner.id, "giftId": third.give(&s.owner, "life"), "clientId": "1"})
+    }),
     ("PromotionService/List", PLAYERS, nothing),
     ("PromotionService/View", PLAYERS, campaign),
     ("PromotionService/Dismiss", PLAYERS, campaign),
@@ -159,6 +173,15 @@ const ROWS: &[Row] = &[
     ("AdminService/ImportBans", ADMIN, arena),
     ("AdminService/PutWebhook", ADMIN, arena),
     ("AdminService/GetWebhook", ADMIN, arena),
+    ("AdminService/ListWebhookFailures", ADMIN, arena),
+    ("AdminService/ResendWebhookEvents", ADMIN, arena),
+    ("AdminService/PutHook", ADMIN, arena),
+    ("AdminService/GetHook", ADMIN, arena),
+    ("AdminService/ListHookFailures", ADMIN, arena),
+    ("AdminService/SetGamePrivate", ADMIN, arena),
+    ("AdminService/AddTester", ADMIN, |s| with(arena(s), owner(s))),
+    ("AdminService/RemoveTester", ADMIN, |s| with(arena(s), owner(s))),
+    ("AdminService/ListTesters", ADMIN, arena),
     ("AdminService/ListDeletedPlayers", ADMIN, nothing),
     ("AdminService/GetClusterStatus", ADMIN, nothing),
     ("AdminService/GetPlayer", ADMIN, owner),
@@ -180,13 +203,14 @@ const ROWS: &[Row] = &[
 ];
 
 /// Made anew for each call that may change it.
-struct Scene<'a> {
-    server: &'a Server,
-    mail: &'a Mailpit,
-    provider: &'a Provider,
-    key: &'a str,
-    name: String,
-    owner: User,
+pub struct Scene<'a> {
+    pub server: &'a Server,
+    pub mail: &'a Mailpit,
+    pub provider: &'a Provider,
+    pub key: &'a str,
+    pub name: String,
+    pub owner: User,
+    pub is_private: bool,
 }
 
 impl Scene<'_> {
@@ -195,7 +219,8 @@ impl Scene<'_> {
     }
 
     fn third(&self) -> User {
-        self.server.guest("arena", &format!("third {}", self.name))
+        let name = format!("third {}", self.name);
+        if self.is_private { self.server.tester(&name) } else { self.server.guest("arena", &name) }
     }
 
     /// All that is held about the owner, but for the audit log, to which looking adds.
@@ -286,7 +311,8 @@ fn outcome(server: &Server, bearer: &str, method: &str, request: Value) -> (char
 
 #[test]
 fn every_call_has_a_row() {
-    let (mut declared, mut service) = (BTreeSet::new(), String::new());
+    let mut declared = BTreeSet::new();
+    let mut service = String::new();
     for file in fs::read_dir(format!("{ROOT}/proto/guildhall/v1")).unwrap() {
         for line in fs::read_to_string(file.unwrap().path()).unwrap().lines() {
             match Vec::from_iter(line.trim().split([' ', '(']))[..] {
@@ -305,7 +331,8 @@ fn every_call_has_a_row() {
 fn every_call_answers_only_those_whom_it_is_for() {
     let provider = Provider::start();
     let (server, mail, arena) = with_mail(&[&provider.flag(), "--rate-limits", "off"]);
-    let (farm, mut faults) = (server.game("farm"), Vec::new());
+    let farm = server.game("farm");
+    let mut faults = Vec::new();
     for (row, (method, outcomes, request)) in ROWS.iter().enumerate() {
         let other_listener =
             if method.starts_with("Admin") { &server.public } else { &server.admin };
@@ -313,10 +340,19 @@ fn every_call_answers_only_those_whom_it_is_for() {
         let scene = |caller: usize| {
             let name = format!("p{row}-{caller}");
             let owner = server.guest("arena", &name);
-            Scene { server: &server, mail: &mail, provider: &provider, key: &arena, name, owner }
+            Scene {
+                server: &server,
+                mail: &mail,
+                provider: &provider,
+                key: &arena,
+                name,
+                owner,
+                is_private: false,
+            }
         };
         let mut call = |scene: &Scene, request: Value, index: usize| {
-            let (caller, expected) = (CALLERS[index], outcomes.as_bytes()[index] as char);
+            let caller = CALLERS[index];
+            let expected = outcomes.as_bytes()[index] as char;
             let bearer = match caller {
                 "nobody" => String::new(),
                 "stranger" => server.guest("arena", &format!("stranger {row}")).token,
@@ -341,7 +377,8 @@ fn every_call_answers_only_those_whom_it_is_for() {
         }
         // Calls that must change nothing can share one scene.
         let Some(scene) = harmless.first().copied().map(scene) else { continue };
-        let (request, before) = (request(&scene), scene.held());
+        let request = request(&scene);
+        let before = scene.held();
         for index in harmless {
             call(&scene, request.clone(), index);
         }

@@ -40,8 +40,8 @@ fn the_first_start_makes_the_secrets_and_another_secret_is_refused() {
 #[test]
 fn a_flag_beats_a_variable_which_beats_the_file() {
     let mut server = Server::stopped(&["--config", "guildhall.toml"]);
-    let (file, folder) =
-        (server.folder.path().join("guildhall.toml"), server.folder.path().to_owned());
+    let file = server.folder.path().join("guildhall.toml");
+    let folder = server.folder.path().to_owned();
     fs::write(&file, "\u{feff}data = 'from-file'\r\nlisten = 'unused'\r\nrate_limits = false\r\n")
         .unwrap();
     server.command.env("GUILDHALL_LISTEN", "unused");

@@ -2,6 +2,7 @@
 
 use guildhall_client::{Change, Endpoint, ErrorCode, Transport};
 use serde_json::{Value, json};
+use tokio_tungstenite::tungstenite::Message;
 
 use crate::{harness::*, sdk::until};
 
@@ -133,9 +134,14 @@ fn clients_that_stop_reading_cost_their_proxy_bounded_memory() {
     let key = writer.game("arena");
     let connect =
         |name| User { http: proxy.public.clone(), ..writer.guest("arena", name) }.connect();
-    let (stalled, mut reading) = (["slow"; 4].map(connect), connect("quick"));
+    let mut stalled = ["slow"; 4].map(connect);
+    let mut reading = connect("quick");
     let mut publish = |rounds: std::ops::Range<usize>| {
         for round in rounds {
+            // On a slow machine, the proxy would otherwise close these for their silence.
+            for client in &mut stalled {
+                client.socket.send(Message::Pong(Default::default())).unwrap();
+            }
             let value = format!("{round}{}", "p".repeat(8000));
             let cell = |key| json!({"topic": "game/arena", "type": "t", "key": format!("{key:02}"), "value": value});
             writer.ok(
@@ -221,7 +227,8 @@ async fn a_draining_proxy_exits_though_a_client_never_reads_and_the_others_resum
 #[test]
 #[ignore = "needs cassandra"]
 fn with_tls_throughout_connections_outlast_the_database_and_recover() {
-    let (ours, foreign) = (certificate(), certificate());
+    let ours = certificate();
+    let foreign = certificate();
     let mut database = Database::with_tls(ours.path());
     let store = format!("scylla://{}/guildhall", database.address);
     let node = |roles, authority: &tempfile::TempDir| {
@@ -234,7 +241,8 @@ fn with_tls_throughout_connections_outlast_the_database_and_recover() {
         node
     };
     let [edge, router] = run_together([node(EDGE, &ours), node("router", &ours)]);
-    let (key, ada) = (edge.game("arena"), edge.guest("arena", "ada"));
+    let key = edge.game("arena");
+    let ada = edge.guest("arena", "ada");
     fails_with(
         node(EDGE, &ours).command.env("GUILDHALL_STORE_PASSWORD", "wrong"),
         "cannot use the database",
@@ -273,7 +281,7 @@ fn with_tls_throughout_connections_outlast_the_database_and_recover() {
     socket.until(|event| event.get("stale").is_some());
     assert!(!edge.is_ready());
 
-    database.run();
+    database.run_and_meanwhile(|| socket.keep_alive());
     assert!(mentions(&socket.until(|event| event.get("ready").is_some()), "acknowledged"));
     eventually("both are ready", || edge.is_ready() && router.is_ready());
     edge.publish(&key, "game/arena", "news", "back");

@@ -25,7 +25,8 @@ fn a_full_disk_refuses_writes_serves_reads_and_backups_and_recovers() {
     set(&ada, "before").unwrap();
 
     let ballast = format!("/proc/{}/root{}/ballast", server.pid(), server.data().display());
-    let (mut file, mebibyte) = (fs::File::create(&ballast).unwrap(), vec![0; 1 << 20]);
+    let mut file = fs::File::create(&ballast).unwrap();
+    let mebibyte = vec![0; 1 << 20];
     (0..20).for_each(|_| file.write_all(&mebibyte).unwrap());
     set(&ada, "with 260 MiB free").unwrap();
     (0..5).for_each(|_| file.write_all(&mebibyte).unwrap());
@@ -50,7 +51,8 @@ fn after_a_failed_write_the_store_opens_again_by_itself_with_all_that_was_acknow
     server.wrap(&[], "trap '' XFSZ");
     server.command.stderr(std::process::Stdio::null());
     server.run();
-    let (key, pid) = (server.game("arena"), server.pid().to_string());
+    let key = server.game("arena");
+    let pid = server.pid().to_string();
     let limit = |bytes: &str| {
         succeeds(Command::new("prlimit").args(["--pid", &pid, &format!("--fsize={bytes}:")]))
     };

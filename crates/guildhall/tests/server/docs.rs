@@ -53,8 +53,11 @@ fn the_accounts_example_prints_what_it_says() {
 #[ignore = "needs curl, jq"]
 fn each_features_example_prints_what_it_says() {
     let server = Server::start();
-    for name in ["friends", "presence", "chat", "teams", "notifications", "promotions", "safety"] {
-        let (page, mut bash) = (page(&format!("docs/{name}.md")), Command::new("bash"));
+    for name in
+        ["friends", "presence", "chat", "teams", "notifications", "gifts", "promotions", "safety"]
+    {
+        let page = page(&format!("docs/{name}.md"));
+        let mut bash = Command::new("bash");
         bash.args(["-euo", "pipefail", "-c", &blocks(&page, "sh").concat()]).current_dir(ROOT);
         bash.env("GUILDHALL_URL", server.url()).env("GUILDHALL_ADMIN_URL", server.admin.url());
         let output = text(&bash.env("GUILDHALL_ADMIN_KEY", ADMIN_KEY).output().unwrap());

@@ -12,7 +12,8 @@ fn relations(user: &User) -> String {
 fn removing_or_blocking_a_friend_stops_their_updates_on_an_open_connection() {
     let server = Server::start();
     let [ada, bob, stranger] = players(&server);
-    let (mut socket, mut strangers) = (ada.connect(), stranger.connect());
+    let mut socket = ada.connect();
+    let mut strangers = stranger.connect();
     for (who, action, whom) in
         [(&ada, "Remove", &bob), (&bob, "Remove", &ada), (&bob, "Block", &ada)]
     {

@@ -86,7 +86,8 @@ async fn rotations_refuse_no_token_and_nodes_share_guesses_and_bans() {
     let mail = Mailpit::start();
     let nodes = cluster(Some(&mail), &[]);
     let verifier = Endpoint::new(&nodes[1].url()).unwrap().verifier("arena");
-    let (mut examples, mut users) = (Example::both(&nodes[0], "arena"), Vec::new());
+    let mut examples = Example::both(&nodes[0], "arena");
+    let mut users = Vec::new();
     for round in 0..2 {
         users.push(nodes[round].guest("arena", &round.to_string()));
         for user in &users {

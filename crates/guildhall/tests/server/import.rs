@@ -58,7 +58,8 @@ fn an_email_is_a_way_in_only_if_it_is_marked_as_verified() {
         printed.contains("line 5: an age band is") && printed.contains("line 6: "),
         "{printed}"
     );
-    let (ada, bob) = (account(&server, "1"), account(&server, "2"));
+    let ada = account(&server, "1");
+    let bob = account(&server, "2");
     assert_eq!(
         [&ada["card"]["displayName"], &ada["ageBand"], &bob["unverifiedEmail"]],
         ["Ada", "teen", "bob@example.com"]

@@ -38,8 +38,8 @@ fn a_notification_is_read_dismissed_or_expires_and_a_retry_does_not_bring_it_bac
     };
     notify(json!({"clientId": "1"})).and(notify(json!({"clientId": "1"}))).unwrap();
     bob.act("Request", &ada).unwrap();
-    let (ids, unread) =
-        (each(&ada.inbox(), "id"), || ada.ok("InboxService/List", json!({}))["unread"].as_u64());
+    let ids = each(&ada.inbox(), "id");
+    let unread = || ada.ok("InboxService/List", json!({}))["unread"].as_u64();
     assert_eq!(unread(), Some(2));
     ada.ok("InboxService/MarkRead", json!({"ids": [ids[0], "gone"]}));
     assert_eq!(unread(), Some(1));

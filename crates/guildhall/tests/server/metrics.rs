@@ -14,10 +14,10 @@ fn metrics_count_what_happens_and_only_the_admin_listener_has_them() {
     let server = Server::start();
     server.game("arena");
     let swaps = r#"guildhall_store_operations_total{operation="swap"}"#;
-    let swaps_before = total(&server, swaps);
+    let swaps_before = server.metric_sum(swaps);
     let socket = server.guest("arena", "ada").connect();
-    assert_eq!(total(&server, "guildhall_streams "), 1.0);
-    assert!(total(&server, r#"guildhall_sockets{listener="public"}"#) >= 1.0);
+    assert_eq!(server.metric_sum("guildhall_streams "), 1.0);
+    assert!(server.metric_sum(r#"guildhall_sockets{listener="public"}"#) >= 1.0);
     drop(socket);
     server.refuses("", "FriendService/List", json!({}), "unauthenticated");
 
@@ -30,10 +30,10 @@ fn metrics_count_what_happens_and_only_the_admin_listener_has_them() {
         (r#"guildhall_calls_total{code="unauthenticated",method="FriendService/List"}"#, 1.0),
         (r#"guildhall_call_seconds_count{service="AccountService"}"#, 1.0),
     ] {
-        eventually(&format!("{series} is {expected}"), || total(&server, series) == expected);
+        eventually(&format!("{series} is {expected}"), || server.metric_sum(series) == expected);
     }
-    assert!(total(&server, swaps) > swaps_before);
-    assert!(total(&server, "guildhall_proxy_snapshots_total ") > 0.0);
+    assert!(server.metric_sum(swaps) > swaps_before);
+    assert!(server.metric_sum("guildhall_proxy_snapshots_total ") > 0.0);
 
     let (status, body) = fetch(&server.public);
     assert!((400..500).contains(&status) && !body.contains("guildhall_"), "{status} {body}");
@@ -65,7 +65,8 @@ fn the_dashboard_and_alerts_use_only_what_is_exported() {
 
 #[test]
 fn the_dashboard_shows_every_metric() {
-    let (metrics, queries) = (scrape(&Server::start()), dashboard_queries());
+    let metrics = scrape(&Server::start());
+    let queries = dashboard_queries();
     let used = queries.iter().flat_map(|query| names(query));
     let shown = BTreeSet::from_iter(used.map(|name| name.trim_end_matches("_bucket")));
     let types = metrics.lines().filter_map(|line| line.strip_prefix("# TYPE "));
@@ -86,13 +87,6 @@ fn scrape(server: &Server) -> String {
     let (status, body) = fetch(&server.admin);
     assert_eq!(status, 200, "{body}");
     body
-}
-
-/// The sum of the series whose lines begin so. Their labels are in alphabetical order.
-fn total(server: &Server, start: &str) -> f64 {
-    let metrics = scrape(server);
-    let lines = metrics.lines().filter(|line| line.starts_with(start));
-    lines.map(|line| line.rsplit_once(' ').unwrap().1.parse::<f64>().unwrap()).sum()
 }
 
 fn dashboard_queries() -> Vec<String> {

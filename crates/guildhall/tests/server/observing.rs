@@ -45,7 +45,8 @@ fn reflection_lists_each_listeners_own_services_and_is_enough_to_call_them() {
     for version in ["grpc-v1", "grpc-v1alpha"] {
         let list =
             |at: &Http| buf_curl(&at.url(), &["--list-methods", "--reflect-protocol", version]);
-        let (public, admin) = (list(&server), list(&server.admin));
+        let public = list(&server);
+        let admin = list(&server.admin);
         assert!(
             public.contains("guildhall.v1.ChatService/Send\n") && !public.contains("AdminService"),
             "{public}"

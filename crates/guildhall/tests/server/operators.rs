@@ -16,8 +16,10 @@ fn hire(server: &Server, role: &str) -> String {
 
 #[test]
 fn each_call_needs_the_role_that_the_docs_give() {
-    let (server, docs) = (Server::start(), page("docs/console.md"));
-    let (roles, proto) = (["viewer", "moderator", "admin"], page("proto/guildhall/v1/admin.proto"));
+    let server = Server::start();
+    let docs = page("docs/console.md");
+    let roles = ["viewer", "moderator", "admin"];
+    let proto = page("proto/guildhall/v1/admin.proto");
     let tokens = roles.map(|role| hire(&server, role));
     let methods =
         proto.lines().filter_map(|line| line.trim().strip_prefix("rpc ")?.split('(').next());

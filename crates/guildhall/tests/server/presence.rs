@@ -31,10 +31,12 @@ fn a_player_is_online_until_their_last_device_has_gone() {
     let server = Server::start();
     server.game("arena");
     server.game("farm");
-    let (ada, bob) = (server.guest("arena", "ada"), server.guest("arena", "bob"));
+    let ada = server.guest("arena", "ada");
+    let bob = server.guest("arena", "bob");
     ada.befriend(&bob);
     let mut watcher = bob.connect();
-    let (phone, tablet) = (ada.connect(), server.guest("farm", "ada").connect());
+    let phone = ada.connect();
+    let tablet = server.guest("farm", "ada").connect();
     let goes = |event: &Value| online_changes(std::slice::from_ref(event)) == [false];
 
     drop(phone);
@@ -53,7 +55,8 @@ fn a_player_is_online_until_their_last_device_has_gone() {
 fn presence_and_connections_are_limited() {
     let server = Server::start();
     let key = server.game("arena");
-    let (ada, bob) = (server.guest("arena", "ada"), server.guest("arena", "bob"));
+    let ada = server.guest("arena", "ada");
+    let bob = server.guest("arena", "bob");
     let keys = |count, value: &str| json!({"values": Value::from_iter((0..count).map(|key| (format!("{key}"), value)))});
     server.ok(&ada.token, "PresenceService/Set", keys(128, "v"));
     server.ok(&ada.token, "PresenceService/Set", keys(128, "w"));
@@ -108,7 +111,8 @@ fn nothing_that_an_invisible_player_does_reaches_a_friend() {
     server.game("farm");
     ada.befriend(&bob);
     ada.set("hat", "red");
-    let (mut watcher, phone) = (bob.connect(), ada.connect());
+    let mut watcher = bob.connect();
+    let phone = ada.connect();
     ada.ok("ProfileService/UpdateSettings", json!({"invisible": true}));
     watcher.until(|event| cells(event).iter().any(|cell| cell["type"] == "seen"));
     drop(phone);
@@ -140,7 +144,8 @@ fn two_quick_changes_leave_one_entry_and_no_blink() {
     let [ada, bob, cat] = players(&server);
     ada.befriend(&bob);
     ada.befriend(&cat);
-    let (_phone, mut watcher) = (ada.connect(), bob.connect());
+    let _phone = ada.connect();
+    let mut watcher = bob.connect();
     ada.set("status", "first");
     ada.set("status", "last");
     assert!(online_changes(&watcher.until_value("last")).is_empty());

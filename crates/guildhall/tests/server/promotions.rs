@@ -110,7 +110,8 @@ fn a_reward_is_claimed_once_and_each_player_counts_once() {
     };
     assert_eq!(owed(), ["100 gems"]);
 
-    let (claim, ada) = (&claim, &ada);
+    let claim = &claim;
+    let ada = &ada;
     let outcomes = race((0..8).map(|id| move || claim(ada, id)));
     let winner = outcomes.iter().position(Result::is_ok).unwrap();
     assert_eq!(outcomes.iter().filter(|outcome| outcome.is_ok()).count(), 1, "{outcomes:?}");
@@ -140,7 +141,8 @@ fn a_campaign_that_makes_no_sense_is_refused() {
 #[test]
 fn the_reward_is_the_one_promised_at_the_click() {
     let server = Server::start();
-    let ([ada], key) = (players(&server), server.game("farm"));
+    let [ada] = players(&server);
+    let key = server.game("farm");
     server.administer("PutCampaign", spring(json!({})));
     on_spring(&ada, "Click").unwrap();
     server.guest("farm", "0");

@@ -79,3 +79,82 @@ fn every_releases_backup_restores_into_both_stores() {
         }
     }
 }
+
+/// Restores a backup that release 0.1.0 took in the middle of many calls. It holds unfinished wills
+/// of all six kinds, and waiting tasks. Its twelve players are the guests `0` to `11`.
+fn restore_from_under_load(server: &mut Server) {
+    let mut restore = server.tool(&["restore"]);
+    restore.arg(format!("{ROOT}/crates/guildhall/tests/released/0.1.0/under-load.gz"));
+    restore.args(server.store.iter().flat_map(|url| ["--store", url]));
+    succeeds(restore.env("GUILDHALL_CLUSTER_SECRET", "a secret for tests"));
+    server.command.env("GUILDHALL_CLUSTER_SECRET", "a secret for tests");
+}
+
+/// Returns each player that a player has in one list.
+fn listed(user: &User, relation: &str) -> Vec<String> {
+    each(&user.ok("FriendService/List", json!({"relation": relation}))["friends"], "playerId")
+}
+
+fn is_repaired(players: &[User]) -> bool {
+    let agree = |one: &User, other: &User| {
+        let is_friend = listed(one, "friend").contains(&other.id);
+        let has_asked = listed(one, "received").contains(&other.id);
+        is_friend == listed(other, "friend").contains(&one.id)
+            && (!has_asked || listed(other, "sent").contains(&one.id))
+    };
+    let has_only_their_own_teams = |player: &User| {
+        let listed = player.rooms().into_iter().map(|room| string(&room["id"]));
+        listed.eq(player.teams())
+    };
+    players.iter().all(|player| !player.is_online() && has_only_their_own_teams(player))
+        && players.iter().all(|one| players.iter().all(|other| agree(one, other)))
+}
+
+#[test]
+#[ignore = "needs cassandra"]
+fn the_pending_wills_of_release_0_1_0_are_carried_out_in_both_stores() {
+    for mut server in [Server::stopped(&[]), Server::node(&fresh_store(), "api,proxy,router", &[])]
+    {
+        restore_from_under_load(&mut server);
+        server.run();
+        let players = Vec::from_iter((0..12).map(|name| server.guest("arena", &name.to_string())));
+        assert!(players.iter().all(|player| player.tokens.get("created").is_none()));
+        eventually("the wills have run", || is_repaired(&players));
+        // No hold is left behind that would keep a player out of a team, or from a handle.
+        for (number, player) in players.iter().enumerate() {
+            for team in player.teams() {
+                player.ok("TeamService/Leave", json!({"teamId": team}));
+            }
+            player.team(json!({"kind": "clan", "capacity": 2}));
+            player.ok("ProfileService/Update", json!({"handle": format!("new{number}")}));
+        }
+        for number in 0..20 {
+            players[0].ok("ProfileService/Update", json!({"handle": format!("name{number}")}));
+        }
+        assert!(!server.scan_store().iter().any(|line| line.starts_with("expiring set-aside")));
+    }
+}
+
+#[test]
+#[ignore = "needs faketime"]
+fn the_waiting_tasks_of_release_0_1_0_are_done() {
+    let mut server = Server::stopped(&[]);
+    restore_from_under_load(&mut server);
+    let is_waiting = |line: &String| line.starts_with("cell log/jobs ");
+    let old_tasks = Vec::from_iter(server.scan_store().into_iter().filter(is_waiting));
+    assert!(old_tasks.len() > 20);
+    server.restart_ahead(40 * DAY);
+    eventually("the deleted player is erased", || {
+        server.runs(&["deletions", "export"]).ends_with(",yes")
+    });
+    let mut stored = Vec::new();
+    eventually("the old tasks are done", || {
+        if server.process.is_none() {
+            server.run();
+            eventually("a task is done", || server.metric_sum("guildhall_jobs_total") > 0.0);
+        }
+        stored = server.scan_store();
+        !stored.iter().any(|line| old_tasks.contains(line))
+    });
+    assert!(!stored.iter().any(|line| line.starts_with("expiring set-aside")));
+}

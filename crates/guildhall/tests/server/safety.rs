@@ -30,8 +30,9 @@ fn a_block_stops_direct_chat_as_a_setting_would() {
 fn a_block_stops_invitations_old_and_new_and_joining_a_party() {
     let server = Server::start();
     let [ada, bob, cat] = players(&server);
-    let (team, group, mut socket) =
-        (bob.team(json!({"capacity": 4})), bob.group(&[]), ada.connect());
+    let team = bob.team(json!({"capacity": 4}));
+    let group = bob.group(&[]);
+    let mut socket = ada.connect();
     bob.in_team(&team, "Invite", &ada).and(ada.in_team(&team, "Leave", &ada)).unwrap();
     bob.ok("ChatService/Invite", json!({"roomId": group, "playerId": ada.id}));
     ada.act("Block", &bob).unwrap();
@@ -135,7 +136,8 @@ fn a_games_word_filter_covers_messages_and_names() {
     let [ada] = players(&server);
     server.game("farm");
     server.configure(json!({"blockedWords": ["noob*"]}));
-    let (room, word) = (ada.group(&[]), "ＮＯＯＢs");
+    let room = ada.group(&[]);
+    let word = "ＮＯＯＢs";
     let request = json!({
         "roomId": room, "messageId": ada.say(&room, "snoob"), "capacity": 2,
         "text": word, "emoji": word, "name": word, "displayName": word,

@@ -36,8 +36,10 @@ async fn a_friendship_arrives_as_typed_changes() {
     for transport in TRANSPORTS {
         let server = Server::start();
         server.game("arena");
-        let (ada, bob) = (guest(&server, "ada").await, guest(&server, "bob").await);
-        let (mut live, _online) = (ada.connect(transport), bob.connect(transport));
+        let ada = guest(&server, "ada").await;
+        let bob = guest(&server, "bob").await;
+        let mut live = ada.connect(transport);
+        let _online = bob.connect(transport);
         bob.set_presence([("level", "11"), ("hat", "red")]).await.unwrap();
         bob.request_friend(ada.id()).await.unwrap();
         until(&mut live, |live| live.relations().eq([(bob.id(), Relation::Received)])).await;
@@ -121,12 +123,11 @@ async fn a_bad_address_or_token_is_a_clear_error() {
 #[tokio::test]
 async fn an_account_is_moved_merged_exported_deleted_and_restored() {
     let server = Server::start();
-    let (endpoint, admin) = (
-        Endpoint::new(&server.url()).unwrap(),
-        Endpoint::new(&server.admin.url()).unwrap().admin(ADMIN_KEY),
-    );
+    let endpoint = Endpoint::new(&server.url()).unwrap();
+    let admin = Endpoint::new(&server.admin.url()).unwrap().admin(ADMIN_KEY);
     let game = endpoint.game_server(&admin.create_game("arena").await.unwrap());
-    let (old, second) = (guest(&server, "old").await, guest(&server, "second").await);
+    let old = guest(&server, "old").await;
+    let second = guest(&server, "second").await;
     second
         .link(Credential::External { proof: &game.external_proof("7").await.unwrap() })
         .await
@@ -177,8 +178,8 @@ async fn a_ban_is_final_on_either_transport() {
 async fn the_last_saved_refresh_token_resumes() {
     let server = Server::with(&["--token-lifetime", "2s"]);
     server.game("arena");
-    let (ada, (saver, mut saved)) =
-        (guest(&server, "ada").await, tokio::sync::mpsc::unbounded_channel());
+    let ada = guest(&server, "ada").await;
+    let (saver, mut saved) = tokio::sync::mpsc::unbounded_channel();
     ada.on_refresh_token(move |token| drop(saver.send(token.to_owned())));
     let live = ada.connect(Transport::WebSocket);
     let mut last = String::new();
@@ -202,8 +203,8 @@ async fn a_reconnection_is_not_sent_a_topic_that_has_not_changed() {
     let pass_on = async || {
         let (mut near, _) = relay.accept().await.unwrap();
         let mut far = tokio::net::TcpStream::connect(&server.address).await.unwrap();
-        let ((mut from_near, mut to_near), (mut from_far, mut to_far)) =
-            (near.split(), far.split());
+        let (mut from_near, mut to_near) = near.split();
+        let (mut from_far, mut to_far) = far.split();
         let down = async {
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = from_far.read(&mut buffer).await {
@@ -219,7 +220,8 @@ async fn a_reconnection_is_not_sent_a_topic_that_has_not_changed() {
         ada = endpoint.sign_in_guest("arena", &device) => ada.unwrap(),
         () = pass_on() => panic!("the relay ended"),
     };
-    let (mut live, mut bytes) = (ada.connect(Transport::WebSocket), Vec::new());
+    let mut live = ada.connect(Transport::WebSocket);
+    let mut bytes = Vec::new();
     for _ in 0..2 {
         tokio::select! {
             _ = until(&mut live, |live| live.is_ready()) => bytes.push(relayed.swap(0, Relaxed)),

@@ -17,7 +17,8 @@ async fn players_of_two_games_meet_follow_a_promotion_and_team_up() {
     let farm = one.game_server(&admin.create_game("farm").await.unwrap());
     let ada = one.sign_in_guest("arena", &secret("ada")).await.unwrap();
     let bob = other.sign_in_guest("farm", &secret("bob")).await.unwrap();
-    let (mut adas, mut bobs) = (ada.connect(Transport::WebSocket), bob.connect(Transport::Grpc));
+    let mut adas = ada.connect(Transport::WebSocket);
+    let mut bobs = bob.connect(Transport::Grpc);
 
     bob.set_handle("bob").await.unwrap();
     ada.request_friend_by_handle("Bob").await.unwrap();
@@ -55,8 +56,8 @@ async fn players_of_two_games_meet_follow_a_promotion_and_team_up() {
     until(&mut adas, |live| live.promotions().is_empty()).await;
 
     let request = CreateTeamRequest { capacity: 2, open_to_friends: true, ..Default::default() };
-    let (team, mut in_farm) =
-        (bob.create_team(request).await.unwrap(), installed.connect(Transport::WebSocket));
+    let team = bob.create_team(request).await.unwrap();
+    let mut in_farm = installed.connect(Transport::WebSocket);
     until(&mut in_farm, |live| !live.open_teams(bob.id()).is_empty()).await;
     let joined = installed.join_team(&in_farm.open_teams(bob.id())[0].id).await.unwrap();
     joined.set_ready(true).await.and(team.set_ready(true).await).unwrap();
@@ -109,7 +110,8 @@ fn the_last_seat_goes_to_one_racer_and_a_kick_holds_across_nodes() {
         racers[winner].ok("TeamService/Leave", json!({"teamId": team}));
     }
 
-    let (kicked, mut socket) = (&racers[1], racers[1].connect());
+    let kicked = &racers[1];
+    let mut socket = racers[1].connect();
     kicked.join(team).unwrap();
     socket.until(|event| event["sync"]["topic"] == format!("chat/{team}"));
     leader.in_team(team, "Kick", kicked).unwrap();
@@ -131,7 +133,8 @@ fn an_idle_player_stays_online_through_leases_and_renewals() {
     });
     ada.befriend(&bob);
     ada.befriend(&cat);
-    let (mut idle, mut watcher) = (ada.connect(), bob.connect());
+    let mut idle = ada.connect();
+    let mut watcher = bob.connect();
     for _ in 0..3 {
         let since = now();
         eventually("a lease period has passed", || now() > since + 10_000_000);
@@ -151,10 +154,11 @@ async fn the_sdks_everyday_calls_do_what_their_names_say() {
     let server = Server::with(&[&provider.flag()]);
     let (key, [_, plain_bob, _]) = game_with_players(&server);
     let endpoint = Endpoint::new(&server.url()).unwrap();
-    let (game, admin) =
-        (endpoint.game_server(&key), Endpoint::new(&server.admin.url()).unwrap().admin(ADMIN_KEY));
+    let game = endpoint.game_server(&key);
+    let admin = Endpoint::new(&server.admin.url()).unwrap().admin(ADMIN_KEY);
     let guest = async |name| endpoint.sign_in_guest("arena", &secret(name)).await.unwrap();
-    let (ada, bob) = (guest("0").await, guest("1").await);
+    let ada = guest("0").await;
+    let bob = guest("1").await;
     let token = provider.token("cy", json!({}));
     let cy = endpoint.sign_in_provider("arena", &token, "", None).await.unwrap();
 
@@ -174,6 +178,10 @@ async fn the_sdks_everyday_calls_do_what_their_names_say() {
         bob.accept_friend(other.id()).await.unwrap();
     }
     assert_eq!(ada.mutual_friends(cy.id()).await.unwrap()[0].player_id, bob.id());
+    let gift = ada.send_gift(bob.id(), "life").await.unwrap();
+    let waiting = bob.gifts().await.unwrap();
+    assert_eq!(waiting, [game.claim_gift(bob.id(), &gift, "1").await.unwrap()]);
+    assert_eq!(bob.gifts().await.unwrap(), []);
     game.record_match(&[ada.id(), cy.id()]).await.unwrap();
     assert_eq!(ada.recent_players().await.unwrap()[0].card.player_id, cy.id());
     let mut live = ada.connect(Transport::WebSocket);

@@ -9,8 +9,10 @@ use crate::harness::*;
 fn a_client_that_stops_reading_delays_nobody_and_is_correct_once_it_reads() {
     let server = Server::start();
     let key = server.game("arena");
-    let (slow, quick) = (server.guest("arena", "slow"), server.guest("arena", "quick"));
-    let (stalled, mut reading) = ([slow.connect(), slow.connect()], quick.connect());
+    let slow = server.guest("arena", "slow");
+    let quick = server.guest("arena", "quick");
+    let stalled = [slow.connect(), slow.connect()];
+    let mut reading = quick.connect();
     let padding = "p".repeat(8000);
     let rounds = 100;
     for round in 0..rounds {
@@ -43,7 +45,8 @@ fn a_stream_ends_with_its_token_unless_it_is_renewed() {
     let server = Server::with(&["--token-lifetime", "4s"]);
     server.game("arena");
     let ada = server.guest("arena", "ada");
-    let (mut renewed, mut left) = (ada.connect(), ada.connect());
+    let mut renewed = ada.connect();
+    let mut left = ada.connect();
     let expiry: i64 = ada.tokens["expiresAt"].as_str().unwrap().parse().unwrap();
     std::thread::scope(|scope| {
         let ending = scope.spawn(|| left.ending());

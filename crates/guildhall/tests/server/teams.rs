@@ -40,7 +40,8 @@ fn a_player_has_one_team_of_each_game_and_kind() {
     let [ada, bob] = players(&server);
     server.game("farm");
     let request = json!({"capacity": 2, "open": true, "clientId": "1"});
-    let (own, other) = (ada.team(request.clone()), bob.team(request.clone()));
+    let own = ada.team(request.clone());
+    let other = bob.team(request.clone());
     assert_eq!(ada.team(request), own);
     let in_team = "failed_precondition: the player is already in a team";
     refused(ada.join(&other), in_team);
@@ -93,7 +94,8 @@ fn teammates_see_each_other_in_that_game_until_one_is_kicked() {
     let server = Server::start();
     let [ada, bob] = players(&server);
     server.game("farm");
-    let (team, mut socket) = (ada.team_with(&[&bob]), bob.connect());
+    let team = ada.team_with(&[&bob]);
+    let mut socket = bob.connect();
     server.guest("farm", "0").set("crop", "private");
     ada.set("build", "tank");
     ada.ok("TeamService/SetValues", json!({"teamId": team, "values": {"map": "desert"}}));
@@ -144,7 +146,9 @@ fn a_party_keeps_a_seat_briefly_and_a_clan_for_good() {
     server.configure(json!({"partyGraceSeconds": 2}));
     let party = ada.team_with(&[&bob, &cat]);
     let clan = cat.team(json!({"capacity": 2, "kind": "clan"}));
-    let (_stays, blinks, leaves) = (ada.connect(), bob.connect(), cat.connect());
+    let _stays = ada.connect();
+    let blinks = bob.connect();
+    let leaves = cat.connect();
     drop(blinks);
     let _back = bob.connect();
     drop(leaves);

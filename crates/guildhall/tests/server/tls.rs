@@ -17,7 +17,9 @@ fn is_trusted(listener: &Http, authority: &tempfile::TempDir, version: &str) -> 
 #[ignore = "needs curl"]
 fn both_listeners_speak_tls_and_take_up_a_new_certificate_without_a_restart() {
     let mut server = Server::stopped(&["--tls-cert", "cert.pem", "--tls-key", "key.pem"]);
-    let (first, second, folder) = (certificate(), certificate(), server.folder.path().to_owned());
+    let first = certificate();
+    let second = certificate();
+    let folder = server.folder.path().to_owned();
     let install = |from: &tempfile::TempDir, file| {
         fs::copy(from.path().join(file), folder.join(file)).unwrap()
     };

@@ -9,9 +9,12 @@ fn a_linked_player_follows_a_topic_in_that_game_until_unlinked() {
     let server = Server::start();
     let key = server.game("arena");
     server.game("farm");
-    let (ada, elsewhere) = (server.guest("arena", "ada"), server.guest("farm", "ada"));
-    let (mut socket, mut other_game) = (ada.connect(), elsewhere.connect());
-    let (link, read) = (json!({"playerId": ada.id, "topic": LOBBY}), json!({"topic": LOBBY}));
+    let ada = server.guest("arena", "ada");
+    let elsewhere = server.guest("farm", "ada");
+    let mut socket = ada.connect();
+    let mut other_game = elsewhere.connect();
+    let link = json!({"playerId": ada.id, "topic": LOBBY});
+    let read = json!({"topic": LOBBY});
     server.publish(&key, LOBBY, "map", "before");
     server.ok(
         &key,
@@ -56,7 +59,8 @@ fn a_server_key_reaches_only_its_own_game_and_players() {
     let server = Server::start();
     let key = server.game("arena");
     server.game("farm");
-    let (ours, theirs) = (server.guest("arena", "ada"), server.guest("farm", "bob"));
+    let ours = server.guest("arena", "ada");
+    let theirs = server.guest("farm", "bob");
     server.guest("farm", "ada").set("crop", "private");
     let refused = |method, request| server.refuses(&key, method, request, "permission_denied");
     for (topic, r#type) in [
@@ -113,7 +117,8 @@ fn a_late_write_does_not_undo_a_deletion_and_an_expired_cell_is_not_read() {
 #[test]
 fn a_topic_is_paged_up_to_its_limit_and_can_still_be_changed_when_full() {
     let server = Server::start();
-    let (key, value) = (server.game("arena"), "v".repeat(8192 - 64 - 5));
+    let key = server.game("arena");
+    let value = "v".repeat(8192 - 64 - 5);
     let ada = server.guest("arena", "ada");
     let batch = |keys: std::ops::Range<usize>| {
         let cell =

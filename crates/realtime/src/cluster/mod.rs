@@ -1,9 +1,9 @@
-//! Who is in the cluster, and which routers serve each topic. All of it is agreed through records
-//! in the store, so there is no consensus protocol here.
+//! This module tracks which nodes are in the cluster, and which routers serve each topic. Nodes
+//! agree on both through records in the store, so there is no consensus protocol here.
 
+mod history;
 mod lease;
 pub(crate) mod map;
-mod membership;
 
 use std::sync::Arc;
 
@@ -12,46 +12,56 @@ use parking_lot::RwLock;
 use tokio::time::Instant;
 
 pub use self::{
-    lease::{LEASE_PERIOD, Lease, Load},
-    map::{Map, Member, NodeId, Roles},
-    membership::{Membership, declare_all_dead, status},
+    history::MapHistory,
+    lease::{FailureDetector, LEASE_PERIOD, Lease, Load, RENEWAL_INTERVAL},
+    map::{Map, Member, NodeId, Roles, score},
 };
 
-/// What this node believes. Only its [`Membership`] changes it.
-pub type View = Arc<RwLock<Standing>>;
+/// This node's shared view of the cluster. Only the `node` module changes it.
+pub type View = Arc<RwLock<LocalView>>;
 
-pub struct Standing {
+pub struct LocalView {
     pub id: NodeId,
     pub map: Arc<Map>,
-    pub hold: Hold,
-    /// Members whose lease is overdue, though they are not dead yet.
+    pub history: MapHistory,
+    pub lease: LeaseState,
+    /// The members whose lease is overdue, or has just been ended.
     pub silent: Vec<NodeId>,
-    /// It is the first member that is fit to carry out dead nodes' wills.
-    pub is_heir: bool,
+    /// The members that share tasks and dead nodes' wills.
+    pub workers: Vec<NodeId>,
     /// No other router could take this one's topics.
     pub is_last_router: bool,
 }
 
-/// For how long nobody can declare this node dead.
+/// Says until when this node holds its lease. Until then, nobody can declare it dead.
 #[derive(Clone, Copy)]
-pub enum Hold {
+pub enum LeaseState {
     None,
     Until(Instant),
-    /// It is alone on the embedded store.
+    /// The node runs alone on the embedded store.
     Always,
 }
 
-impl Standing {
+impl LocalView {
     pub fn holds_lease(&self) -> bool {
-        match self.hold {
-            Hold::None => false,
-            Hold::Until(end) => Instant::now() < end,
-            Hold::Always => true,
+        match self.lease {
+            LeaseState::None => false,
+            LeaseState::Until(end) => Instant::now() < end,
+            LeaseState::Always => true,
         }
     }
 
-    /// While this is so, every live proxy that follows the topic is subscribed here, or will sync.
+    /// Returns whether this node's router may take writes to the topic. While it may, every live
+    /// proxy that follows the topic is subscribed at this router, or will sync the topic.
     pub fn may_write(&self, topic: &Topic) -> bool {
-        self.holds_lease() && self.map.writers(topic).any(|router| *router == self.id)
+        self.holds_lease() && self.map.write_routers(topic).any(|router| *router == self.id)
+    }
+
+    pub fn is_primary(&self, topic: &Topic) -> bool {
+        self.map.write_routers(topic).next() == Some(&self.id)
+    }
+
+    pub fn is_alone(&self) -> bool {
+        matches!(self.lease, LeaseState::Always)
     }
 }

@@ -1,9 +1,11 @@
-//! One process's part in the cluster: its router, its proxy, and its links to the routers.
+//! A node is one process's part in the cluster. It has a router, a proxy, and a stream to every
+//! router.
 
-mod posting;
+mod membership;
+mod routers;
+mod topics;
 
 use std::{
-    collections::BTreeMap,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -13,38 +15,42 @@ use std::{
 
 use guildhall_env::{Env, Listener};
 use guildhall_metrics::METRICS;
-use guildhall_model::{Digest, Error, Result, Topic, proto::ClusterStatus};
+use guildhall_model::{Error, Result};
 use guildhall_store::{Records, Store};
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+pub use self::membership::declare_all_dead;
+use self::{membership::Membership, routers::Routers};
 use crate::{
-    Connection, PeerTls,
     cluster::{
-        self, Hold, LEASE_PERIOD, Lease, Load, Map, Member, Membership, NodeId, Roles, Standing,
-        View,
+        LEASE_PERIOD, Lease, LeaseState, Load, LocalView, Map, MapHistory, Member, NodeId, Roles,
+        View, score,
     },
-    peer::{self, Link, Security},
-    proxy::Proxy,
-    router::Router,
+    peer::{self, Link, PeerTls, Security},
+    proxy::{Connection, Interests, Proxy},
+    router::{OtherRouters, Router},
 };
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
-/// Within the two lease periods by which access must end.
-const BURIAL_WAIT_MAX: Duration = Duration::from_secs(19);
+/// How long a proxy goes on forwarding when it cannot hear a router whose lease is overdue. This is
+/// just under two lease periods, which is the time by which revoked access must end.
+const OVERDUE_ROUTER_WAIT_MAX: Duration = Duration::from_secs(19);
 
 pub struct NodeOptions {
     pub roles: Roles,
-    /// `None` for the only node of an embedded store.
+    /// The most memory that the router's copies of topics may take.
+    pub router_memory: u64,
+    /// This is `None` if the node runs alone on the embedded store.
     pub peers: Option<Peers>,
 }
 
 pub struct Peers {
-    /// Nodes prove to each other that they have this.
+    /// Nodes prove to each other that they know this secret.
     pub secret: String,
     pub tls: Option<PeerTls>,
-    /// For a router: the address that others dial, and the listener behind it.
+    /// The address that other nodes dial, and the listener behind it. Only a router has these.
     pub listener: Option<(String, Box<dyn Listener>)>,
 }
 
@@ -56,36 +62,47 @@ pub struct Node {
     router: Arc<Router>,
     proxy: Arc<Proxy>,
     security: Option<Arc<Security>>,
-    links: Mutex<BTreeMap<NodeId, Arc<Link>>>,
+    routers: Arc<Routers>,
     leaving: AtomicBool,
     stopped: CancellationToken,
 }
 
 impl Node {
-    /// Returns once the node is a member. A router serves a little later: see [`Self::readiness`].
+    /// Starts a node, and returns once it is a member. A router begins to serve a little later: see
+    /// [`Self::readiness`].
     pub async fn start(env: Env, store: Arc<dyn Store>, options: NodeOptions) -> Result<Arc<Self>> {
-        let NodeOptions { roles, mut peers } = options;
+        let NodeOptions { roles, router_memory, mut peers } = options;
         let listener = peers.as_mut().and_then(|peers| peers.listener.take());
         let address = listener.as_ref().map(|(address, _)| address.clone()).unwrap_or_default();
-        let view = Arc::new(RwLock::new(Standing {
+        let view = Arc::new(RwLock::new(LocalView {
             id: env.random_id().into(),
             map: Arc::default(),
-            hold: Hold::None,
+            history: MapHistory::default(),
+            lease: LeaseState::None,
             silent: Vec::new(),
-            is_heir: false,
+            workers: Vec::new(),
             is_last_router: true,
         }));
+        let router = Router::new(env.clone(), store.clone(), view.clone(), router_memory);
+        let routers = Arc::new(Routers {
+            view: view.clone(),
+            store: store.clone(),
+            only: peers.is_none().then(|| router.clone()),
+            links: RwLock::default(),
+        });
+        let others: Arc<dyn OtherRouters> = routers.clone();
+        router.others.get_or_init(|| Arc::downgrade(&others));
         let node = Arc::new(Self {
             records: Records::new(env.clone(), store.urgent().unwrap_or(store.clone())),
-            router: Router::new(env.clone(), store.clone(), view.clone()),
-            proxy: Proxy::start(&env, store, view.clone()),
+            proxy: Proxy::start(&env, routers.clone(), view.clone()),
             security: peers.map(|peers| Arc::new(Security::new(&peers.secret, peers.tls))),
-            links: Mutex::default(),
             leaving: AtomicBool::new(false),
             stopped: CancellationToken::new(),
             env,
             roles,
             view,
+            router,
+            routers,
         });
 
         let mut membership = Membership::new(node.clone(), Member { roles, address });
@@ -94,8 +111,7 @@ impl Node {
             return Ok(node);
         };
         if let Some((_, listener)) = listener {
-            let (router, view) = (node.router.clone(), node.view.clone());
-            node.spawn(peer::serve(node.env.clone(), listener, security, router, view));
+            node.spawn(peer::serve(listener, security, node.router.clone()));
         }
         membership.join().await?;
         node.spawn(membership.run());
@@ -115,20 +131,22 @@ impl Node {
         self.security.is_none()
     }
 
-    /// Fails unless the node is `id`, and nobody can have declared it dead yet.
+    /// Checks that the node still has this `id` and holds its lease. While it holds the lease,
+    /// nobody can have declared it dead.
     pub fn check_alive(&self, id: &NodeId) -> Result<()> {
         let view = self.view.read();
         if view.id == *id && view.holds_lease() { Ok(()) } else { Err(cut_off()) }
     }
 
-    /// Why the node should be sent no new clients, if it should not.
+    /// Checks that the node is ready for new clients. The error says why it is not.
     pub fn readiness(&self) -> Result<(), &'static str> {
         let (id, map, holds_lease) = {
             let view = self.view.read();
             (view.id.clone(), view.map.clone(), view.holds_lease())
         };
-        let reaches =
-            |router| self.links.lock().get(router).is_some_and(|link| link.silence().is_none());
+        let reaches = |router| {
+            self.routers.links.read().get(router).is_some_and(|link| link.silence().is_none())
+        };
         if self.leaving.load(Ordering::Relaxed) {
             Err("draining")
         } else if !holds_lease {
@@ -144,14 +162,13 @@ impl Node {
         }
     }
 
-    /// Follows `roots`, and whatever their links grant to a connection in `game`. `held` has the
-    /// digests of the topics that the client need not be sent.
-    pub fn connect(&self, game: &str, roots: &[Topic], held: &[Digest]) -> Result<Connection> {
-        self.proxy.connect(game, roots, held).ok_or_else(cut_off)
+    /// Opens a connection that follows some roots, and the topics that their links grant.
+    pub fn connect(&self, interests: &Interests<'_>) -> Result<Connection> {
+        self.proxy.connect(interests).ok_or_else(cut_off)
     }
 
-    pub async fn status(&self) -> Result<ClusterStatus> {
-        cluster::status(self).await
+    pub fn proxy(&self) -> &Proxy {
+        &self.proxy
     }
 
     pub fn set_gauges(&self) {
@@ -164,25 +181,29 @@ impl Node {
         METRICS.cluster_silent_members.set(view.silent.len() as i64);
     }
 
-    /// The dead nodes whose wills are this node's to carry out.
-    pub fn estates(&self) -> Vec<NodeId> {
-        let view = self.view.read();
-        view.map.dead.iter().filter(|_| view.is_heir).cloned().collect()
+    /// Returns the dead nodes whose wills have not all been carried out.
+    pub fn dead_nodes(&self) -> Vec<NodeId> {
+        self.view.read().map.dead.iter().cloned().collect()
     }
 
-    /// True of one node with the API role, and of two or none for a moment when that changes.
-    pub fn is_first_api(&self) -> bool {
+    /// Returns the nodes that share tasks and dead nodes' wills, as far as this node knows.
+    pub fn workers(&self) -> Vec<NodeId> {
         let view = self.view.read();
-        let apis = view.map.members.iter().filter(|(_, member)| member.roles.api);
-        let first = apis.map(|(id, _)| id).find(|id| !view.silent.contains(id));
-        view.holds_lease() && first == Some(&view.id)
+        if view.holds_lease() { view.workers.clone() } else { Vec::new() }
     }
 
-    pub async fn close_estate(&self, node: &NodeId) -> Result<()> {
+    /// Returns whether this node should do the work with this key. Normally that is true on exactly
+    /// one worker. While the workers change, it may briefly be true on two or on none.
+    pub fn is_assigned(&self, key: &str) -> bool {
+        self.workers().into_iter().max_by_key(|node| score(node, key)) == Some(self.id())
+    }
+
+    pub async fn forget_dead_node(&self, node: &NodeId) -> Result<()> {
         self.change_map(|map| map.dead.retain(|dead| dead != node)).await
     }
 
-    /// Fails readiness at once, and finishes when other routers have taken over this one's topics.
+    /// Makes the readiness check fail at once, and then waits until other routers have taken over
+    /// this router's topics.
     pub async fn hand_over(&self) {
         self.leaving.store(true, Ordering::Relaxed);
         let is_needed = || {
@@ -202,17 +223,18 @@ impl Node {
             return Ok(());
         }
         self.stopped.cancel();
-        self.view.write().hold = Hold::None;
+        self.view.write().lease = LeaseState::None;
         let id = self.id();
         self.records.update(&id, |_| Ok(Some(Lease { dead: true, ..Lease::default() }))).await?;
-        self.change_map(|map| map.bury(&id)).await
+        self.change_map(|map| map.mark_dead(&id)).await
     }
 
+    /// Returns the node's current state, in the form in which a renewal writes it to the lease.
     pub(crate) fn report(&self) -> Lease {
         let (writes_per_second, write_micros) = self.router.writes();
-        let links = self.links.lock().clone();
+        let links = self.routers.links.read().clone();
         let map = self.view.read().map.clone();
-        let is_reached_newcomer = |(router, link): &(NodeId, Arc<Link>)| {
+        let is_new_and_reached = |(router, link): &(NodeId, Arc<Link>)| {
             !map.routers.contains(router) && link.silence().is_none()
         };
         Lease {
@@ -220,7 +242,7 @@ impl Node {
             leaving: self.leaving.load(Ordering::Relaxed),
             stale: self.misses_a_router(),
             reaches: Vec::from_iter(
-                links.into_iter().filter(is_reached_newcomer).map(|(router, _)| router),
+                links.into_iter().filter(is_new_and_reached).map(|(router, _)| router),
             ),
             adopted: self.proxy.adopted_version(),
             load: Load {
@@ -234,11 +256,16 @@ impl Node {
     }
 
     pub(crate) fn follow_map(&self, map: Map) {
-        let (map, id) = (Arc::new(map), self.id());
-        self.view.write().map = map.clone();
-        self.proxy.follow_map(map.clone());
+        let map = Arc::new(map);
+        let id = self.id();
+        {
+            let mut view = self.view.write();
+            view.history.add(&map);
+            view.map = map.clone();
+        }
+        self.proxy.follow_map(&map);
 
-        let mut links = self.links.lock();
+        let mut links = self.routers.links.write();
         links.retain(|router, _| map.members.contains_key(router));
         for (router, member) in map.members.iter().filter(|(_, member)| member.roles.router) {
             links.entry(router.clone()).or_insert_with(|| match &self.security {
@@ -250,10 +277,12 @@ impl Node {
         }
     }
 
-    /// Steps of the map may have passed while it was dead, so its clients start afresh.
+    /// Gives the node a new id after it was declared dead. The map may have changed without it in
+    /// the meantime, so all its clients are synced again.
     pub(crate) fn take_new_id(&self) {
         let mut view = self.view.write();
-        (view.id, view.hold) = (self.env.random_id().into(), Hold::None);
+        view.id = self.env.random_id().into();
+        view.lease = LeaseState::None;
         drop(view);
         self.proxy.set_stale(true);
     }
@@ -267,14 +296,18 @@ impl Node {
         }
     }
 
-    /// A node that cannot hear a live router may be missing revocations. One that has stopped takes
-    /// no writes and its topics are synced when it is declared dead, so that gets time to happen.
+    /// Returns whether a router has been silent for so long that this node may be missing
+    /// revocations.
+    ///
+    /// A router whose lease is overdue is given more time. It has probably stopped, and a stopped
+    /// router takes no writes. Its topics are synced once it is declared dead.
     fn misses_a_router(&self) -> bool {
-        let links = self.links.lock().clone();
+        let links = self.routers.links.read().clone();
         let view = self.view.read();
         links.iter().filter(|(router, _)| view.map.routes_through(router)).any(|(router, link)| {
-            link.silence()
-                >= Some(if view.silent.contains(router) { BURIAL_WAIT_MAX } else { LEASE_PERIOD })
+            let is_overdue = view.silent.contains(router);
+            let limit = if is_overdue { OVERDUE_ROUTER_WAIT_MAX } else { LEASE_PERIOD };
+            link.silence().is_some_and(|silence| silence >= limit)
         })
     }
 
@@ -284,7 +317,7 @@ impl Node {
             change(&mut map);
             Ok(Some(map).filter(|map| Some(map) != stored))
         };
-        self.records.update("", decide).await.map(drop)
+        self.records.update(Map::ID, decide).await.map(drop)
     }
 
     fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {

@@ -1,14 +1,19 @@
-//! A node's end of its stream to one router, which may be its own.
+//! A node's end of its stream to one router. That router may be in the same process.
 
 use std::{
-    collections::BTreeMap, convert::Infallible, future::poll_fn, io, sync::Arc, time::Duration,
+    collections::BTreeMap,
+    convert::Infallible,
+    future::poll_fn,
+    io,
+    sync::{Arc, Weak},
+    time::Duration,
 };
 
 use guildhall_env::{Backoff, Env};
 use guildhall_metrics::METRICS;
 use guildhall_model::{
-    Cell, Topic,
-    peer::{Replies, Requests},
+    Topic,
+    peer::{self, Replies, Reply, Request, Requests, reply::Kind},
 };
 use parking_lot::Mutex;
 use tokio::{
@@ -19,22 +24,22 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     Security,
-    wire::{BATCH_BYTES, HEARTBEAT_INTERVAL, Reader, Reply, Request, Writer},
+    wire::{
+        BATCH_BYTES, HEARTBEAT_INTERVAL, Reader, Writer, decode_outcome, encode_subscription,
+        request_weight,
+    },
 };
 use crate::{
     cluster::NodeId,
-    proxy::Proxy,
-    router::{Notice, PostError, Router},
+    proxy::{Proxy, Subscription},
+    router::{Call, CallError, Notice, NoticeKind, Outcome, Router},
 };
 
-/// Two heartbeats have been missed.
-const QUIET: Duration = Duration::from_millis(600);
+/// A router that has not been heard for this long has missed two heartbeats.
+const HEARTBEAT_OVERDUE_AFTER: Duration = Duration::from_millis(600);
 
-/// The ticket of a request that follows a new stream's subscriptions. Until it is answered,
-/// heartbeats do not show that updates are arriving.
-const BARRIER: u64 = 0;
-
-/// Stays connected until it is dropped.
+/// A connection to one router. It reconnects by itself until it is dropped. It is unrelated to the
+/// link cells that a proxy follows.
 pub struct Link {
     target: Target,
     _stop: DropGuard,
@@ -46,34 +51,46 @@ enum Target {
 }
 
 struct Remote {
-    /// `None` while the stream is down. Its queue is as long as the node's calls and topics at
-    /// most, and is thrown away with a stream that stops moving.
+    /// This is `None` while the stream is down. The queue needs no limit of its own: it is never
+    /// longer than the node's calls and topics together, and it is thrown away when the stream
+    /// stalls.
     requests: Option<mpsc::UnboundedSender<Request>>,
-    posts: BTreeMap<u64, oneshot::Sender<Result<(), PostError>>>,
-    tickets: u64,
+    calls: BTreeMap<u64, oneshot::Sender<Outcome>>,
+    last_ticket: u64,
     heard_at: Instant,
+    /// This is alive until the proxy has subscribed to all its topics on the new stream. Until then,
+    /// heartbeats do not prove that updates are arriving.
+    subscribing: Weak<()>,
+    /// When the router was last heard before that.
+    heard_before: Instant,
+}
+
+impl Remote {
+    fn heard_at(&self) -> Instant {
+        if self.subscribing.strong_count() > 0 { self.heard_before } else { self.heard_at }
+    }
 }
 
 impl Link {
-    /// The same messages as between nodes, never encoded.
+    /// Connects to this node's own router. The messages are the same as between nodes, but they are
+    /// never encoded.
     pub fn local(env: &Env, id: &NodeId, router: &Arc<Router>, proxy: &Arc<Proxy>) -> Arc<Self> {
-        let (sender, mut requests) = mpsc::unbounded_channel();
-        let (id, feed, proxy) = (id.clone(), router.open_feed(), proxy.clone());
-        proxy.handle_router_up(&id, sender);
+        let id = id.clone();
+        let feed = Arc::new(router.open_feed());
+        let proxy = proxy.clone();
+        let own_feed = Arc::downgrade(&feed);
+        let subscribe = move |Subscription { topic, shard, ticket }| {
+            let Some(feed) = own_feed.upgrade() else { return };
+            match ticket {
+                Some(ticket) => feed.subscribe(topic, shard, ticket),
+                None => feed.unsubscribe(&topic, shard),
+            }
+        };
         Self::start(env, Target::Local(router.clone()), async move {
+            proxy.handle_router_up(&id, Arc::new(subscribe), Arc::default()).await;
             loop {
-                tokio::select! {
-                    biased;
-                    Some(request) = requests.recv() => match request {
-                        Request::Subscribe { topic, ticket } => feed.subscribe(topic, ticket),
-                        Request::Unsubscribe { topic } => feed.unsubscribe(&topic),
-                        Request::Post { .. } => unreachable!("a proxy does not post"),
-                    },
-                    notices = poll_fn(|cx| feed.poll_notices(cx)) => {
-                        notices.into_iter().for_each(|notice| proxy.handle_notice(&id, notice));
-                        tokio::task::coop::consume_budget().await;
-                    }
-                }
+                let notices = poll_fn(|cx| feed.poll_notices(cx)).await;
+                proxy.handle_notices(&id, notices).await;
             }
         })
     }
@@ -85,8 +102,14 @@ impl Link {
         security: &Arc<Security>,
         proxy: &Arc<Proxy>,
     ) -> Arc<Self> {
-        let remote =
-            Remote { requests: None, posts: BTreeMap::new(), tickets: 0, heard_at: Instant::now() };
+        let remote = Remote {
+            requests: None,
+            calls: BTreeMap::new(),
+            last_ticket: 0,
+            heard_at: Instant::now(),
+            subscribing: Weak::new(),
+            heard_before: Instant::now(),
+        };
         let remote = Arc::new(Mutex::new(remote));
         let dialler = Dialler {
             env: env.clone(),
@@ -112,28 +135,31 @@ impl Link {
         Arc::new(Self { target, _stop: stop.drop_guard() })
     }
 
-    /// For how long the router has not been heard, or `None` if it is connected and on time.
+    /// Returns how long the router has not been heard. Returns `None` if it is connected and its
+    /// heartbeats are on time.
     pub fn silence(&self) -> Option<Duration> {
         let Target::Remote(remote) = &self.target else { return None };
         let remote = remote.lock();
-        Some(remote.heard_at.elapsed())
-            .filter(|silence| remote.requests.is_none() || *silence > QUIET)
+        Some(remote.heard_at().elapsed())
+            .filter(|silence| remote.requests.is_none() || *silence > HEARTBEAT_OVERDUE_AFTER)
     }
 
-    pub async fn post(&self, topic: Topic, cells: Arc<[Cell]>) -> Result<(), PostError> {
+    pub async fn call(&self, topic: &Topic, call: Call) -> Outcome {
         let outcome = match &self.target {
-            Target::Local(router) => return router.post(topic, cells).await,
+            Target::Local(router) => return Box::pin(router.call(topic, call)).await,
             Target::Remote(remote) => {
-                let (mut remote, (answer, outcome)) = (remote.lock(), oneshot::channel());
-                remote.tickets += 1;
-                let (ticket, requests) =
-                    (remote.tickets, remote.requests.as_ref().ok_or(PostError::NotTaken)?);
-                drop(requests.send(Request::Post { topic, ticket, cells }));
-                remote.posts.insert(ticket, answer);
+                let mut remote = remote.lock();
+                let (answer, outcome) = oneshot::channel();
+                remote.last_ticket += 1;
+                let ticket = remote.last_ticket;
+                let requests = remote.requests.as_ref().ok_or(CallError::NotTaken)?;
+                let kind = Some(peer::Call { ticket, kind: Some(call) }.into());
+                drop(requests.send(Request { topic: topic.to_string(), shard: 0, kind }));
+                remote.calls.insert(ticket, answer);
                 outcome
             }
         };
-        outcome.await.unwrap_or(Err(PostError::NotTaken))
+        outcome.await.unwrap_or(Err(CallError::NotTaken))
     }
 }
 
@@ -170,41 +196,59 @@ impl Dialler {
 
     async fn exchange(&self, reader: Reader, writer: Writer) -> io::Result<Infallible> {
         let (sender, requests) = mpsc::unbounded_channel();
-        self.remote.lock().requests = Some(sender.clone());
-        self.proxy.handle_router_up(&self.id, sender.clone());
-        let nothing = Topic::trusted("");
-        drop(sender.send(Request::Subscribe { topic: nothing.clone(), ticket: BARRIER }));
-        drop(sender.send(Request::Unsubscribe { topic: nothing }));
+        let subscribing = Arc::new(());
+        {
+            let mut remote = self.remote.lock();
+            remote.requests = Some(sender.clone());
+            remote.subscribing = Arc::downgrade(&subscribing);
+            remote.heard_before = remote.heard_at;
+        }
+        // This is answered like a heartbeat, but at once.
+        let first_call =
+            peer::Call { ticket: 0, kind: Some(Call::ListChanges(Default::default())) };
+        drop(sender.send(Request { kind: Some(first_call.into()), ..Request::default() }));
+        let subscribe = move |subscription| drop(sender.send(encode_subscription(subscription)));
+        self.proxy.handle_router_up(&self.id, Arc::new(subscribe), subscribing).await;
         let ended = tokio::select! {
             biased;
             ended = self.read(reader) => ended,
             ended = write(writer, requests) => ended,
         };
-        self.proxy.handle_router_down(&self.id);
-        let mut remote = self.remote.lock();
-        remote.requests = None;
-        remote.posts.clear();
+        {
+            let mut remote = self.remote.lock();
+            remote.heard_at = remote.heard_at();
+            remote.requests = None;
+            remote.calls.clear();
+        }
+        self.proxy.handle_router_down(&self.id).await;
         ended
     }
 
     async fn read(&self, mut reader: Reader) -> io::Result<Infallible> {
-        let mut resubscribed = false;
         loop {
             let replies: Replies = reader.receive().await?;
-            for reply in replies.items.into_iter().filter_map(Reply::decode) {
-                match reply {
-                    Reply::Notice(Notice::Subscribed { ticket: BARRIER, .. }) => {
-                        resubscribed = true
+            let mut notices = Vec::new();
+            let mut answers = Vec::new();
+            for Reply { topic, sequence, shards, kind } in replies.items {
+                let kind = match kind {
+                    Some(Kind::Subscribed(ticket)) => NoticeKind::Subscribed { ticket },
+                    Some(Kind::Update(update)) => NoticeKind::Update(update.cells.into()),
+                    Some(Kind::Lost(_)) => NoticeKind::Lost,
+                    Some(Kind::Answer(answer)) => {
+                        answers.push(answer);
+                        continue;
                     }
-                    Reply::Notice(notice) => self.proxy.handle_notice(&self.id, notice),
-                    Reply::Posted { ticket, outcome } => {
-                        let answer = self.remote.lock().posts.remove(&ticket);
-                        answer.map(|answer| answer.send(outcome));
-                    }
-                }
+                    None => continue,
+                };
+                notices.push(Notice { topic: Topic::trusted(topic), sequence, shards, kind });
             }
-            if resubscribed {
-                self.remote.lock().heard_at = Instant::now();
+            self.proxy.handle_notices(&self.id, notices).await;
+
+            let mut remote = self.remote.lock();
+            remote.heard_at = Instant::now();
+            for answer in answers {
+                let caller = remote.calls.remove(&answer.ticket);
+                caller.map(|caller| caller.send(decode_outcome(answer)));
             }
         }
     }
@@ -215,15 +259,16 @@ async fn write(
     mut requests: mpsc::UnboundedReceiver<Request>,
 ) -> io::Result<Infallible> {
     loop {
-        // With nothing waiting, the empty batch is the heartbeat.
-        let (mut items, mut bytes) = (Vec::new(), 0);
+        // If no request is waiting, an empty batch is sent as the heartbeat.
+        let mut items = Vec::new();
+        let mut bytes = 0;
         let mut next = match timeout(HEARTBEAT_INTERVAL, requests.recv()).await {
             Ok(None) => return Err(io::ErrorKind::ConnectionAborted.into()),
             first => first.ok().flatten(),
         };
         while let Some(request) = next {
-            bytes += request.weight();
-            items.push(request.encode());
+            bytes += request_weight(&request);
+            items.push(request);
             next = if bytes < BATCH_BYTES { requests.try_recv().ok() } else { None };
         }
         writer.send(&Requests { items }).await?;

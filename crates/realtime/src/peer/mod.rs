@@ -1,4 +1,5 @@
-//! Streams between nodes: one from each node to each router, carrying its posts and subscriptions.
+//! Each node opens one stream to each router. The stream carries the node's calls and
+//! subscriptions.
 
 mod link;
 mod security;
@@ -9,5 +10,4 @@ pub use self::{
     link::Link,
     security::{PeerTls, Security},
     server::serve,
-    wire::Request,
 };

@@ -1,4 +1,5 @@
-//! Opening a stream: TLS if it is set up, and then each side proves that it has the cluster's secret.
+//! This module opens a stream between nodes. It starts TLS if that is configured. Then each side
+//! proves that it knows the cluster's secret.
 
 use std::{io, ops::RangeInclusive, sync::Arc};
 
@@ -13,13 +14,15 @@ use tokio_rustls::{
 
 use super::wire::{self, Reader, SILENCE_MAX, Writer};
 
-/// A release also speaks the version of the one before it, so that the two can run side by side.
-const VERSIONS: RangeInclusive<u32> = 1..=1;
+/// The protocol versions that this release speaks. They include the version of the previous
+/// release, so that the two releases can run side by side.
+const VERSIONS: RangeInclusive<u32> = 2..=2;
 
 pub struct PeerTls {
-    /// Checks each router's certificate against the host of its address.
+    /// This configuration checks each router's certificate against the host in the router's
+    /// address.
     pub client: Arc<ClientConfig>,
-    /// Only a router needs one.
+    /// Only a router needs a server configuration.
     pub server: Option<Arc<ServerConfig>>,
 }
 
@@ -49,7 +52,7 @@ impl Security {
             let connecting = TlsConnector::from(tls.client.clone()).connect(name, socket);
             socket = Box::new(timeout(SILENCE_MAX, connecting).await??);
         }
-        self.greet(env, socket, router, ["node", "router"]).await
+        self.handshake(env, socket, router, ["node", "router"]).await
     }
 
     pub(super) async fn accept(
@@ -62,7 +65,7 @@ impl Security {
             socket =
                 Box::new(timeout(SILENCE_MAX, TlsAcceptor::from(config).accept(socket)).await??);
         }
-        self.greet(env, socket, router, ["router", "node"]).await
+        self.handshake(env, socket, router, ["router", "node"]).await
     }
 
     fn highest_in_common(&self, theirs: RangeInclusive<u32>) -> io::Result<u32> {
@@ -74,8 +77,10 @@ impl Security {
         })
     }
 
-    /// The router's id is in the proof, so a new run at an old address is not taken for the old one.
-    async fn greet(
+    /// Agrees on a protocol version, and exchanges proofs of the secret. The proof includes the
+    /// router's id, so that a restarted router at the same address is not mistaken for its earlier
+    /// run.
+    async fn handshake(
         &self,
         env: &Env,
         socket: Socket,
@@ -100,7 +105,7 @@ impl Security {
         hmac::verify(&self.key, &claim(theirs, &greeting.nonce, &nonce), &proof.mac).map_err(
             |_| io::Error::other("it has another secret, or the router has been restarted"),
         )?;
-        reader.trust();
+        reader.allow_large_messages();
         Ok((reader, writer))
     }
 }
@@ -116,12 +121,13 @@ mod tests {
         for (ours, theirs, common) in
             [(1..=1, 1..=2, Some(1)), (1..=3, 2..=4, Some(3)), (1..=1, 2..=3, None)]
         {
-            let (ours, theirs, (near, far)) =
-                (speaking(ours), speaking(theirs), tokio::io::duplex(1024));
+            let ours = speaking(ours);
+            let theirs = speaking(theirs);
+            let (near, far) = tokio::io::duplex(1024);
             assert_eq!(ours.highest_in_common(theirs.versions.clone()).ok(), common);
             let (served, dialled) = tokio::join!(
                 ours.accept(&env, Box::new(near), "r"),
-                theirs.greet(&env, Box::new(far), "r", ["node", "router"])
+                theirs.handshake(&env, Box::new(far), "r", ["node", "router"])
             );
             assert_eq!([served.is_ok(), dialled.is_ok()], [common.is_some(); 2]);
         }
@@ -129,17 +135,19 @@ mod tests {
 
     #[tokio::test]
     async fn both_sides_refuse_another_secret_another_router_and_a_reflection() {
-        let (env, ours) = (Env::system(), Security::new("secret", None));
+        let env = Env::system();
+        let ours = Security::new("secret", None);
         for (secret, router, sides, accepted) in [
             ("secret", "r", ["node", "router"], true),
             ("other", "r", ["node", "router"], false),
             ("secret", "old", ["node", "router"], false),
             ("secret", "r", ["router", "node"], false),
         ] {
-            let ((near, far), theirs) = (tokio::io::duplex(1024), Security::new(secret, None));
+            let (near, far) = tokio::io::duplex(1024);
+            let theirs = Security::new(secret, None);
             let (served, dialled) = tokio::join!(
                 ours.accept(&env, Box::new(near), "r"),
-                theirs.greet(&env, Box::new(far), router, sides)
+                theirs.handshake(&env, Box::new(far), router, sides)
             );
             assert_eq!([served.is_ok(), dialled.is_ok()], [accepted; 2]);
         }

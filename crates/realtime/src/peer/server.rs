@@ -2,8 +2,11 @@
 
 use std::{convert::Infallible, future::poll_fn, io, sync::Arc, task::Poll, time::Duration};
 
-use guildhall_env::{Env, Listener, Socket};
-use guildhall_model::peer::{Replies, Requests};
+use guildhall_env::{Listener, Socket};
+use guildhall_model::{
+    Topic,
+    peer::{Call, Replies, Request, Requests, request::Kind},
+};
 use tokio::{
     sync::mpsc,
     time::{sleep, timeout},
@@ -11,28 +14,20 @@ use tokio::{
 
 use super::{
     Security,
-    wire::{HEARTBEAT_INTERVAL, Reply, Request},
+    wire::{BATCH_BYTES, HEARTBEAT_INTERVAL, encode_notice, encode_outcome, outcome_weight},
 };
-use crate::{cluster::View, router::Router};
+use crate::router::{Router, SHARDS_MAX};
 
 const ACCEPT_RETRY_PAUSE: Duration = Duration::from_millis(100);
-const ANSWERS_PER_BATCH_MAX: usize = 4096;
 
-pub async fn serve(
-    env: Env,
-    mut listener: Box<dyn Listener>,
-    security: Arc<Security>,
-    router: Arc<Router>,
-    view: View,
-) {
+pub async fn serve(mut listener: Box<dyn Listener>, security: Arc<Security>, router: Arc<Router>) {
     loop {
         let Ok((socket, from)) = listener.accept().await else {
             sleep(ACCEPT_RETRY_PAUSE).await;
             continue;
         };
-        let stream =
-            serve_stream(env.clone(), socket, security.clone(), router.clone(), view.clone());
-        env.spawn(async move {
+        let stream = serve_stream(socket, security.clone(), router.clone());
+        router.env.spawn(async move {
             let Err(error) = stream.await;
             tracing::debug!(%from, %error, "a node's stream ended");
         });
@@ -40,36 +35,41 @@ pub async fn serve(
 }
 
 async fn serve_stream(
-    env: Env,
     socket: Socket,
     security: Arc<Security>,
     router: Arc<Router>,
-    view: View,
 ) -> io::Result<Infallible> {
-    let id = view.read().id.clone();
-    let (mut reader, mut writer) = security.accept(&env, socket, &id).await?;
+    let id = router.view.read().id.clone();
+    let (mut reader, mut writer) = security.accept(&router.env, socket, &id).await?;
     let feed = router.open_feed();
-    // No longer than the posts that the other node has under way.
+    // This queue needs no limit. It holds at most one answer for each call that the other node has
+    // under way.
     let (answer, mut answers) = mpsc::unbounded_channel();
 
     let read = async {
         loop {
             let requests: Requests = reader.receive().await?;
-            if view.read().id != id {
+            if router.view.read().id != id {
                 return Err(io::Error::other("this router has a new id"));
             }
-            for request in requests.items.into_iter().filter_map(Request::decode) {
-                match request {
-                    Request::Subscribe { topic, ticket } => feed.subscribe(topic, ticket),
-                    Request::Unsubscribe { topic } => feed.unsubscribe(&topic),
-                    Request::Post { topic, ticket, cells } => {
+            for Request { topic, shard, kind } in requests.items {
+                let topic = Topic::trusted(topic);
+                let shard = shard as usize % SHARDS_MAX;
+                match kind {
+                    Some(Kind::Subscribe(ticket)) => feed.subscribe(topic, shard, ticket),
+                    Some(Kind::Unsubscribe(_)) => feed.unsubscribe(&topic, shard),
+                    Some(Kind::Call(Call { ticket, kind: Some(call) })) => {
                         let answer = answer.clone();
-                        router.begin_post(topic, cells, move |outcome| {
-                            drop(answer.send(Reply::Posted { ticket, outcome }))
+                        let own_router = router.clone();
+                        router.env.spawn(async move {
+                            drop(answer.send((ticket, own_router.call(&topic, call).await)));
                         });
                     }
+                    _ => {}
                 }
             }
+            // A long run of requests must not hold up the replies, or this node's other work.
+            tokio::task::yield_now().await;
         }
     };
     let write = async {
@@ -77,16 +77,20 @@ async fn serve_stream(
             let mut replies = Vec::new();
             let waiting = poll_fn(|cx| {
                 if let Poll::Ready(notices) = feed.poll_notices(cx) {
-                    replies.extend(notices.into_iter().map(Reply::Notice));
+                    replies.extend(notices.into_iter().map(encode_notice));
                 }
-                let _ = answers.poll_recv_many(cx, &mut replies, ANSWERS_PER_BATCH_MAX);
+                let mut bytes = 0;
+                while bytes < BATCH_BYTES
+                    && let Poll::Ready(Some((ticket, outcome))) = answers.poll_recv(cx)
+                {
+                    bytes += outcome_weight(&outcome);
+                    replies.push(encode_outcome(ticket, outcome));
+                }
                 if replies.is_empty() { Poll::Pending } else { Poll::Ready(()) }
             });
-            // With nothing waiting, the empty batch is the heartbeat.
+            // If no reply is waiting, an empty batch is sent as the heartbeat.
             let _ = timeout(HEARTBEAT_INTERVAL, waiting).await;
-            writer
-                .send(&Replies { items: replies.into_iter().map(Reply::encode).collect() })
-                .await?;
+            writer.send(&Replies { items: replies }).await?;
         }
     };
     tokio::select! {

@@ -1,4 +1,5 @@
-//! Framing, heartbeats, and the messages of `peer.proto` as this crate's own types.
+//! This module frames messages, sets the heartbeat's timing, and encodes this crate's own types as
+//! the messages of `peer.proto`.
 
 use std::{io, sync::Arc, time::Duration};
 
@@ -6,8 +7,9 @@ use buffa::{DecodeOptions, Message};
 use futures::{SinkExt, StreamExt};
 use guildhall_env::Socket;
 use guildhall_model::{
-    Cell, Topic,
-    peer::{self, Outcome, reply, request},
+    Cell,
+    limits::NAME_BYTES_MAX,
+    peer::{self, Cells, Reply, Request, answer, reply, request},
 };
 use tokio::{
     io::{ReadHalf, WriteHalf},
@@ -15,15 +17,21 @@ use tokio::{
 };
 use tokio_util::codec::{FramedRead, FramedWrite, LengthDelimitedCodec};
 
-use crate::router::{Notice, PostError};
+use crate::{
+    proxy::Subscription,
+    router::{Answer, Call, CallError, Notice, NoticeKind, Outcome},
+};
 
 pub const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(250);
-/// A stream is given up after this. Its topics must then be synced, so it is not done lightly.
+/// A stream that is silent for this long is closed. The limit is generous, because all the stream's
+/// topics must then be synced.
 pub const SILENCE_MAX: Duration = Duration::from_secs(4);
-/// A batch closes at this size, and the item that passes it is at most one post.
+/// A batch takes no more items once it has this size. It exceeds the size by at most one item.
 pub const BATCH_BYTES: usize = 256 * 1024;
+/// About this many bytes of an item are not its cells.
+const ITEM_OVERHEAD: usize = 128;
 const MESSAGE_BYTES_MAX: usize = 16 * 1024 * 1024;
-/// Until the other side has proved itself.
+/// This lower limit applies until the other side has proved that it knows the secret.
 const GREETING_BYTES_MAX: usize = 256;
 
 pub struct Reader(FramedRead<ReadHalf<Socket>, LengthDelimitedCodec>);
@@ -39,7 +47,7 @@ pub fn split(socket: Socket) -> (Reader, Writer) {
 }
 
 impl Reader {
-    pub fn trust(&mut self) {
+    pub fn allow_large_messages(&mut self) {
         self.0.decoder_mut().set_max_frame_length(MESSAGE_BYTES_MAX);
     }
 
@@ -56,90 +64,71 @@ impl Writer {
     }
 }
 
-#[derive(Debug, PartialEq)]
-pub enum Request {
-    Subscribe { topic: Topic, ticket: u64 },
-    Unsubscribe { topic: Topic },
-    Post { topic: Topic, ticket: u64, cells: Arc<[Cell]> },
+fn cells_weight(cells: &[Cell]) -> usize {
+    cells.iter().map(Cell::weight).sum()
 }
 
-pub enum Reply {
-    Notice(Notice),
-    Posted { ticket: u64, outcome: Result<(), PostError> },
+pub fn request_weight(request: &Request) -> usize {
+    let Some(request::Kind::Call(peer::Call { kind: Some(call), .. })) = &request.kind else {
+        return ITEM_OVERHEAD;
+    };
+    let content = match call {
+        Call::Post(post) => cells_weight(&post.cells),
+        Call::Append(entry) => entry.value.len(),
+        Call::Read(selection) => selection.addresses.len() * 2 * NAME_BYTES_MAX,
+        Call::Snapshot(_) | Call::ListChanges(_) | Call::TakeOverLog(_) => 0,
+    };
+    ITEM_OVERHEAD + content
 }
 
-impl Request {
-    pub fn weight(&self) -> usize {
-        let cells = if let Self::Post { cells, .. } = self { &cells[..] } else { &[] };
-        128 + cells.iter().map(Cell::weight).sum::<usize>()
-    }
-
-    pub fn encode(self) -> peer::Request {
-        let (topic, kind) = match self {
-            Self::Subscribe { topic, ticket } => (topic, request::Kind::Subscribe(ticket)),
-            Self::Unsubscribe { topic } => (topic, request::Kind::Unsubscribe(true)),
-            Self::Post { topic, ticket, cells } => {
-                (topic, peer::Post { ticket, cells: cells.to_vec() }.into())
-            }
-        };
-        peer::Request { topic: topic.to_string(), kind: Some(kind) }
-    }
-
-    pub fn decode(peer::Request { topic, kind }: peer::Request) -> Option<Self> {
-        let topic = Topic::trusted(topic);
-        Some(match kind? {
-            request::Kind::Subscribe(ticket) => Self::Subscribe { topic, ticket },
-            request::Kind::Unsubscribe(_) => Self::Unsubscribe { topic },
-            request::Kind::Post(post) => {
-                Self::Post { topic, ticket: post.ticket, cells: post.cells.into() }
-            }
-        })
+pub fn outcome_weight(outcome: &Outcome) -> usize {
+    match outcome {
+        Ok(Answer::Cells(cells)) => ITEM_OVERHEAD + cells_weight(cells),
+        Ok(Answer::Changes(changes)) => ITEM_OVERHEAD * (1 + changes.topics.len()),
+        _ => ITEM_OVERHEAD,
     }
 }
 
-impl Reply {
-    pub fn encode(self) -> peer::Reply {
-        let (topic, sequence, kind) = match self {
-            Self::Notice(Notice::Subscribed { topic, sequence, ticket }) => {
-                (topic, sequence, reply::Kind::Subscribed(ticket))
-            }
-            Self::Notice(Notice::Update { topic, sequence, cells }) => {
-                (topic, sequence, peer::Update { cells: cells.to_vec() }.into())
-            }
-            Self::Notice(Notice::Lost { topic, sequence }) => {
-                (topic, sequence, reply::Kind::Lost(true))
-            }
-            Self::Posted { ticket, outcome } => {
-                let outcome = match outcome {
-                    Ok(()) => Outcome::OUTCOME_STORED,
-                    Err(PostError::NotTaken) => Outcome::OUTCOME_NOT_TAKEN,
-                    Err(PostError::StoreFailed) => Outcome::OUTCOME_STORE_FAILED,
-                };
-                let posted = peer::Posted { ticket, outcome: outcome.into() };
-                return peer::Reply { kind: Some(posted.into()), ..peer::Reply::default() };
-            }
-        };
-        peer::Reply { topic: topic.to_string(), sequence, kind: Some(kind) }
-    }
+pub fn encode_subscription(Subscription { topic, shard, ticket }: Subscription) -> Request {
+    let kind = ticket.map_or(request::Kind::Unsubscribe(true), request::Kind::Subscribe);
+    Request { topic: topic.to_string(), shard: shard as u32, kind: Some(kind) }
+}
 
-    pub fn decode(peer::Reply { topic, sequence, kind }: peer::Reply) -> Option<Self> {
-        let topic = Topic::trusted(topic);
-        Some(match kind? {
-            reply::Kind::Subscribed(ticket) => {
-                Self::Notice(Notice::Subscribed { topic, sequence, ticket })
-            }
-            reply::Kind::Update(update) => {
-                Self::Notice(Notice::Update { topic, sequence, cells: update.cells.into() })
-            }
-            reply::Kind::Lost(_) => Self::Notice(Notice::Lost { topic, sequence }),
-            reply::Kind::Posted(peer::Posted { ticket, outcome }) => {
-                let outcome = match outcome.as_known() {
-                    Some(Outcome::OUTCOME_STORED) => Ok(()),
-                    Some(Outcome::OUTCOME_STORE_FAILED) => Err(PostError::StoreFailed),
-                    Some(Outcome::OUTCOME_NOT_TAKEN) | None => Err(PostError::NotTaken),
-                };
-                Self::Posted { ticket, outcome }
-            }
-        })
+pub fn encode_notice(Notice { topic, sequence, shards, kind }: Notice) -> Reply {
+    let kind = match kind {
+        NoticeKind::Subscribed { ticket } => reply::Kind::Subscribed(ticket),
+        NoticeKind::Update(cells) => {
+            reply::Kind::Update(Cells { cells: Arc::unwrap_or_clone(cells) })
+        }
+        NoticeKind::Lost => reply::Kind::Lost(true),
+    };
+    Reply { topic: topic.to_string(), sequence, shards, kind: Some(kind) }
+}
+
+/// Returns the reply to the call with this ticket.
+pub fn encode_outcome(ticket: u64, outcome: Outcome) -> Reply {
+    let kind = match outcome {
+        Ok(Answer::Done) => answer::Kind::Done(true),
+        Ok(Answer::NoCopy) => answer::Kind::NoCopy(true),
+        Ok(Answer::Cells(cells)) => {
+            answer::Kind::Cells(Cells { cells: Arc::unwrap_or_clone(cells) })
+        }
+        Ok(Answer::Appended(appended)) => answer::Kind::Appended(appended),
+        Ok(Answer::Changes(changes)) => answer::Kind::Changes(changes),
+        Err(CallError::NotTaken) => answer::Kind::NotTaken(true),
+        Err(CallError::StoreFailed) => answer::Kind::StoreFailed(true),
+    };
+    Reply { kind: Some(peer::Answer { ticket, kind: Some(kind) }.into()), ..Reply::default() }
+}
+
+pub fn decode_outcome(answer: peer::Answer) -> Outcome {
+    match answer.kind {
+        Some(answer::Kind::Done(_)) => Ok(Answer::Done),
+        Some(answer::Kind::NoCopy(_)) => Ok(Answer::NoCopy),
+        Some(answer::Kind::Cells(cells)) => Ok(Answer::Cells(cells.cells.into())),
+        Some(answer::Kind::Appended(appended)) => Ok(Answer::Appended(appended)),
+        Some(answer::Kind::Changes(changes)) => Ok(Answer::Changes(changes)),
+        Some(answer::Kind::StoreFailed(_)) => Err(CallError::StoreFailed),
+        Some(answer::Kind::NotTaken(_)) | None => Err(CallError::NotTaken),
     }
 }

@@ -1,78 +1,113 @@
 //! The hub's state for one connection, and for one topic that it follows.
 
-use std::{collections::BTreeSet, task::Waker};
+use std::{collections::BTreeSet, task::Waker, time::Duration};
 
 use guildhall_model::{
     Cell, Digest, Timestamp, Topic,
+    limits::LOG_WINDOW_CELLS,
     link::Access,
     names::ACCESS,
     proto::{ReadyEvent, StaleEvent},
 };
+use tokio::time::Instant;
 
 use super::{
-    event::{Event, Frame},
+    event::Event,
+    labels::{Reader, Tag},
     links::Links,
     outbox::Outbox,
 };
 
-/// Reads that one connection may have under way, so that a player with thousands of friends does
-/// not hold up everyone who connects after them.
+/// The most reads that one connection may have under way. Without this limit, a player with
+/// thousands of friends would delay everyone who connects after them.
 const READS_PER_CLIENT_MAX: usize = 64;
 
-/// How far a client's copy of a topic is from current.
+/// An update reaches a connection well within this time.
+const UPDATE_DELAY_MAX: Duration = Duration::from_secs(1);
+
+/// What a new connection asks for.
+#[derive(Default)]
+pub struct Interests<'a> {
+    /// Links for other games are not followed.
+    pub game: &'a str,
+    pub roots: &'a [Topic],
+    /// The digests of the topics that the client already holds, which need not be sent.
+    pub held: &'a [Digest],
+    /// The most cells in a sync of a log. Zero means the usual window.
+    pub log_window: usize,
+    /// The tags that do not come from the cells of the first root.
+    pub tags: &'a [Tag],
+    /// To fill a window that rules have left short, up to this many older cells are read.
+    pub older_cells_max: usize,
+}
+
+/// The progress of the sync of one topic for one client.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stage {
-    /// It needs a snapshot, and the client has no room for one yet.
+pub enum SyncState {
+    /// The client needs a snapshot, but has no room for one yet.
     Waiting,
-    /// It will share the topic's next read.
+    /// The client will share the topic's next read.
     Queued,
-    /// It shares the read that is under way.
+    /// The client shares the read that is under way.
     Reading,
-    /// It needs no snapshot.
+    /// The client needs no snapshot.
     Live,
 }
 
 pub struct Follower {
     pub access: Access,
-    pub stage: Stage,
+    pub state: SyncState,
     /// The client holds some version of the topic.
     pub sent: bool,
-    /// It gets updates. They go on during a sync that repairs a gap, so a failover delays nothing.
-    pub flowing: bool,
+    /// Updates are sent to the client. They continue during a sync that repairs a gap, so that a
+    /// failover delays nothing.
+    pub gets_updates: bool,
+    /// A rule has concerned the client here, so a change to its tags may change what it sees.
+    pub is_filtered: bool,
     pub is_root: bool,
 }
 
-/// A topic that the client follows by right, and whose links it follows too.
+/// A root is a topic that the client follows without needing a link. The client also follows the
+/// links in it.
 pub struct Root {
     pub topic: Topic,
     pub links: Links,
-    /// No update to the links can have been missed.
+    /// The links are up to date: no update to them can have been missed.
     pub current: bool,
 }
 
+#[derive(Default)]
 pub struct Client {
     pub game: Box<str>,
     pub roots: Box<[Root]>,
     pub outbox: Outbox,
+    pub reader: Reader,
+    pub log_window: usize,
+    pub older_cells_max: usize,
+    /// When this node last changed the links or the `access` cell in the first root.
+    changed_at: Option<Instant>,
     waiting: BTreeSet<Topic>,
     reads: usize,
-    owes_ready: bool,
-    /// It went stale, and the first root, which says whether it may stay, has not been read since.
+    needs_ready: bool,
+    /// The client went stale, and its first root has not been read since. That root says whether
+    /// the client may stay connected.
     is_recovering: bool,
-    /// Of what the client held when it connected, sorted.
+    /// The sorted digests of the topics that the client held when it connected.
     digests: Box<[Digest]>,
     /// The newest stamp of the `access` cell in the first root.
     access_stamp: Timestamp,
-    /// The newest that the connection is known to have outlived.
+    /// The newest stamp of that cell for which the connection has been authorised.
     admitted_as_of: Timestamp,
+    must_check_again: bool,
     access_waker: Option<Waker>,
-    /// The writer, while it waits for a new admission. The outbox would wake it over and over.
-    held_writer: Option<Waker>,
-    rest_waker: Option<Waker>,
+    /// The connection is ending, and is sent only the replies to its last calls.
+    is_ending: bool,
+    idle_waker: Option<Waker>,
 }
 
 impl Client {
-    pub fn new(game: &str, roots: &[Topic], held: &[Digest]) -> Self {
+    pub fn new(interests: &Interests<'_>) -> Self {
+        let &Interests { game, roots, held, log_window, tags, older_cells_max } = interests;
         let mut digests = Box::<[Digest]>::from(held);
         digests.sort_unstable();
         let root =
@@ -80,21 +115,21 @@ impl Client {
         Self {
             game: game.into(),
             roots: roots.iter().map(root).collect(),
-            outbox: Outbox::default(),
-            waiting: BTreeSet::new(),
-            reads: 0,
-            owes_ready: true,
-            is_recovering: false,
+            log_window: if log_window == 0 {
+                LOG_WINDOW_CELLS
+            } else {
+                log_window.min(LOG_WINDOW_CELLS)
+            },
+            reader: Reader::new(tags),
+            older_cells_max,
+            needs_ready: true,
             digests,
-            access_stamp: 0,
-            admitted_as_of: 0,
-            access_waker: None,
-            held_writer: None,
-            rest_waker: None,
+            ..Self::default()
         }
     }
 
-    /// Whether a snapshot that has just been read can be sent now.
+    /// Returns whether a snapshot that has just been read can be sent now. A snapshot of the first
+    /// root also ends the client's recovery.
     pub fn takes_snapshot(&mut self, topic: &Topic) -> bool {
         self.is_recovering &= self.roots[0].topic != *topic;
         !self.is_recovering && self.outbox.takes_snapshot()
@@ -104,7 +139,8 @@ impl Client {
         !self.digests.is_empty() && self.digests.binary_search(&digest()).is_ok()
     }
 
-    /// At `drop` and `ready` the client forgets topics, so what it said no longer holds.
+    /// Forgets which topics the client held when it connected. The client discards topics when it
+    /// gets `drop` or `ready`, so its digests are then out of date.
     pub fn forget_digests(&mut self) {
         self.digests = Box::default();
     }
@@ -113,37 +149,68 @@ impl Client {
         self.roots.iter().position(|root| root.topic.as_str() == topic)
     }
 
-    /// Takes cells of a root, from an update or a snapshot.
+    /// Looks for the `access` cell among a root's cells, which come from an update or a snapshot.
+    /// Only the first root counts.
     pub fn note_access(&mut self, root: usize, cells: &[Cell]) {
         for cell in cells.iter().filter(|cell| root == 0 && cell.r#type == ACCESS) {
             self.access_stamp = cell.timestamp.max(self.access_stamp);
             self.access_waker.take().into_iter().for_each(Waker::wake);
+            self.pause_if_needed();
         }
     }
 
+    pub fn access_stamp(&self) -> Timestamp {
+        self.access_stamp
+    }
+
+    pub fn expect_update(&mut self) {
+        self.changed_at = Some(Instant::now());
+    }
+
+    /// Returns whether `topic` is the first root, and no update to it is known to be missing.
+    pub fn is_current_with(&self, topic: &Topic) -> bool {
+        let expects_update = self.changed_at.is_some_and(|time| time.elapsed() < UPDATE_DELAY_MAX);
+        self.roots[0].topic == *topic && self.roots[0].current && !expects_update
+    }
+
+    pub fn check_again(&mut self) {
+        self.must_check_again = true;
+        self.access_waker.take().into_iter().for_each(Waker::wake);
+    }
+
+    /// Returns the stamp of the `access` cell, once that stamp is later than `after`, or once the
+    /// client must be checked again for another cause.
     pub fn poll_access(&mut self, after: Timestamp, waker: &Waker) -> Option<Timestamp> {
         self.access_waker = Some(waker.clone());
-        if std::mem::replace(&mut self.admitted_as_of, after) < after {
-            self.held_writer.take().into_iter().for_each(Waker::wake);
-        }
-        Some(self.access_stamp).filter(|stamp| *stamp > after)
+        self.admitted_as_of = after;
+        self.pause_if_needed();
+        let must_check_again = std::mem::take(&mut self.must_check_again);
+        Some(self.access_stamp).filter(|stamp| *stamp > after || must_check_again)
     }
 
-    pub fn poll_rest(&mut self, waker: &Waker) -> bool {
-        self.rest_waker = (self.reads > 0).then(|| waker.clone());
+    /// Returns whether the client has no read queued or under way. If it has one, `waker` is woken
+    /// when its last read ends.
+    pub fn poll_idle(&mut self, waker: &Waker) -> bool {
+        self.idle_waker = (self.reads > 0).then(|| waker.clone());
         self.reads == 0
     }
 
-    /// None while the connection must be authorised again, since it may have lost access long ago.
-    pub fn take_frame(&mut self, waker: &Waker) -> Option<Frame> {
-        if self.access_stamp > self.admitted_as_of {
-            self.held_writer = Some(waker.clone());
-            return None;
+    /// Stops all events but replies while the connection must be authorised again, because it may
+    /// have lost access long ago.
+    fn pause_if_needed(&mut self) {
+        let was_paused = self.outbox.is_paused;
+        self.outbox.is_paused = self.is_ending || self.access_stamp > self.admitted_as_of;
+        if was_paused {
+            self.outbox.wake();
         }
-        self.outbox.take(waker)
     }
 
-    /// What the client may see of a topic, by all its links together.
+    pub fn send_only_replies(&mut self) {
+        self.is_ending = true;
+        self.pause_if_needed();
+    }
+
+    /// Returns what the client may see of a topic, which is the union of what its links grant.
     pub fn access(&self, topic: &str) -> Option<Access> {
         if self.root(topic).is_some() {
             return Some(Access::All);
@@ -151,43 +218,46 @@ impl Client {
         self.roots.iter().flat_map(|root| root.links.grants(topic)).reduce(Access::union)
     }
 
-    pub fn set_stage(&mut self, topic: &Topic, follower: &mut Follower, stage: Stage) {
-        match std::mem::replace(&mut follower.stage, stage) {
-            Stage::Waiting => drop(self.waiting.remove(topic)),
-            Stage::Queued | Stage::Reading => self.reads -= 1,
-            Stage::Live => {}
+    pub fn set_state(&mut self, topic: &Topic, follower: &mut Follower, state: SyncState) {
+        match std::mem::replace(&mut follower.state, state) {
+            SyncState::Waiting => drop(self.waiting.remove(topic)),
+            SyncState::Queued | SyncState::Reading => self.reads -= 1,
+            SyncState::Live => {}
         }
-        match stage {
-            Stage::Waiting => drop(self.waiting.insert(topic.clone())),
-            Stage::Queued | Stage::Reading => self.reads += 1,
-            Stage::Live => {}
+        match state {
+            SyncState::Waiting => drop(self.waiting.insert(topic.clone())),
+            SyncState::Queued | SyncState::Reading => self.reads += 1,
+            SyncState::Live => {}
         }
     }
 
     /// Stops a topic's updates until it has been synced.
     pub fn suspend(&mut self, topic: &Topic, follower: &mut Follower) {
-        follower.flowing = false;
-        self.set_stage(topic, follower, Stage::Waiting);
+        follower.gets_updates = false;
+        self.set_state(topic, follower, SyncState::Waiting);
     }
 
-    /// Like [`Self::suspend`], but a read that is already asked for will do.
+    /// Stops a topic's updates as [`Self::suspend`] does, but keeps a read that is already queued
+    /// or under way.
     pub fn interrupt(&mut self, topic: &Topic, follower: &mut Follower) {
-        follower.flowing = false;
-        if follower.stage == Stage::Live {
-            self.set_stage(topic, follower, Stage::Waiting);
+        follower.gets_updates = false;
+        if follower.state == SyncState::Live {
+            self.set_state(topic, follower, SyncState::Waiting);
         }
     }
 
-    /// Tells the client, and returns the roots, which must be read again.
+    /// Tells the client that it is stale. Returns its roots, which must be read again.
     pub fn go_stale(&mut self) -> Vec<Topic> {
-        (self.owes_ready, self.is_recovering) = (true, true);
+        self.needs_ready = true;
+        self.is_recovering = true;
         self.outbox.push(Event::signal(StaleEvent {}));
         self.outbox.wake();
         self.roots.iter_mut().for_each(|root| root.current = false);
         self.roots.iter().map(|root| root.topic.clone()).collect()
     }
 
-    /// The next topic to read, if there is room and the links that grant it can be trusted.
+    /// Returns the next topic to read. Returns `None` while the client has no room for a snapshot,
+    /// or while its links may be out of date.
     pub fn next_to_read(&self) -> Option<Topic> {
         let has_room = self.reads < READS_PER_CLIENT_MAX && self.outbox.wants_snapshots();
         self.waiting
@@ -196,14 +266,15 @@ impl Client {
             .cloned()
     }
 
-    /// Says `ready` if it is due, and wakes the writer unless more snapshots could share its write.
+    /// Queues `ready` if it is due. Wakes the writer, unless more snapshots are coming that could
+    /// share the same write.
     pub fn flush(&mut self) {
-        if self.owes_ready && self.reads == 0 && self.waiting.is_empty() {
-            self.owes_ready = false;
+        if self.needs_ready && self.reads == 0 && self.waiting.is_empty() {
+            self.needs_ready = false;
             self.forget_digests();
             self.outbox.push(Event::signal(ReadyEvent {}));
         }
-        self.rest_waker.take_if(|_| self.reads == 0).into_iter().for_each(Waker::wake);
+        self.idle_waker.take_if(|_| self.reads == 0).into_iter().for_each(Waker::wake);
         if self.reads == 0 || self.outbox.fills_a_frame() {
             self.outbox.wake();
         }

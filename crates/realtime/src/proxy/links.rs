@@ -8,15 +8,16 @@ use guildhall_model::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-/// Sorted by topic and reason. Removed links stay for a while, so that a late update cannot
-/// restore one. A flat list, since a proxy holds one entry for each friend of each connection.
+/// The links, sorted by topic and reason. A removed link stays for a while, so that a late update
+/// cannot restore it. This is a flat list to save memory, because a proxy holds one entry for each
+/// friend of each connection.
 #[derive(Default)]
 pub struct Links(Vec<Link>);
 
 struct Link {
-    /// It shares its text with every other link to the topic.
+    /// The name's memory is shared with the other links to the same topic.
     topic: Topic,
-    /// A hash, since it only tells one topic's links apart.
+    /// A hash of the reason is enough, because the reason only tells one topic's links apart.
     reason: u64,
     timestamp: Timestamp,
     access: Option<Access>,
@@ -25,7 +26,8 @@ struct Link {
 impl Link {
     fn from_cell(cell: &Cell, game: &str, shared: impl Fn(&str) -> Topic) -> Option<Self> {
         let (topic, reason) = link::target(cell)?;
-        let (topic, reason) = (shared(topic), xxh3_64(reason.as_bytes()));
+        let topic = shared(topic);
+        let reason = xxh3_64(reason.as_bytes());
         Some(Self { topic, reason, timestamp: cell.timestamp, access: link::access(cell, game) })
     }
 
@@ -46,7 +48,8 @@ impl Links {
         Self(links)
     }
 
-    /// Merges a cell of any type. Returns its topic if it is a link that won.
+    /// Merges a cell, which may be of any type. If the cell is a link and wins the merge, returns
+    /// the topic that it links to.
     pub fn merge<'a>(&mut self, cell: &'a Cell, game: &str) -> Option<&'a str> {
         let link = Link::from_cell(cell, game, |name| Topic::trusted(name))?;
         if self.0.len() == self.0.capacity() {
@@ -63,14 +66,20 @@ impl Links {
         Some(link::target(cell)?.0)
     }
 
-    /// What each link to `topic` grants.
+    /// Returns the access that each link to `topic` grants.
     pub fn grants<'a>(&'a self, topic: &'a str) -> impl Iterator<Item = Access> + 'a {
         let first = self.0.partition_point(|link| link.topic() < topic);
         let links = self.0[first..].iter().take_while(move |link| link.topic() == topic);
         links.filter_map(|link| link.access.clone())
     }
 
-    /// The topics that a link grants, perhaps with repeats.
+    /// Returns the logs to which a link grants access.
+    pub fn logs(&self) -> impl Iterator<Item = &Topic> {
+        let granting = self.0.iter().filter(|link| link.access.is_some());
+        granting.map(|link| &link.topic).filter(|topic| topic.is_log())
+    }
+
+    /// Returns the topics to which a link grants access. A topic may appear more than once.
     pub fn topics(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter(|link| link.access.is_some()).map(Link::topic)
     }

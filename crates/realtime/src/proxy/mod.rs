@@ -1,312 +1,282 @@
-//! The proxy: drives the [`hub`] and the [`subscriptions`] with routers' notices and the store's
-//! snapshots.
+//! The proxy sends clients the topics that they follow.
+//!
+//! It has one [`shard`] for each core. A shard has its own connections, subscriptions and lock, so
+//! the shards never wait for each other. All the connections of one player are in the same shard.
 
 mod client;
 mod event;
 mod expired;
 mod hub;
+mod labels;
 mod links;
 mod outbox;
+mod pacer;
+mod shard;
+mod shared_parts;
 mod subscriptions;
 #[cfg(test)]
 mod tests;
 
 use std::{
-    collections::BTreeMap,
     future::poll_fn,
-    sync::Arc,
-    task::{Poll, Waker},
-    time::Duration,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    task::Poll,
 };
 
-use futures::{StreamExt, stream::FuturesUnordered, task::AtomicWaker};
+use async_trait::async_trait;
 use guildhall_env::Env;
-use guildhall_model::{Digest, Timestamp, Topic, limits::TIMESTAMP_AHEAD_MAX, micros};
-use guildhall_store::{Store, snapshot};
+use guildhall_model::{
+    Cell, Timestamp, Topic,
+    proto::{ReplyEvent, WelcomeEvent},
+};
 use parking_lot::Mutex;
-use tokio::{sync::mpsc::UnboundedSender, time::Instant};
+use tokio::sync::OwnedSemaphorePermit;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-pub use self::event::Frame;
+pub use self::{
+    client::Interests,
+    event::Frame,
+    hub::alters_access,
+    labels::{Label, Labeller, Labels, Outcome, Reader, Rule, Tag, TagBits},
+};
 use self::{
-    hub::{ClientId, Hub, Interest, Read},
-    subscriptions::{Output, Subscriptions},
+    event::Event,
+    hub::ClientId,
+    shard::{Input, Shard},
 };
 use crate::{
     cluster::{Map, NodeId, View},
     meter::Rate,
-    peer::Request,
-    router::Notice,
+    router::{Notice, SHARDS_MAX},
 };
 
-/// Paces syncs, so that a crowd connecting at once does not swamp the store.
-const READS_MAX: usize = 32;
-/// About a millisecond of system calls.
-const WRITERS_PER_TURN: usize = 64;
-const CLOCK_CHECK_INTERVAL: Duration = Duration::from_secs(1);
-const READ_RETRY_PAUSE: Duration = Duration::from_millis(500);
-/// A step of the map waits this long for a new router to confirm. After it, those topics are synced.
-const ADOPTION_DEADLINE: Duration = Duration::from_secs(3);
-
-pub struct Proxy {
-    env: Env,
-    state: Mutex<State>,
-    store: Arc<dyn Store>,
-    view: View,
-    reader: AtomicWaker,
-    pacer: AtomicWaker,
+/// Where the proxy reads a topic.
+#[async_trait]
+pub trait Snapshots: Send + Sync {
+    /// Returns the cells that a sync is made from, or `None` if the read failed. For a log, they
+    /// include up to `older_cells` from before its window.
+    async fn snapshot(&self, topic: &Topic, older_cells: usize) -> Option<Arc<Vec<Cell>>>;
 }
 
-#[derive(Default)]
-struct State {
-    hub: Hub,
-    subscriptions: Subscriptions,
-    routers: BTreeMap<NodeId, UnboundedSender<Request>>,
-    deliveries: Rate,
-    adopted: u64,
-    /// A newer version of the map, and when it came.
-    adopting: Option<(u64, Instant)>,
-    /// The latest time by which cells have been judged to have expired.
-    latest_time: Timestamp,
+/// A shard's request to a router. It subscribes if it has a ticket, and unsubscribes if not.
+pub struct Subscription {
+    pub topic: Topic,
+    pub shard: usize,
+    pub ticket: Option<u64>,
+}
+
+/// Sends requests on the stream to one router.
+pub type Subscribe = Arc<dyn Fn(Subscription) + Send + Sync>;
+
+pub struct Proxy {
+    shards: Box<[Arc<Shard>]>,
+    deliveries: Mutex<Rate>,
+    checks_asked: AtomicU64,
 }
 
 impl Proxy {
-    pub fn start(env: &Env, store: Arc<dyn Store>, view: View) -> Arc<Self> {
-        let proxy = Arc::new(Self {
-            env: env.clone(),
-            state: Mutex::default(),
-            store,
-            view,
-            reader: AtomicWaker::new(),
-            pacer: AtomicWaker::new(),
-        });
-        env.spawn(proxy.clone().read_snapshots());
-        env.spawn(proxy.clone().pace_writers());
-        env.spawn(proxy.clone().sync_when_the_clock_goes_back());
-        proxy
+    pub fn start(env: &Env, snapshots: Arc<dyn Snapshots>, view: View) -> Arc<Self> {
+        let start = |number| Shard::start(env, number, snapshots.clone(), view.clone());
+        let shards = (0..env.cores().min(SHARDS_MAX)).map(start).collect();
+        Arc::new(Self { shards, deliveries: Mutex::default(), checks_asked: AtomicU64::new(0) })
     }
 
-    /// `None` while the proxy is stale.
-    pub fn connect(
-        self: &Arc<Self>,
-        game: &str,
-        roots: &[Topic],
-        held: &[Digest],
-    ) -> Option<Connection> {
-        let id = self
-            .change(|state| (!state.hub.is_stale()).then(|| state.hub.open(game, roots, held)))?;
-        Some(Connection { id, proxy: self.clone() })
+    fn shard_of(&self, first_root: &Topic) -> &Arc<Shard> {
+        let hash = xxh3_64_with_seed(first_root.as_str().as_bytes(), 1);
+        &self.shards[hash as usize % self.shards.len()]
+    }
+
+    /// Opens a connection. Returns `None` while the proxy is stale.
+    pub fn connect(&self, interests: &Interests<'_>) -> Option<Connection> {
+        let shard = self.shard_of(&interests.roots[0]);
+        let id =
+            shard.change(|state| (!state.hub.is_stale()).then(|| state.hub.open(interests)))?;
+        Some(Connection { id, shard: shard.clone() })
+    }
+
+    /// Returns the stamp of the `access` cell in a first root, if a connection is current with it.
+    pub fn access_stamp(&self, root: &Topic) -> Option<Timestamp> {
+        let state = self.shard_of(root).state.lock();
+        state.current_clients(root).map(client::Client::access_stamp).next()
+    }
+
+    /// Returns true if a connection in `game` is current with its first root, and that root links
+    /// to `topic`.
+    pub fn is_linked(&self, root: &Topic, game: &str, topic: &Topic) -> bool {
+        let state = self.shard_of(root).state.lock();
+        let mut clients = state.current_clients(root).filter(|client| &*client.game == game);
+        clients.any(|client| client.roots[0].links.grants(topic.as_str()).next().is_some())
+    }
+
+    /// Notes that this node has changed the access that a topic gives. Its connections do not count
+    /// as current for a moment, so that the next call on this node sees the change.
+    pub fn expect_update(&self, root: &Topic) {
+        self.shard_of(root).state.lock().hub.expect_update(root);
+    }
+
+    /// Applies new rules to all that is sent from now on.
+    pub fn set_labeller(&self, labeller: &Arc<dyn Labeller>) {
+        self.shards.iter().for_each(|shard| shard.state.lock().hub.set_labeller(labeller.clone()));
+    }
+
+    /// Syncs the topics that have had a cell about `subject`, for all connections or for those with
+    /// a tag.
+    pub fn resync_about(&self, subject: Tag, readers: Option<Tag>) {
+        for shard in &self.shards {
+            shard.change(|state| state.hub.resync_about(subject, readers));
+        }
+    }
+
+    /// Has the connections with a tag authorised again, as a new `access` cell would.
+    pub fn check_again(&self, readers: Tag) {
+        self.checks_asked.fetch_add(1, Ordering::SeqCst);
+        self.shards.iter().for_each(|shard| shard.state.lock().hub.check_again(readers));
+    }
+
+    /// Counts the calls of [`Self::check_again`]. A connection that was being opened during one must
+    /// ask for its own check.
+    pub fn checks_asked(&self) -> u64 {
+        self.checks_asked.load(Ordering::SeqCst)
     }
 
     pub fn connections(&self) -> u64 {
-        self.state.lock().hub.clients() as u64
+        self.sum(|hub| hub.clients() as u64)
     }
 
-    pub fn queued_reads(&self) -> usize {
-        self.state.lock().hub.queued_reads()
+    pub fn queued_reads(&self) -> u64 {
+        self.sum(|hub| hub.queued_reads() as u64)
     }
 
     pub fn deliveries_per_second(&self) -> u64 {
-        let State { hub, deliveries, .. } = &mut *self.state.lock();
-        deliveries.advance(hub.deliveries());
-        deliveries.per_second()
+        let mut rate = self.deliveries.lock();
+        rate.advance(self.sum(hub::Hub::deliveries));
+        rate.per_second()
+    }
+
+    fn sum(&self, count: impl Fn(&hub::Hub) -> u64) -> u64 {
+        self.shards.iter().map(|shard| count(&shard.state.lock().hub)).sum()
     }
 
     pub fn is_stale(&self) -> bool {
-        self.state.lock().hub.is_stale()
+        self.shards.iter().any(|shard| shard.state.lock().hub.is_stale())
     }
 
     pub fn set_stale(&self, stale: bool) {
-        self.change(|state| state.hub.set_stale(stale));
+        for shard in &self.shards {
+            shard.change(|state| state.hub.set_stale(stale));
+        }
     }
 
-    pub fn follow_map(&self, map: Arc<Map>) {
-        let holds_lease = self.view.read().holds_lease();
-        self.change(|state| {
-            if map.version != state.adopting.map_or(state.adopted, |(version, _)| version) {
-                state.adopting = Some((map.version, Instant::now()));
-            }
-            let is_awaited =
-                holds_lease && map.change.as_ref().is_some_and(|change| !change.switched);
-            state.routers.retain(|router, _| map.members.contains_key(router));
-            state.subscriptions.handle_map(map, !is_awaited);
-            if !is_awaited {
-                state.subscriptions.finish_adopting();
-            }
-        });
+    /// Starts to move the subscriptions to a new map. The shards do that work in the background.
+    pub fn follow_map(&self, map: &Arc<Map>) {
+        self.shards.iter().for_each(|shard| shard.follow_map(map));
     }
 
-    /// The newest version of the map under which routers may take writes without waiting further.
+    /// Returns the newest version of the map that this proxy has adopted. Routers may take writes
+    /// under that version without waiting any longer for this proxy.
     pub fn adopted_version(&self) -> u64 {
-        let mut state = self.state.lock();
-        if let Some((version, since)) = state.adopting
-            && (since.elapsed() > ADOPTION_DEADLINE || !state.subscriptions.is_adopting())
-        {
-            state.subscriptions.finish_adopting();
-            (state.adopted, state.adopting) = (version, None);
+        self.shards.iter().map(|shard| shard.adopted_version()).min().unwrap_or_default()
+    }
+
+    /// Subscribes to the router's topics on a new stream. Each shard keeps `subscribing` until all
+    /// its subscriptions are confirmed.
+    pub async fn handle_router_up(
+        &self,
+        router: &NodeId,
+        subscribe: Subscribe,
+        subscribing: Arc<()>,
+    ) {
+        for shard in &self.shards {
+            let input =
+                Input::Up { subscribe: subscribe.clone(), subscribing: subscribing.clone() };
+            shard.send(router, input).await;
         }
-        state.adopted
     }
 
-    pub fn handle_router_up(&self, router: &NodeId, requests: UnboundedSender<Request>) {
-        self.change(|state| {
-            state.routers.insert(router.clone(), requests);
-            state.subscriptions.handle_router_up(router);
-        });
+    pub async fn handle_router_down(&self, router: &NodeId) {
+        for shard in &self.shards {
+            shard.send(router, Input::Down).await;
+        }
     }
 
-    pub fn handle_router_down(&self, router: &NodeId) {
-        self.change(|state| {
-            state.routers.remove(router);
-            state.subscriptions.handle_router_down(router);
-        });
-    }
-
-    pub fn handle_notice(&self, router: &NodeId, notice: Notice) {
-        self.forward(|State { hub, subscriptions, .. }, now| match notice {
-            Notice::Subscribed { topic, sequence, ticket } => {
-                subscriptions.handle_subscribed(router, &topic, ticket, sequence);
-            }
-            Notice::Lost { topic, sequence } => {
-                subscriptions.handle_sequence(router, &topic, sequence, true);
-            }
-            Notice::Update { topic, sequence, cells } => {
-                if subscriptions.handle_sequence(router, &topic, sequence, false) {
-                    hub.handle_update(&topic, &cells, now);
-                }
-            }
-        });
-    }
-
-    /// For input that reaches clients. A process that was paused sees it before any timer fires.
-    fn forward(&self, input: impl FnOnce(&mut State, Timestamp)) {
-        let now = self.env.now();
-        let holds_lease = self.view.read().holds_lease();
-        self.change(|state| {
-            if !holds_lease {
-                state.hub.set_stale(true);
-            }
-            state.latest_time = state.latest_time.max(now);
-            input(state, now);
-        });
-    }
-
-    /// Applies an input, and passes on all that follows from it.
-    fn change<T>(&self, input: impl FnOnce(&mut State) -> T) -> T {
-        let mut state = self.state.lock();
-        let result = input(&mut state);
-        let State { hub, subscriptions, routers, .. } = &mut *state;
-        loop {
-            match subscriptions.poll_output() {
-                Some(Output::Sync(topic)) => hub.handle_subscribed(&topic),
-                Some(Output::Send(router, request)) => {
-                    drop(routers.get(&router).map(|router| router.send(request)))
-                }
-                None => match hub.poll_interest() {
-                    Some(Interest::Subscribe(topic)) => subscriptions.subscribe(topic),
-                    Some(Interest::Unsubscribe(topic)) => subscriptions.unsubscribe(&topic),
-                    None => break,
-                },
+    /// Passes notices to the shards that they are for. It waits while a shard is far behind.
+    pub async fn handle_notices(&self, router: &NodeId, notices: Vec<Notice>) {
+        let notices = Arc::new(notices);
+        for (number, shard) in self.shards.iter().enumerate() {
+            if notices.iter().any(|notice| notice.is_for(number)) {
+                shard.send(router, Input::Notices(notices.clone())).await;
             }
         }
-        if hub.has_reads() {
-            self.reader.wake();
-        }
-        if hub.has_due_writers() {
-            self.pacer.wake();
-        }
-        result
-    }
-
-    /// A write to a socket costs as much as a hundred updates in it. Waking a few writers at a time
-    /// delays none on an idle node. On a busy one, calls do not queue behind thousands of writes,
-    /// and each write carries all that came while it waited.
-    async fn pace_writers(self: Arc<Self>) {
-        loop {
-            let writers = poll_fn(|cx| {
-                self.pacer.register(cx.waker());
-                let writers = self.state.lock().hub.poll_due_writers(WRITERS_PER_TURN);
-                if writers.is_empty() { Poll::Pending } else { Poll::Ready(writers) }
-            });
-            writers.await.into_iter().for_each(Waker::wake);
-            tokio::task::yield_now().await;
-        }
-    }
-
-    /// A clock that was ahead has made the proxy withhold cells that have not expired after all.
-    async fn sync_when_the_clock_goes_back(self: Arc<Self>) {
-        loop {
-            tokio::time::sleep(CLOCK_CHECK_INTERVAL).await;
-            let now = self.env.now();
-            self.change(|State { hub, latest_time, .. }| {
-                if *latest_time > now + micros(TIMESTAMP_AHEAD_MAX) {
-                    tracing::warn!("the clock has gone back, so every connection is synced");
-                    *latest_time = now;
-                    let was_stale = hub.is_stale();
-                    hub.set_stale(true);
-                    hub.set_stale(was_stale);
-                }
-            });
-        }
-    }
-
-    async fn read_snapshots(self: Arc<Self>) {
-        let mut reads = FuturesUnordered::new();
-        poll_fn(|cx| {
-            self.reader.register(cx.waker());
-            while let Poll::Ready(Some(())) = reads.poll_next_unpin(cx) {}
-            let mut state = self.state.lock();
-            while reads.len() < READS_MAX
-                && let Some(read) = state.hub.poll_read()
-            {
-                reads.push(self.read(read));
-                cx.waker().wake_by_ref();
-            }
-            Poll::<()>::Pending
-        })
-        .await;
-    }
-
-    async fn read(&self, read: Read) {
-        let cells = snapshot(&*self.store, &read.topic).await;
-        if let Err(error) = &cells {
-            tracing::debug!(%error, "a snapshot could not be read");
-            tokio::time::sleep(READ_RETRY_PAUSE).await;
-        }
-        self.forward(|state, now| state.hub.handle_snapshot(read, cells.ok(), now));
     }
 }
 
-/// One client's place in the proxy, for as long as it is held.
+/// One client's connection to the proxy. Dropping it closes the connection.
 pub struct Connection {
-    proxy: Arc<Proxy>,
+    shard: Arc<Shard>,
     id: ClientId,
 }
 
 impl Connection {
-    /// Whatever is waiting, as far as it fits in one frame.
+    /// Waits for events, and returns as many as fit in one frame.
     pub async fn next_frame(&self) -> Frame {
         poll_fn(|cx| {
-            let frame = self.proxy.change(|state| state.hub.poll_frame(self.id, cx.waker()));
+            let frame = self.shard.change(|state| state.hub.poll_frame(self.id, cx.waker()));
             frame.map_or(Poll::Pending, Poll::Ready)
         })
         .await
     }
 
-    /// Waits until nothing is being read for this client, who has it all or has stopped reading.
+    /// Queues the first event. Call it before the first frame is taken.
+    pub fn welcome(&self, welcome: WelcomeEvent) {
+        self.shard.reply(self.id, [Event::signal(welcome)]);
+    }
+
+    /// Queues the parts of a reply, each with an upper bound on its size. `permit` is dropped when
+    /// they have all been sent.
+    pub fn reply(&self, parts: Vec<(ReplyEvent, usize)>, permit: OwnedSemaphorePermit) {
+        let mut permit = Some(permit);
+        let event = |(part, bytes): (ReplyEvent, usize)| {
+            let permit = permit.take_if(|_| !part.more);
+            Event::holding(part, bytes, permit)
+        };
+        let events = Vec::from_iter(parts.into_iter().map(event));
+        self.shard.reply(self.id, events);
+    }
+
+    /// Replaces what [`Interests`] has said about the reader.
+    pub fn give_tags(&self, tags: &[Tag], older_cells_max: usize) {
+        self.shard.change(|state| state.hub.give_tags(self.id, tags, older_cells_max));
+    }
+
+    /// Makes [`Self::access_changed`] return once.
+    pub fn check_again(&self) {
+        self.shard.state.lock().hub.client(self.id).check_again();
+    }
+
+    /// Stops all other events for good.
+    pub fn send_only_replies(&self) {
+        self.shard.state.lock().hub.client(self.id).send_only_replies();
+    }
+
+    /// Waits until no read is queued or under way for this client. The client then has all its
+    /// snapshots, or has stopped reading from its socket.
     pub async fn at_rest(&self) {
-        poll_fn(|cx| match self.proxy.state.lock().hub.poll_rest(self.id, cx.waker()) {
+        poll_fn(|cx| match self.shard.state.lock().hub.client(self.id).poll_idle(cx.waker()) {
             true => Poll::Ready(()),
             false => Poll::Pending,
         })
         .await
     }
 
-    /// Waits until the first root has an `access` cell stamped later than `after`, and returns its
-    /// stamp. The connection must then be authorised again, and gets no frame until this is
-    /// called with that stamp.
+    /// Waits until the first root has an `access` cell stamped later than `after`, and returns that
+    /// stamp. The caller must then authorise the connection again. The connection gets only replies
+    /// until this method is called with that stamp as `after`.
     pub async fn access_changed(&self, after: Timestamp) -> Timestamp {
         poll_fn(|cx| {
-            let stamp = self.proxy.state.lock().hub.poll_access(self.id, after, cx.waker());
+            let stamp = self.shard.state.lock().hub.client(self.id).poll_access(after, cx.waker());
             stamp.map_or(Poll::Pending, Poll::Ready)
         })
         .await
@@ -315,6 +285,6 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.proxy.change(|state| state.hub.close(self.id));
+        self.shard.change(|state| state.hub.close(self.id));
     }
 }

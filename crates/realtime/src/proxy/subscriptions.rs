@@ -1,8 +1,12 @@
-//! One subscription for each topic at each router that may take its writes, and the check of their
-//! sequence numbers. It tells the hub when a topic may be read, or must be read again. No I/O.
+//! This module subscribes to each topic at every router that may take the topic's writes, and
+//! checks the sequence numbers of the updates. It tells the hub when a topic may be read, or must
+//! be read again. It does no I/O.
+//!
+//! A change of the map or of a stream only starts a **review**. That goes through the topics a few
+//! at a time, and brings the subscriptions of each up to date.
 
 use std::{
-    collections::{BTreeSet, VecDeque},
+    collections::{BTreeMap, VecDeque},
     sync::Arc,
 };
 
@@ -10,15 +14,19 @@ use foldhash::fast::RandomState;
 use guildhall_model::Topic;
 use indexmap::IndexMap;
 
-use crate::{
-    cluster::{Map, NodeId},
-    peer::Request,
-};
+use crate::cluster::{Map, NodeId};
 
-#[derive(Debug, PartialEq)]
+/// One step of a review takes well under a millisecond.
+const TOPICS_PER_STEP: usize = 512;
+/// A review pauses while a router has this many subscriptions to confirm, so that they never queue
+/// for long ahead of the calls and updates on the same stream.
+const UNCONFIRMED_MAX: usize = 1024;
+
 pub enum Output {
-    Send(NodeId, Request),
-    /// Writes from now on will arrive, but earlier ones may have been missed.
+    /// Subscribes with a ticket, or unsubscribes without one.
+    Send { router: NodeId, topic: Topic, ticket: Option<u64> },
+    /// The topic must be synced. Its writes will arrive from now on, but earlier ones may have been
+    /// missed.
     Sync(Topic),
 }
 
@@ -26,52 +34,85 @@ pub enum Output {
 pub struct Subscriptions {
     map: Arc<Map>,
     topics: IndexMap<Topic, Entry, RandomState>,
-    wire: Wire,
+    /// The topics before this index have yet to be reviewed. A review goes from the end to the
+    /// start, because removing a topic moves the last one into its place.
+    unreviewed: usize,
+    /// The cluster waits for this proxy before the map's new routers take writes.
+    is_awaited: bool,
+    /// The last ticket that had been sent when the cluster last stopped waiting.
+    last_awaited_ticket: u64,
+    streams: Streams,
 }
 
 #[derive(Default)]
-struct Wire {
-    /// The routers whose streams are up.
-    up: BTreeSet<NodeId>,
-    tickets: u64,
+struct Streams {
+    /// The streams that are up.
+    up: BTreeMap<NodeId, Stream>,
+    last_ticket: u64,
     outputs: VecDeque<Output>,
+}
+
+#[derive(Default)]
+struct Stream {
+    /// Lower tickets were sent on earlier streams.
+    first_ticket: u64,
+    last_sent: u64,
+    last_sent_by_review: u64,
+    /// A router confirms subscriptions in the order in which it gets them.
+    last_confirmed: u64,
+    unconfirmed: usize,
 }
 
 struct Entry {
     routes: Vec<Route>,
     /// The hub has been told that it may read the topic.
-    released: bool,
-    /// It is to be told once no answer is outstanding.
-    owes_sync: bool,
+    is_readable: bool,
+    /// The hub must be told to sync the topic. [`Streams::sync_if_due`] decides when.
+    needs_sync: bool,
 }
 
+/// One topic's subscription at one router.
 struct Route {
     router: NodeId,
-    /// Of the last request, to tell its answer from an earlier one's.
+    /// The ticket of the last request. It tells the answer to that request apart from earlier
+    /// answers.
     ticket: u64,
-    /// `None` until the router has confirmed.
+    /// The number of the last update. It is `None` until the router has confirmed the subscription.
     sequence: Option<u64>,
-    /// The router may have taken writes while this was not confirmed.
+    /// The router may have taken writes while the subscription was not confirmed.
     missed: bool,
-    /// The router takes no more writes, and has been asked to confirm that it has sent the last.
+    /// The router takes no more writes to the topic. It has been asked to confirm that it has sent
+    /// its last update.
     retiring: bool,
 }
 
-impl Wire {
-    fn subscribe(&mut self, topic: &Topic, route: &mut Route) {
-        if self.up.contains(&route.router) {
-            self.tickets += 1;
-            route.ticket = self.tickets;
-            self.send(
-                &route.router,
-                Request::Subscribe { topic: topic.clone(), ticket: route.ticket },
-            );
-        }
+impl Streams {
+    /// Returns whether the route was requested on a stream that is still up.
+    fn carry(&self, route: &Route) -> bool {
+        self.up.get(&route.router).is_some_and(|stream| route.ticket >= stream.first_ticket)
     }
 
-    fn send(&mut self, router: &NodeId, request: Request) {
-        if self.up.contains(router) {
-            self.outputs.push_back(Output::Send(router.clone(), request));
+    fn subscribe(&mut self, topic: &Topic, route: &mut Route) {
+        let Some(stream) = self.up.get_mut(&route.router) else {
+            route.missed = true;
+            return;
+        };
+        self.last_ticket += 1;
+        route.ticket = self.last_ticket;
+        stream.last_sent = route.ticket;
+        stream.unconfirmed += 1;
+        let router = route.router.clone();
+        self.outputs.push_back(Output::Send {
+            router,
+            topic: topic.clone(),
+            ticket: Some(route.ticket),
+        });
+    }
+
+    fn unsubscribe(&mut self, topic: &Topic, route: &Route) {
+        if self.carry(route) {
+            let router = route.router.clone();
+            self.outputs.push_back(Output::Send { router, topic: topic.clone(), ticket: None });
         }
     }
 
@@ -82,12 +123,44 @@ impl Wire {
         route
     }
 
-    /// A first read waits for the routers that can answer. A later one waits for none, so that a
-    /// slow router cannot hold back a revocation.
-    fn settle(&mut self, topic: &Topic, entry: &mut Entry) {
-        let awaited = |route: &Route| route.sequence.is_none() && self.up.contains(&route.router);
-        if entry.owes_sync && (entry.released || !entry.routes.iter().any(awaited)) {
-            (entry.released, entry.owes_sync) = (true, false);
+    /// Brings one topic's routes up to date with the map and the streams.
+    fn review(&mut self, map: &Map, topic: &Topic, entry: &mut Entry, is_awaited: bool) {
+        let mut wanted = map.subscription_routers(topic);
+        entry.routes.retain_mut(|route| {
+            let is_wanted = wanted.remove(&route.router);
+            if !self.carry(route) {
+                // The sequence numbers of a new stream are unrelated to those of the last one.
+                route.sequence = None;
+                route.missed = true;
+            }
+            if is_wanted {
+                route.retiring = false;
+                if !self.carry(route) {
+                    self.subscribe(topic, route);
+                }
+            } else if route.sequence.is_none() {
+                entry.needs_sync = true;
+                self.unsubscribe(topic, route);
+                return false;
+            } else if !std::mem::replace(&mut route.retiring, true) {
+                self.subscribe(topic, route);
+            }
+            true
+        });
+        entry.routes.reserve_exact(wanted.len());
+        entry.routes.extend(wanted.into_iter().map(|router| self.open(topic, router, !is_awaited)));
+        self.sync_if_due(topic, entry);
+    }
+
+    /// Tells the hub to sync the topic, if that is needed. The first sync waits until every
+    /// connected router has confirmed. A later sync waits for no router, so that a slow router
+    /// cannot delay a revocation.
+    fn sync_if_due(&mut self, topic: &Topic, entry: &mut Entry) {
+        let awaited =
+            |route: &Route| route.sequence.is_none() && self.up.contains_key(&route.router);
+        if entry.needs_sync && (entry.is_readable || !entry.routes.iter().any(awaited)) {
+            entry.is_readable = true;
+            entry.needs_sync = false;
             self.outputs.push_back(Output::Sync(topic.clone()));
         }
     }
@@ -95,82 +168,85 @@ impl Wire {
 
 impl Subscriptions {
     pub fn subscribe(&mut self, topic: Topic) {
-        let feeders = self.map.feeders(&topic);
-        let mut routes = Vec::with_capacity(feeders.len());
-        routes.extend(feeders.into_iter().map(|router| self.wire.open(&topic, router, true)));
-        let mut entry = Entry { routes, released: false, owes_sync: true };
-        self.wire.settle(&topic, &mut entry);
+        let mut entry = Entry { routes: Vec::new(), is_readable: false, needs_sync: true };
+        self.streams.review(&self.map, &topic, &mut entry, false);
         self.topics.insert(topic, entry);
     }
 
     pub fn unsubscribe(&mut self, topic: &Topic) {
         for route in self.topics.swap_remove(topic).into_iter().flat_map(|entry| entry.routes) {
-            self.wire.send(&route.router, Request::Unsubscribe { topic: topic.clone() });
+            self.streams.unsubscribe(topic, &route);
         }
+        self.unreviewed = self.unreviewed.min(self.topics.len());
     }
 
-    /// A new stream is a new epoch: its numbers have nothing to do with the last one's.
     pub fn handle_router_up(&mut self, router: &NodeId) {
-        self.wire.up.insert(router.clone());
-        for (topic, entry) in &mut self.topics {
-            for route in entry.routes.iter_mut().filter(|route| route.router == *router) {
-                self.wire.subscribe(topic, route);
-            }
-        }
+        let stream = Stream { first_ticket: self.streams.last_ticket + 1, ..Stream::default() };
+        self.streams.up.insert(router.clone(), stream);
+        self.unreviewed = self.topics.len();
     }
 
     pub fn handle_router_down(&mut self, router: &NodeId) {
-        self.wire.up.remove(router);
-        for (topic, entry) in &mut self.topics {
-            let Some(index) = entry.routes.iter().position(|route| route.router == *router) else {
-                continue;
-            };
-            let route = &mut entry.routes[index];
-            route.missed |= route.sequence.take().is_some();
-            if route.retiring {
-                entry.routes.remove(index);
-                entry.owes_sync = true;
-            }
-            self.wire.settle(topic, entry);
-        }
+        self.streams.up.remove(router);
+        self.unreviewed = self.topics.len();
     }
 
-    /// `missed` says that new routers may be taking writes already, this proxy not being waited for.
-    pub fn handle_map(&mut self, map: Arc<Map>, missed: bool) {
-        self.wire.up.retain(|router| map.members.contains_key(router));
-        for (topic, entry) in &mut self.topics {
-            let (mut wanted, wire) = (map.feeders(topic), &mut self.wire);
-            entry.routes.retain_mut(|route| {
-                if wanted.remove(&route.router) {
-                    route.retiring = false;
-                } else if route.sequence.is_none() || !map.members.contains_key(&route.router) {
-                    entry.owes_sync |= route.missed || route.sequence.is_some();
-                    wire.send(&route.router, Request::Unsubscribe { topic: topic.clone() });
-                    return false;
-                } else if !std::mem::replace(&mut route.retiring, true) {
-                    wire.subscribe(topic, route);
-                }
-                true
-            });
-            entry.routes.extend(wanted.into_iter().map(|router| wire.open(topic, router, missed)));
-            wire.settle(topic, entry);
+    /// Starts to move the subscriptions to the routers of a new map. `is_awaited` is false if the
+    /// cluster is not waiting for this proxy, so that new routers may be taking writes already.
+    pub fn handle_map(&mut self, map: Arc<Map>, is_awaited: bool) {
+        let streams_before = self.streams.up.len();
+        self.streams.up.retain(|router, _| map.members.contains_key(router));
+        if !map.has_same_routers(&self.map) || self.streams.up.len() < streams_before {
+            self.unreviewed = self.topics.len();
         }
         self.map = map;
-    }
-
-    /// Whether a subscription that the last map added is still unconfirmed.
-    pub fn is_adopting(&self) -> bool {
-        self.topics
-            .values()
-            .flat_map(|entry| &entry.routes)
-            .any(|route| route.sequence.is_none() && !route.missed)
-    }
-
-    /// From here on, routers may take writes under the last map without waiting for this proxy.
-    pub fn finish_adopting(&mut self) {
-        for route in self.topics.values_mut().flat_map(|entry| &mut entry.routes) {
-            route.missed |= route.sequence.is_none();
+        self.is_awaited = is_awaited;
+        if !is_awaited {
+            self.finish_adopting();
         }
+    }
+
+    pub fn can_review(&self) -> bool {
+        let has_room = |stream: &Stream| stream.unconfirmed < UNCONFIRMED_MAX;
+        self.unreviewed > 0 && self.streams.up.values().all(has_room)
+    }
+
+    pub fn review_some(&mut self) {
+        let start = self.unreviewed.saturating_sub(TOPICS_PER_STEP);
+        for (topic, entry) in &mut self.topics[start..self.unreviewed] {
+            self.streams.review(&self.map, topic, entry, self.is_awaited);
+        }
+        self.unreviewed = start;
+        for stream in self.streams.up.values_mut() {
+            stream.last_sent_by_review = stream.last_sent;
+        }
+    }
+
+    /// Returns whether the review has ended, and the router has confirmed all that it asked for.
+    pub fn is_caught_up_with(&self, router: &NodeId) -> bool {
+        let is_confirmed = |stream: &Stream| stream.last_confirmed >= stream.last_sent_by_review;
+        self.unreviewed == 0 && self.streams.up.get(router).is_none_or(is_confirmed)
+    }
+
+    /// Returns whether the cluster must still wait for subscriptions that the last map added.
+    pub fn is_adopting(&self) -> bool {
+        let is_behind = |router| !self.is_caught_up_with(router);
+        self.is_awaited && (self.unreviewed > 0 || self.streams.up.keys().any(is_behind))
+    }
+
+    /// Notes that routers may now take writes under the last map without waiting for this proxy. A
+    /// subscription that is still unconfirmed will therefore need a sync.
+    pub fn finish_adopting(&mut self) {
+        self.is_awaited = false;
+        self.last_awaited_ticket = self.streams.last_ticket;
+    }
+
+    /// Returns whether every router that may take the topic's writes is sending them here.
+    pub fn is_confirmed(&self, topic: &Topic) -> bool {
+        let Some((index, _, entry)) = self.topics.get_full(topic) else { return false };
+        let is_confirmed = |route: &Route| route.sequence.is_some() && self.streams.carry(route);
+        let is_reviewed = index >= self.unreviewed || self.is_awaited;
+        is_reviewed && entry.routes.iter().all(is_confirmed)
     }
 
     pub fn handle_subscribed(
@@ -180,37 +256,50 @@ impl Subscriptions {
         ticket: u64,
         sequence: u64,
     ) {
+        let Some(stream) = self.streams.up.get_mut(router) else { return };
+        if ticket < stream.first_ticket {
+            return;
+        }
+        stream.last_confirmed = ticket;
+        stream.unconfirmed = stream.unconfirmed.saturating_sub(1);
         let Some(entry) = self.topics.get_mut(topic) else { return };
         let answered = |route: &Route| route.router == *router && route.ticket == ticket;
         let Some(index) = entry.routes.iter().position(answered) else { return };
         let route = &mut entry.routes[index];
-        let has_gap = route.sequence.replace(sequence).is_some_and(|last| last != sequence);
-        entry.owes_sync |= std::mem::take(&mut route.missed) || has_gap;
+        let has_gap = match route.sequence.replace(sequence) {
+            Some(last) => last != sequence,
+            None => ticket <= self.last_awaited_ticket,
+        };
+        entry.needs_sync |= std::mem::take(&mut route.missed) || has_gap;
         if route.retiring {
-            entry.routes.remove(index);
-            self.wire.send(router, Request::Unsubscribe { topic: topic.clone() });
+            self.streams.unsubscribe(topic, &entry.routes.remove(index));
         }
-        self.wire.settle(topic, entry);
+        self.streams.sync_if_due(topic, entry);
     }
 
-    /// Takes the number of an update, or of one that was `lost`. Returns whether it is wanted.
-    pub fn handle_sequence(
-        &mut self,
-        router: &NodeId,
-        topic: &Topic,
-        sequence: u64,
-        lost: bool,
-    ) -> bool {
+    /// Checks the sequence number of an update. Returns whether the update belongs to a confirmed
+    /// subscription, and so should be forwarded.
+    pub fn handle_update(&mut self, router: &NodeId, topic: &Topic, sequence: u64) -> bool {
+        self.advance(router, topic, sequence, false)
+    }
+
+    pub fn handle_lost(&mut self, router: &NodeId, topic: &Topic, sequence: u64) {
+        self.advance(router, topic, sequence, true);
+    }
+
+    fn advance(&mut self, router: &NodeId, topic: &Topic, sequence: u64, is_lost: bool) -> bool {
         let Some(entry) = self.topics.get_mut(topic) else { return false };
         let route = entry.routes.iter_mut().find(|route| route.router == *router);
         let Some(last) = route.and_then(|route| route.sequence.as_mut()) else { return false };
-        entry.owes_sync |= std::mem::replace(last, sequence) + 1 != sequence || lost;
-        self.wire.settle(topic, entry);
+        entry.needs_sync |= is_lost || *last + 1 != sequence;
+        // The notice of a lost update may come after later updates.
+        *last = sequence.max(*last);
+        self.streams.sync_if_due(topic, entry);
         true
     }
 
     pub fn poll_output(&mut self) -> Option<Output> {
-        self.wire.outputs.pop_front()
+        self.streams.outputs.pop_front()
     }
 }
 
@@ -222,7 +311,8 @@ mod tests {
     struct Rig(Subscriptions, Topic);
 
     impl Rig {
-        /// Subscribed and confirmed at `routers`, with streams up to `r1` and `r2`.
+        /// Creates a rig with streams to `r1` and `r2`, and a confirmed subscription at each of
+        /// `routers`.
         fn new(routers: &[&str]) -> Self {
             let mut rig = Self(Subscriptions::default(), Topic::game("a"));
             rig.0.handle_map(map(&["r1", "r2"], routers).into(), false);
@@ -241,16 +331,19 @@ mod tests {
         }
 
         fn update(&mut self, router: &str, sequence: u64) -> bool {
-            self.0.handle_sequence(&router.into(), &self.1, sequence, false)
+            self.0.handle_update(&router.into(), &self.1, sequence)
         }
 
         fn outputs(&mut self) -> Vec<String> {
+            while self.0.can_review() {
+                self.0.review_some();
+            }
             let describe = |output| match output {
                 Output::Sync(_) => "sync".into(),
-                Output::Send(router, Request::Subscribe { ticket, .. }) => {
+                Output::Send { router, ticket: Some(ticket), .. } => {
                     format!("subscribe {router} {ticket}")
                 }
-                Output::Send(router, _) => format!("unsubscribe {router}"),
+                Output::Send { router, .. } => format!("unsubscribe {router}"),
             };
             std::iter::from_fn(|| self.0.poll_output()).map(describe).collect()
         }
@@ -261,7 +354,7 @@ mod tests {
         let mut rig = Rig::new(&["r1", "r2"]);
         assert!(rig.update("r1", 1) && rig.update("r2", 1) && rig.outputs().is_empty());
         rig.update("r1", 3);
-        rig.0.handle_sequence(&"r2".into(), &rig.1.clone(), 2, true);
+        rig.0.handle_lost(&"r2".into(), &rig.1.clone(), 2);
         assert_eq!(rig.outputs(), ["sync", "sync"]);
     }
 
@@ -284,7 +377,7 @@ mod tests {
         for late in [false, true] {
             let mut rig = Rig::new(&["r1"]);
             let change = Some(Change { routers: vec!["r2".into()], switched: false });
-            rig.0.handle_map(Map { change, ..map(&["r1", "r2"], &["r1"]) }.into(), false);
+            rig.0.handle_map(Map { change, ..map(&["r1", "r2"], &["r1"]) }.into(), true);
             assert!(rig.outputs() == ["subscribe r2 2"] && rig.0.is_adopting());
             if late {
                 rig.0.finish_adopting();
@@ -293,9 +386,38 @@ mod tests {
             assert_eq!(rig.outputs().len(), usize::from(late));
 
             rig.0.handle_map(map(&["r1", "r2"], &["r2"]).into(), false);
+            assert_eq!(rig.outputs(), ["subscribe r1 3"]);
             assert!(rig.update("r1", 1));
             rig.confirm("r1", 3, 1);
-            assert_eq!(rig.outputs(), ["subscribe r1 3", "unsubscribe r1"]);
+            assert_eq!(rig.outputs(), ["unsubscribe r1"]);
         }
+    }
+
+    #[test]
+    fn a_review_waits_for_the_router_and_misses_no_topic_when_others_are_removed() {
+        let mut rig = Rig::new(&["r1"]);
+        let topic = |number: usize| Topic::player(&number.to_string());
+        let count = 5 * UNCONFIRMED_MAX;
+        rig.0.handle_router_down(&"r1".into());
+        (0..count).for_each(|number| rig.0.subscribe(topic(number)));
+        rig.outputs();
+        rig.0.handle_router_up(&"r1".into());
+
+        let mut removed = 0;
+        while !rig.0.is_caught_up_with(&"r1".into()) {
+            while rig.0.can_review() {
+                rig.0.review_some();
+            }
+            let outputs = Vec::from_iter(std::iter::from_fn(|| rig.0.poll_output()));
+            assert!(outputs.len() < 3 * UNCONFIRMED_MAX);
+            for output in outputs {
+                if let Output::Send { router, topic, ticket: Some(ticket) } = output {
+                    rig.0.handle_subscribed(&router, &topic, ticket, 0);
+                }
+            }
+            rig.0.unsubscribe(&topic(removed));
+            removed += 1;
+        }
+        assert!(removed > 2 && (removed..count).all(|number| rig.0.is_confirmed(&topic(number))));
     }
 }

@@ -1,4 +1,4 @@
-//! The hub's races, played out as plain calls.
+//! These tests play out the hub's races as plain calls.
 
 use std::{
     collections::BTreeMap,
@@ -16,17 +16,19 @@ use guildhall_model::{
     limits::{FRAME_BYTES_MAX, NAME_BYTES_MAX, VALUE_BYTES_MAX},
     link::{self, Scope},
     names::ACCESS,
-    proto::{ServerFrame, event::Kind},
+    proto::{ReplyEvent, ServerFrame, event::Kind},
 };
 
 use super::{
+    Interests,
+    event::Event,
     hub::{ClientId, Hub, Interest, Read},
     outbox::{SNAPSHOT_BYTES_MAX, UPDATE_BYTES_MAX},
 };
 
 const NOW: i64 = 1000;
 
-/// A hub, with a router and a store that answer when told to.
+/// A hub with a fake router and a fake store, which answer only when the test tells them to.
 #[derive(Default)]
 struct Rig {
     hub: Hub,
@@ -53,10 +55,10 @@ fn unlink(to: &str, reason: &str, timestamp: i64) -> Cell {
 
 impl Rig {
     fn open(&mut self, home: &str) -> ClientId {
-        self.hub.open("arena", &[topic(home)], &[])
+        self.hub.open(&Interests { game: "arena", roots: &[topic(home)], ..Interests::default() })
     }
 
-    /// A client of `home` that follows `x` and has read everything.
+    /// Opens a client whose root `home` links to `x`, and lets it read everything.
     fn follower(&mut self, home: &str) -> ClientId {
         self.post(home, link("x", "friend", 1));
         let client = self.open(home);
@@ -93,21 +95,30 @@ impl Rig {
 
     fn settle(&mut self) {
         while let Some((read, cells)) = self.begin_read() {
-            self.hub.handle_snapshot(read, Some(cells), NOW);
+            self.hub.handle_snapshot(read, Some(&cells), NOW);
         }
     }
 
-    /// Takes what is queued, checking that both encodings agree and fit.
+    /// Takes the queued events. Checks that both encodings agree, and that each frame is within the
+    /// size limit.
     fn take(&mut self, client: ClientId) -> Vec<Kind> {
         let mut events = Vec::new();
         while let Some(frame) = self.hub.poll_frame(client, Waker::noop()) {
-            let (proto, json) = (frame.encode(CodecFormat::Proto), frame.encode(CodecFormat::Json));
+            let proto = frame.encode(CodecFormat::Proto);
+            let json = frame.encode(CodecFormat::Json);
             assert!(proto.len().max(json.len()) < FRAME_BYTES_MAX);
             let frame = ServerFrame::decode_from_slice(&proto).unwrap();
             assert_eq!(frame, serde_json::from_slice(&json).unwrap());
             events.extend(frame.events.into_iter().map(|event| event.kind.unwrap()));
         }
         events
+    }
+
+    /// Takes the queued events, and returns their addresses in memory.
+    fn take_addresses(&mut self, client: ClientId) -> Vec<usize> {
+        let frames = std::iter::from_fn(|| self.hub.poll_frame(client, Waker::noop()));
+        let events = frames.flat_map(|frame| frame.events);
+        events.map(|event| Arc::as_ptr(&event) as usize).collect()
     }
 
     fn all(&mut self, client: ClientId) -> Vec<Kind> {
@@ -122,7 +133,7 @@ impl Rig {
         }
     }
 
-    /// What the client gets from here on, apart from its home topic.
+    /// Describes the events that the client gets from now on, except those of its home topic.
     fn events(&mut self, client: ClientId) -> Vec<String> {
         let values =
             |cells: Vec<Cell>| Vec::from_iter(cells.into_iter().map(|c| c.value)).join(",");
@@ -172,7 +183,7 @@ fn a_write_during_a_read_is_not_lost() {
     let client = rig.open("x");
     let (read, cells) = rig.begin_read().unwrap();
     rig.post("x", value("new", 2));
-    rig.hub.handle_snapshot(read, Some(cells), NOW);
+    rig.hub.handle_snapshot(read, Some(&cells), NOW);
     assert_eq!(rig.events(client), ["sync x new", "ready"]);
 }
 
@@ -183,7 +194,7 @@ fn clients_share_only_a_read_that_began_after_they_asked() {
     let (read, cells) = rig.begin_read().unwrap();
     rig.store("x", value("seen elsewhere", 1));
     let late = rig.open("x");
-    rig.hub.handle_snapshot(read, Some(cells), NOW);
+    rig.hub.handle_snapshot(read, Some(&cells), NOW);
     assert_eq!(rig.events(late), ["sync x seen elsewhere", "ready"]);
     assert_eq!(early.map(|client| rig.events(client)), [["sync x ", "ready"]; 2]);
     assert_eq!(rig.reads, 2);
@@ -198,7 +209,7 @@ fn a_failed_read_and_a_read_across_a_gap_are_repeated() {
     let (read, cells) = rig.begin_read().unwrap();
     rig.store("x", value("missed", 1));
     rig.hub.handle_subscribed(&topic("x"));
-    rig.hub.handle_snapshot(read, Some(cells), NOW);
+    rig.hub.handle_snapshot(read, Some(&cells), NOW);
     assert_eq!(rig.events(client), ["sync x missed", "ready"]);
 }
 
@@ -210,7 +221,7 @@ fn updates_go_on_while_a_gap_is_repaired_and_the_snapshot_does_not_undo_them() {
     rig.post("x", value("a", 1));
     let (read, cells) = rig.begin_read().unwrap();
     rig.post("x", value("b", 2));
-    rig.hub.handle_snapshot(read, Some(cells), NOW);
+    rig.hub.handle_snapshot(read, Some(&cells), NOW);
     assert_eq!(rig.events(client), ["update x a", "update x b", "sync x b"]);
 }
 
@@ -276,7 +287,8 @@ fn a_link_can_be_limited_to_a_game_and_to_types() {
     rig.post("home", scoped("x", "arena", Some(vec!["t".into()])));
     rig.post("home", scoped("y", "farm", None));
     rig.post("x", Cell::new("hidden", "k", "h", 1));
-    let (client, friend) = (rig.open("home"), rig.follower("home2"));
+    let client = rig.open("home");
+    let friend = rig.follower("home2");
     assert_eq!(rig.events(client), ["sync x ", "ready"]);
 
     rig.post("x", Cell::new("hidden", "k", "i", 2));
@@ -311,7 +323,8 @@ fn a_large_snapshot_of_the_worst_text_comes_in_parts_that_fit() {
 fn a_client_that_stops_reading_is_bounded_delays_nobody_and_catches_up() {
     let mut rig = Rig::default();
     rig.post("home", link("gone", "friend", 1));
-    let (slow, quick) = (rig.follower("home"), rig.follower("home2"));
+    let slow = rig.follower("home");
+    let quick = rig.follower("home2");
     let padding = "p".repeat(8000);
     let reads_before = rig.reads;
     for round in 1..=1000 {
@@ -346,7 +359,8 @@ fn a_revocation_is_noticed_from_a_snapshot_or_an_update_without_the_client_readi
     let mut rig = Rig::default();
     rig.post("home", Cell::new(ACCESS, "", "", 5));
     let client = rig.open("home");
-    let newer_than = |rig: &mut Rig, after| rig.hub.poll_access(client, after, Waker::noop());
+    let newer_than =
+        |rig: &mut Rig, after| rig.hub.client(client).poll_access(after, Waker::noop());
     rig.settle();
     assert_eq!([newer_than(&mut rig, 4), newer_than(&mut rig, 5)], [Some(5), None]);
     rig.post("home", Cell::marker(ACCESS, "", 7));
@@ -364,7 +378,8 @@ fn a_digest_spares_a_topic_only_until_the_client_may_have_forgotten_it() {
     rig.store("changed", value("new", 2));
     rig.store("home", link("same", "friend", 1));
     rig.store("home", link("changed", "friend", 1));
-    let client = rig.hub.open("arena", &[topic("home")], &held);
+    let client =
+        rig.hub.open(&Interests { roots: &[topic("home")], held: &held, ..Interests::default() });
     let sent = |rig: &mut Rig| {
         let describe = |event| match event {
             Kind::Sync(sync) => Some(format!("sync {}", sync.topic)),
@@ -385,7 +400,7 @@ fn nothing_is_sent_between_a_revocation_and_a_new_admission() {
     rig.post("home", Cell::new(ACCESS, "", "", 5));
     rig.post("x", value("private", 6));
     assert!(rig.all(client).is_empty());
-    assert_eq!(rig.hub.poll_access(client, 5, Waker::noop()), None);
+    assert_eq!(rig.hub.client(client).poll_access(5, Waker::noop()), None);
     assert_eq!(rig.all(client).len(), 2);
 }
 
@@ -397,28 +412,31 @@ fn a_writer_that_waits_for_a_new_admission_sleeps_until_it() {
             self.0.fetch_add(1, Ordering::Relaxed);
         }
     }
-    let (mut rig, wakes) = (Rig::default(), Arc::new(Wakes(AtomicUsize::new(0))));
+    let mut rig = Rig::default();
+    let wakes = Arc::new(Wakes(AtomicUsize::new(0)));
     let client = rig.follower("home");
     rig.post("home", Cell::new(ACCESS, "", "", 5));
     assert!(rig.hub.poll_frame(client, &wakes.clone().into()).is_none());
     rig.post("x", value("private", 6));
     assert_eq!(wakes.0.load(Ordering::Relaxed), 0);
-    rig.hub.poll_access(client, 5, Waker::noop());
+    rig.hub.client(client).poll_access(5, Waker::noop());
     assert_eq!(wakes.0.load(Ordering::Relaxed), 1);
 }
 
 #[test]
 fn after_going_stale_no_root_is_sent_before_the_one_that_may_end_access() {
     let mut rig = Rig::default();
-    let client = rig.hub.open("arena", &[topic("home"), topic("own")], &[]);
+    let client =
+        rig.hub.open(&Interests { roots: &[topic("home"), topic("own")], ..Interests::default() });
     rig.all(client);
     rig.hub.set_stale(true);
     rig.take(client);
     rig.hub.set_stale(false);
-    let (home, own) = (rig.begin_read().unwrap(), rig.begin_read().unwrap());
-    rig.hub.handle_snapshot(own.0, Some(own.1), NOW);
+    let home = rig.begin_read().unwrap();
+    let own = rig.begin_read().unwrap();
+    rig.hub.handle_snapshot(own.0, Some(&own.1), NOW);
     assert!(rig.take(client).is_empty());
-    rig.hub.handle_snapshot(home.0, Some(home.1), NOW);
+    rig.hub.handle_snapshot(home.0, Some(&home.1), NOW);
     assert_eq!(rig.all(client).len(), 3, "both roots, and ready");
 }
 
@@ -434,4 +452,45 @@ fn an_expired_cell_is_left_out_and_still_beats_an_older_version_that_comes_late(
     assert_eq!(rig.events(client), ["update x "]);
     rig.post("x", value("newer", NOW));
     assert_eq!(rig.events(client), ["update x newer"]);
+}
+
+#[test]
+fn stalled_readers_share_most_of_a_large_snapshot_though_it_changes_between_their_reads() {
+    let mut rig = Rig::default();
+    let cell =
+        |key: usize, bytes, stamp| Cell::new("t", format!("{key:04}"), "v".repeat(bytes), stamp);
+    (0..500).for_each(|key| rig.store("large", cell(key, 8000, 1)));
+    let mut open = |changed| {
+        rig.store("large", cell(changed, 1, 2));
+        let client = rig.open("large");
+        rig.settle();
+        client
+    };
+    let clients = [open(10), open(11), open(300)];
+    let [first, second, third] = clients.map(|client| rig.take_addresses(client));
+    assert!(first.len() > 60);
+    for later in [second, third] {
+        assert!(later.iter().filter(|part| !first.contains(part)).count() < first.len() / 4);
+    }
+}
+
+#[test]
+fn replies_wait_for_the_end_of_a_sync_and_then_take_turns_with_updates() {
+    let mut rig = Rig::default();
+    let large = |key: usize, stamp| Cell::new("t", key.to_string(), "v".repeat(8000), stamp);
+    (0..20).for_each(|key| rig.store("home", large(key, 1)));
+    let client = rig.open("home");
+    rig.settle();
+    rig.hub.poll_frame(client, Waker::noop()).unwrap();
+    (0..40).for_each(|key| rig.post("home", large(key, 2)));
+    rig.hub.reply(client, (0..10).map(|_| Event::holding(ReplyEvent::default(), 50_000, None)));
+
+    let letter = |event| match event {
+        Kind::Sync(_) => 's',
+        Kind::Reply(_) => 'r',
+        _ => 'u',
+    };
+    let order = String::from_iter(rig.take(client).into_iter().map(letter));
+    assert!(order.starts_with("ss") && !order.trim_start_matches('s').contains('s'), "{order}");
+    assert!(order.find('r') < order.rfind('u') && order.contains("ruuuuuuur"), "{order}");
 }

@@ -1,152 +1,185 @@
-//! The router: store, then broadcast, then answer.
+//! A router stores a write, then broadcasts it to the proxies, and then answers the caller. It also
+//! keeps copies of its topics, from which it answers reads.
 
+mod appending;
+mod attempts;
+mod calls;
+mod changes;
+mod copies;
+mod copy;
+mod doubts;
+mod reading;
 mod table;
 
 use std::{
-    sync::Arc,
-    task::{Context, Poll},
+    sync::{Arc, OnceLock, Weak},
     time::Duration,
 };
 
 use guildhall_env::{Backoff, Env};
 use guildhall_metrics::METRICS;
 use guildhall_model::{Cell, Topic};
-use guildhall_store::{Store, StoreError};
+use guildhall_store::Store;
 use parking_lot::Mutex;
 use tokio::{
-    sync::{Semaphore, oneshot},
+    sync::{OwnedSemaphorePermit, Semaphore, oneshot},
     time::Instant,
 };
 
-pub use self::table::Notice;
-use self::table::{FeedId, Table};
-use crate::{cluster::View, meter::Timings};
+use self::{
+    appending::Queues,
+    changes::{ChangeLog, Cursors},
+    copies::Copies,
+    table::Table,
+};
+pub use self::{
+    attempts::find_entry,
+    calls::{Answer, Call, CallError, OtherRouters, Outcome},
+    table::{Feed, Notice, NoticeKind, SHARDS_MAX},
+};
+use crate::{
+    cluster::{NodeId, View},
+    meter::Timings,
+};
 
-/// Past this, writes are refused until some finish.
+/// When the writes under way hold this many bytes, new writes are refused until some finish.
 const IN_FLIGHT_BYTES_MAX: usize = 256 * 1024 * 1024;
+/// What a write takes in memory, apart from its cells.
+const WRITE_OVERHEAD: usize = 4096;
 const STORE_ATTEMPTS: usize = 2;
 
-/// In either case the write may have been stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum PostError {
-    /// This router cannot answer for the topic now. Another may, or a later attempt.
-    NotTaken,
-    StoreFailed,
-}
-
 pub struct Router {
-    env: Env,
+    pub env: Env,
+    pub view: View,
+    /// The node sets this once it has made its links.
+    pub others: OnceLock<Weak<dyn OtherRouters>>,
     store: Arc<dyn Store>,
-    view: View,
-    table: Mutex<Table>,
+    table: Arc<Table>,
+    copies: Copies,
+    change_log: Mutex<ChangeLog>,
+    cursors: Cursors,
+    queues: Queues,
     in_flight: Arc<Semaphore>,
     writes: Mutex<Timings>,
 }
 
 impl Router {
-    pub fn new(env: Env, store: Arc<dyn Store>, view: View) -> Arc<Self> {
-        let in_flight = Arc::new(Semaphore::new(IN_FLIGHT_BYTES_MAX));
-        let writes = Mutex::default();
-        Arc::new(Self { env, store, view, table: Mutex::default(), in_flight, writes })
+    /// Creates a router whose copies take at most `copy_bytes` of memory.
+    pub fn new(env: Env, store: Arc<dyn Store>, view: View, copy_bytes: u64) -> Arc<Self> {
+        Arc::new(Self {
+            copies: Copies::new(env.clone(), store.clone(), view.clone(), copy_bytes),
+            others: OnceLock::new(),
+            table: Arc::default(),
+            change_log: Mutex::default(),
+            cursors: Cursors::default(),
+            queues: Queues::default(),
+            in_flight: Arc::new(Semaphore::new(IN_FLIGHT_BYTES_MAX)),
+            writes: Mutex::default(),
+            env,
+            store,
+            view,
+        })
     }
 
-    pub async fn post(self: &Arc<Self>, topic: Topic, cells: Arc<[Cell]>) -> Result<(), PostError> {
-        let (answer, outcome) = oneshot::channel();
-        self.begin_post(topic, cells, |result| answer.send(result).unwrap_or(()));
-        outcome.await.unwrap_or(Err(PostError::NotTaken))
+    /// Answers a call. A write is finished even if the caller stops waiting.
+    pub async fn call(self: &Arc<Self>, topic: &Topic, call: Call) -> Outcome {
+        match call {
+            Call::Post(post) => self.post(topic, post.cells).await,
+            Call::Snapshot(_) => self.snapshot(topic).await,
+            Call::Read(selection) => self.read(topic, &selection).await,
+            Call::Append(entry) => self.append(topic, entry).await,
+            Call::ListChanges(since) => Ok(Answer::Changes(self.change_log.lock().since(since))),
+            Call::TakeOverLog(_) => self.give_up_log(topic),
+        }
     }
 
-    pub fn begin_post(
-        self: &Arc<Self>,
-        topic: Topic,
-        cells: Arc<[Cell]>,
-        answer: impl FnOnce(Result<(), PostError>) + Send + 'static,
-    ) {
-        let bytes = 4096 + cells.iter().map(Cell::weight).sum::<usize>();
-        let room = self.in_flight.clone().try_acquire_many_owned(bytes as u32).ok();
-        let Some(room) = room.filter(|_| self.view.read().may_write(&topic)) else {
-            METRICS.router_writes_refused_total.inc();
-            return answer(Err(PostError::NotTaken));
-        };
-        let (router, started) = (self.clone(), Instant::now());
-        // A task of its own, so that a caller who gives up cannot leave it stored but unsent.
-        self.env.spawn(async move {
-            answer(router.store_and_broadcast(&topic, &cells).await);
-            router.writes.lock().record(started.elapsed());
-            drop(room);
-        });
+    pub fn open_feed(&self) -> Feed {
+        Feed::open(self.table.clone())
     }
 
-    /// How many topics have subscribers.
+    /// Returns how many topics have subscribers.
     pub fn topics(&self) -> u64 {
-        self.table.lock().topics() as u64
+        self.table.topics() as u64
     }
 
     pub fn set_gauges(&self) {
         METRICS.router_topics.set(self.topics() as i64);
-        METRICS.router_feed_bytes.set(self.table.lock().longest_feed_bytes() as i64);
+        METRICS.router_copy_bytes.set(self.copies.bytes() as i64);
+        METRICS.router_feed_bytes.set(self.table.longest_feed_bytes() as i64);
         METRICS
             .router_write_bytes
             .set((IN_FLIGHT_BYTES_MAX - self.in_flight.available_permits()) as i64);
     }
 
-    /// The recent writes a second, and their median and 99th percentile in microseconds.
+    /// Returns the recent writes per second, and the median and 99th percentile of their duration
+    /// in microseconds.
     pub fn writes(&self) -> (u64, [u64; 2]) {
         self.writes.lock().read()
     }
 
-    async fn store_and_broadcast(&self, topic: &Topic, cells: &[Cell]) -> Result<(), PostError> {
-        let standing = self.store(topic, cells).await;
-        let standing = standing.inspect_err(|error| tracing::warn!(%error, "a write failed")).ok();
-        let stored = standing.is_some();
-        self.table.lock().broadcast(topic, standing);
-        if !stored {
-            return Err(PostError::StoreFailed);
-        }
-        // Checked after the broadcast: if the lease or the topic has gone meanwhile, proxies may
-        // have stopped listening here, and the caller must post to a router that they do hear.
-        if self.view.read().may_write(topic) { Ok(()) } else { Err(PostError::NotTaken) }
+    async fn post(self: &Arc<Self>, topic: &Topic, cells: Vec<Cell>) -> Outcome {
+        let permit = self.admit_write(topic, cells.iter().map(Cell::weight).sum())?;
+        let (answer, outcome) = oneshot::channel();
+        let router = self.clone();
+        let topic = topic.clone();
+        // The write runs in its own task. Otherwise a caller that gives up could leave it stored
+        // but never broadcast.
+        self.env.spawn(async move {
+            let _ = answer.send(router.store_and_broadcast(&topic, &cells).await);
+            drop(permit);
+        });
+        outcome.await.unwrap_or(Err(CallError::NotTaken)).map(|()| Answer::Done)
     }
 
-    async fn store(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>, StoreError> {
+    fn admit_write(&self, topic: &Topic, bytes: usize) -> Outcome<OwnedSemaphorePermit> {
+        let permit = self.in_flight.clone().try_acquire_many_owned((WRITE_OVERHEAD + bytes) as u32);
+        permit.ok().filter(|_| self.check_serves(topic).is_ok()).ok_or_else(|| {
+            METRICS.router_writes_refused_total.inc();
+            CallError::NotTaken
+        })
+    }
+
+    fn check_serves(&self, topic: &Topic) -> Outcome<()> {
+        if self.view.read().may_write(topic) { Ok(()) } else { Err(CallError::NotTaken) }
+    }
+
+    async fn store_and_broadcast(&self, topic: &Topic, cells: &[Cell]) -> Outcome<()> {
+        let started = Instant::now();
+        let stored = self.store(topic, cells).await;
+        self.writes.lock().record(started.elapsed());
+        match &stored {
+            Ok(winners) => self.copies.merge(topic, winners),
+            Err(_) => self.copies.doubt(topic),
+        }
+        self.log_change(topic);
+
+        // A router that has lost the topic sends only a gap. The next router's copy may lack the
+        // write, and a client that was sent it would then lose it again.
+        match stored.and_then(|winners| self.check_serves(topic).map(|()| winners)) {
+            Ok(winners) => self.table.broadcast(topic, Some(winners)),
+            Err(error) => {
+                self.table.broadcast(topic, None);
+                return Err(error);
+            }
+        }
+        // This check must come after the broadcast. If the router has lost its lease or the topic
+        // meanwhile, proxies may have stopped listening to it. The caller must then post to a
+        // router that they do listen to.
+        self.check_serves(topic)
+    }
+
+    async fn store(&self, topic: &Topic, cells: &[Cell]) -> Outcome<Vec<Cell>> {
         let mut backoff = Backoff::new(Duration::from_millis(50), Duration::from_secs(1));
         for _ in 1..STORE_ATTEMPTS {
             match self.store.apply(topic, cells).await {
-                Ok(standing) => return Ok(standing),
+                Ok(winners) => return Ok(winners),
                 Err(_) => backoff.wait(&self.env).await,
             }
         }
-        self.store.apply(topic, cells).await
+        Ok(self.store.apply(topic, cells).await?)
     }
 
-    pub fn open_feed(self: &Arc<Self>) -> Feed {
-        Feed { id: self.table.lock().open_feed(), router: self.clone() }
-    }
-}
-
-/// One proxy's subscriptions at a router.
-pub struct Feed {
-    router: Arc<Router>,
-    id: FeedId,
-}
-
-impl Feed {
-    pub fn subscribe(&self, topic: Topic, ticket: u64) {
-        self.router.table.lock().subscribe(self.id, topic, ticket);
-    }
-
-    pub fn unsubscribe(&self, topic: &Topic) {
-        self.router.table.lock().unsubscribe(self.id, topic);
-    }
-
-    pub fn poll_notices(&self, cx: &mut Context<'_>) -> Poll<Vec<Notice>> {
-        let notices = self.router.table.lock().take(self.id, cx.waker());
-        if notices.is_empty() { Poll::Pending } else { Poll::Ready(notices) }
-    }
-}
-
-impl Drop for Feed {
-    fn drop(&mut self) {
-        self.router.table.lock().close_feed(self.id);
+    async fn ask(&self, router: &NodeId, topic: &Topic, call: Call) -> Option<Outcome> {
+        self.others.get()?.upgrade()?.ask(router, topic, call).await
     }
 }

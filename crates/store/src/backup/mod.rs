@@ -1,5 +1,5 @@
-//! Backups: gzipped lines of JSON. The first is a [`Header`], then comes one for each cell and
-//! record, and the last has the SHA-256 of all the lines before it.
+//! A backup consists of gzipped lines of JSON. The first line is a [`Header`]. Then there is one
+//! line for each cell and record. The last line holds the SHA-256 of all the lines before it.
 
 mod read;
 mod restore;
@@ -16,8 +16,8 @@ pub use self::{
     write::Writer,
 };
 
-/// Any change to the lines needs a new one, and a way to read the old. Format 1 has the same lines,
-/// but a build of that format would misread some of the newer records.
+/// Any change to the lines needs a new version, and a way to read the old one. Format 1 has the
+/// same lines as format 2, but a build of format 1 would misread some of the newer records.
 const VERSION: u64 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,7 +25,8 @@ pub struct Header {
     #[serde(rename = "guildhall_backup")]
     version: u64,
     pub taken_at: Timestamp,
-    /// Tells whether a cluster secret is the one that the data needs. The secret is not included.
+    /// This value shows whether a given cluster secret is the one that the data needs. The backup
+    /// does not include the secret itself.
     pub secret_check: String,
 }
 
@@ -44,7 +45,7 @@ enum Line {
         key: String,
         value: String,
         timestamp: Timestamp,
-        /// Zero is never.
+        /// Zero means that the cell never expires.
         expires_at: Timestamp,
         deleted: bool,
     },

@@ -9,10 +9,10 @@ use serde_json::Value;
 use super::{BackupError, Header, Line, VERSION};
 use crate::{Row, Stored};
 
-/// Far above the largest record, a list of 20,000 friends.
+/// This limit is far above the size of the largest record, which is a list of 20,000 friends.
 const LINE_BYTES_MAX: u64 = 16 * 1024 * 1024;
 
-/// Of a backup that has been read to its end and found whole.
+/// Describes a backup that has been read to its end and found intact.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
     pub header: Header,
@@ -21,7 +21,8 @@ pub struct Summary {
     pub sha256: String,
 }
 
-/// Yields what a backup holds. Only reaching the end without an error shows that it was right.
+/// Yields the cells and records of a backup. They are known to be correct only once the reader has
+/// reached the end without an error.
 pub struct Reader<R> {
     text: BufReader<MultiGzDecoder<R>>,
     hash: Context,
@@ -31,11 +32,16 @@ pub struct Reader<R> {
 
 impl<R: Read> Reader<R> {
     pub fn open(file: R) -> Result<Self, BackupError> {
-        let (mut text, mut hash) =
-            (BufReader::new(MultiGzDecoder::new(file)), Context::new(&SHA256));
-        let line = read_line(&mut text).map_err(|_| BackupError::NotABackup)?;
+        let mut text = BufReader::new(MultiGzDecoder::new(file));
+        let mut hash = Context::new(&SHA256);
+        let mut line = Vec::new();
+        // A small backup is unpacked whole by the first read, so damage anywhere in it may show here.
+        if let Err(error) = text.by_ref().take(LINE_BYTES_MAX).read_until(b'\n', &mut line) {
+            let is_gzip = text.get_ref().header().is_some();
+            return Err(if is_gzip { damaged(error) } else { BackupError::NotABackup });
+        }
         hash.update(&line);
-        // The version first, since a later format may have other fields.
+        // The version is checked first, because a later format may have other fields.
         let header: Value = serde_json::from_slice(&line).map_err(|_| BackupError::NotABackup)?;
         match header["guildhall_backup"].as_u64().ok_or(BackupError::NotABackup)? {
             1..=VERSION => {}
@@ -46,7 +52,7 @@ impl<R: Read> Reader<R> {
         Ok(Self { text, hash, summary, is_done: false })
     }
 
-    /// Reads what is left.
+    /// Reads the rest of the backup, and returns its summary if it is intact.
     pub fn verify(mut self) -> Result<Summary, BackupError> {
         self.try_for_each(|stored| stored.map(drop))?;
         Some(self.summary)
@@ -55,7 +61,11 @@ impl<R: Read> Reader<R> {
     }
 
     fn read(&mut self) -> Result<Option<Stored>, BackupError> {
-        let line = read_line(&mut self.text)?;
+        let mut line = Vec::new();
+        self.text.by_ref().take(LINE_BYTES_MAX).read_until(b'\n', &mut line).map_err(damaged)?;
+        if !line.ends_with(b"\n") {
+            return Err(damaged("a line has no end"));
+        }
         let stored = match serde_json::from_slice(&line)
             .map_err(|_| damaged("a line is malformed"))?
         {
@@ -94,12 +104,6 @@ impl<R: Read> Iterator for Reader<R> {
         self.is_done = !matches!(next, Some(Ok(_)));
         next
     }
-}
-
-fn read_line(text: &mut impl BufRead) -> Result<Vec<u8>, BackupError> {
-    let mut line = Vec::new();
-    text.take(LINE_BYTES_MAX).read_until(b'\n', &mut line).map_err(damaged)?;
-    if line.ends_with(b"\n") { Ok(line) } else { Err(damaged("a line has no end")) }
 }
 
 fn damaged(cause: impl std::fmt::Display) -> BackupError {

@@ -7,15 +7,17 @@ use guildhall_model::{Cell, Topic};
 use super::{BackupError, Reader, Summary};
 use crate::{Row, Store, StoreError, Stored};
 
-/// The record of a restore, with the backup's checksum as its value and one of these as its version.
-const MARK: &str = "restore";
+/// The key of the record that tracks a restore. Its value is the backup's checksum. Its version is
+/// `BEGUN` or `DONE`.
+const PROGRESS_KEY: &str = "restore";
 const BEGUN: i64 = 1;
 const DONE: i64 = 2;
-/// Every server that has run on a store has left this record, as does a restore.
-const FOOTPRINT: &str = "cluster/";
+/// The key of the shard map. Every server writes this record, and so does a restore. It therefore
+/// shows that a store has been used.
+const SHARD_MAP_KEY: &str = "cluster/";
 
 const WRITES_AT_ONCE: usize = 64;
-/// Of cells in one write. Cassandra warns of larger batches.
+/// A write takes no more cells once it has this many bytes. Cassandra warns about larger batches.
 const BATCH_BYTES: usize = 32 * 1024;
 const ATTEMPTS: usize = 6;
 
@@ -32,7 +34,7 @@ impl From<StoreError> for BackupError {
 
 /// Fails if a restore into this store has begun and not ended.
 pub async fn check_whole(store: &dyn Store) -> Result<(), BackupError> {
-    match store.record(MARK).await? {
+    match store.record(PROGRESS_KEY).await? {
         Some(Row { version: BEGUN, .. }) => Err(BackupError::Store(
             "a restore into this store has not finished; run the same `guildhall restore` again"
                 .into(),
@@ -42,21 +44,27 @@ pub async fn check_whole(store: &dyn Store) -> Result<(), BackupError> {
 }
 
 pub async fn has_been_served(store: &dyn Store) -> Result<bool, BackupError> {
-    Ok(store.record(FOOTPRINT).await?.is_some())
+    Ok(store.record(SHARD_MAP_KEY).await?.is_some())
 }
 
-/// Into a store that has never been used, or where restoring this same backup was interrupted.
-/// `verified` is from an earlier reading of `backup`, and `finish` is the last step.
+/// Restores a backup. The store must be unused, or must hold an interrupted restore of the same
+/// backup.
+///
+/// `verified` is the summary from an earlier reading of `backup`. `finish` runs after everything is
+/// written, and before the restore is recorded as done.
 pub async fn restore(
     env: &Env,
     store: &dyn Store,
     (mut backup, verified): (Reader<impl Read>, &Summary),
     finish: impl AsyncFnOnce() -> Result<(), BackupError>,
 ) -> Result<(), BackupError> {
-    let mark = |version| Row { version, value: verified.sha256.clone().into() };
-    let is_ours = match store.record(MARK).await? {
-        None => !has_been_served(store).await? && store.swap(MARK, None, mark(BEGUN), None).await?,
-        found => found == Some(mark(BEGUN)),
+    let progress = |version| Row { version, value: verified.sha256.clone().into() };
+    let is_ours = match store.record(PROGRESS_KEY).await? {
+        None => {
+            !has_been_served(store).await?
+                && store.swap(PROGRESS_KEY, None, progress(BEGUN), None).await?
+        }
+        found => found == Some(progress(BEGUN)),
     };
     if !is_ours {
         return Err(BackupError::Store(
@@ -64,25 +72,28 @@ pub async fn restore(
         ));
     }
     let writes = stream::iter(batches(&mut backup));
-    writes.try_for_each_concurrent(WRITES_AT_ONCE, |write| persist(env, store, write)).await?;
+    writes
+        .try_for_each_concurrent(WRITES_AT_ONCE, |write| write_with_retries(env, store, write))
+        .await?;
     if backup.verify()? != *verified {
         return Err(BackupError::Damaged("it changed while it was being restored".into()));
     }
     finish().await?;
-    Ok(store.swap(MARK, Some(BEGUN), mark(DONE), None).await.map(drop)?)
+    Ok(store.swap(PROGRESS_KEY, Some(BEGUN), progress(DONE), None).await.map(drop)?)
 }
 
 fn batches(
     backup: impl Iterator<Item = Result<Stored, BackupError>>,
 ) -> impl Iterator<Item = Result<Write, BackupError>> {
-    let is_mark =
-        |next: &Result<_, _>| matches!(next, Ok(Stored::Record { key, .. }) if key == MARK);
-    let mut backup = backup.filter(move |next| !is_mark(next)).peekable();
+    let is_progress =
+        |next: &Result<_, _>| matches!(next, Ok(Stored::Record { key, .. }) if key == PROGRESS_KEY);
+    let mut backup = backup.filter(move |next| !is_progress(next)).peekable();
     std::iter::from_fn(move || {
         Some(backup.next()?.map(|first| match first {
             Stored::Record { key, row, purge_time } => Write::Record(key, row, purge_time),
             Stored::Cell { topic, cell } => {
-                let (mut bytes, mut cells) = (cell.weight(), vec![cell]);
+                let mut bytes = cell.weight();
+                let mut cells = vec![cell];
                 let is_next =
                     |next: &_| matches!(next, Ok(Stored::Cell { topic: its, .. }) if *its == topic);
                 while bytes < BATCH_BYTES
@@ -97,8 +108,9 @@ fn batches(
     })
 }
 
-/// A record that is already there was written by an earlier attempt.
-async fn persist(env: &Env, store: &dyn Store, write: Write) -> Result<(), BackupError> {
+/// Makes one write, with retries. A swap that loses is not an error, because an earlier attempt
+/// must have written that record.
+async fn write_with_retries(env: &Env, store: &dyn Store, write: Write) -> Result<(), BackupError> {
     let attempt = async || match &write {
         Write::Cells(topic, cells) => store.apply(topic, cells).await.map(drop),
         Write::Record(key, row, purge_time) => {

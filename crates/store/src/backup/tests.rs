@@ -32,7 +32,8 @@ fn read(bytes: &[u8]) -> Result<Vec<Stored>, BackupError> {
 
 /// Changes the text and packs it again, so that gzip's own checksum is right.
 fn edited(bytes: &[u8], edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
-    let (mut text, mut gzip) = (Vec::new(), GzEncoder::new(Vec::new(), Compression::fast()));
+    let mut text = Vec::new();
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
     GzDecoder::new(bytes).read_to_end(&mut text).unwrap();
     edit(&mut text);
     gzip.write_all(&text).unwrap();
@@ -49,6 +50,17 @@ fn a_backup_that_is_cut_anywhere_or_goes_on_is_refused() {
     let whole = backup(contents(3));
     assert!((0..whole.len()).all(|length| read(&whole[..length]).is_err()));
     assert!(read(&[&whole[..], &whole].concat()).is_err());
+}
+
+#[test]
+fn damage_near_the_end_of_a_small_backup_is_called_damage() {
+    let whole = backup(contents(3));
+    for (at, bit) in (whole.len() - 80..whole.len()).flat_map(|at| (0..8).map(move |bit| (at, bit)))
+    {
+        let mut flipped = whole.clone();
+        flipped[at] ^= 1 << bit;
+        assert!(!matches!(read(&flipped), Err(BackupError::NotABackup)), "bit {bit} of byte {at}");
+    }
 }
 
 #[test]
@@ -81,7 +93,8 @@ proptest! {
 
 #[tokio::test]
 async fn an_interrupted_restore_is_not_served_and_only_the_same_backup_finishes_it() {
-    let (env, folder) = (Env::system(), tempfile::tempdir().unwrap());
+    let env = Env::system();
+    let folder = tempfile::tempdir().unwrap();
     let store = Embedded::open(env.clone(), folder.path()).unwrap();
     let run = async |cells, last_step: Result<(), BackupError>| {
         let bytes = backup(contents(cells));

@@ -9,10 +9,12 @@ use serde::Serialize;
 use super::{Header, Line};
 use crate::{Frozen, Result, Row, StoreError, Stored};
 
-/// Of text, so that making one chunk takes about a millisecond.
+/// The bytes of uncompressed text in one chunk. Making a chunk of this size takes about a
+/// millisecond.
 const CHUNK_BYTES: usize = 64 * 1024;
 
-/// Yields a backup in chunks. After an error it yields no end, so the rest is never taken for whole.
+/// Yields a backup in chunks. After an error it never writes the last line, so a partial backup
+/// cannot be mistaken for a complete one.
 pub struct Writer {
     contents: Frozen,
     text: Vec<u8>,
@@ -21,7 +23,8 @@ pub struct Writer {
 
 impl Writer {
     pub fn new(header: &Header, contents: Frozen) -> Self {
-        let (gzip, mut text) = (GzEncoder::new(Vec::new(), Compression::fast()), Vec::new());
+        let gzip = GzEncoder::new(Vec::new(), Compression::fast());
+        let mut text = Vec::new();
         append(&mut text, header);
         Self { contents, text, unfinished: Some((gzip, Context::new(&SHA256))) }
     }

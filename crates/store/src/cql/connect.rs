@@ -1,4 +1,4 @@
-//! Reaching the database.
+//! The options of the CQL store, and the code that connects to the database.
 
 use std::{str::FromStr, sync::Arc, time::Duration};
 
@@ -14,20 +14,22 @@ use super::{REQUEST_DEADLINE, failed};
 use crate::{Horizon, Result, StoreError};
 
 const DEFAULT_PORT: u16 = 9042;
-/// A coordinator that has gone silent is not noticed for some seconds; until then, a read or a
-/// timestamped write is also sent to a second one after this long.
+/// The driver takes some seconds to notice that a coordinator has stopped answering. A read or a
+/// timestamped write that has no answer after this long is therefore also sent to a second
+/// coordinator.
 const SECOND_COORDINATOR_AFTER: Duration = Duration::from_secs(2);
 const KEEPALIVE: Duration = Duration::from_secs(5);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct CqlOptions {
     pub nodes: Vec<String>,
     pub keyspace: String,
-    /// For a new keyspace. The default is three, or fewer if there are fewer nodes.
+    /// This applies only when the keyspace is created. The default is three, or the number of nodes
+    /// if there are fewer.
     pub replication_factor: Option<u8>,
-    /// Needed only if the database spans several.
+    /// This is needed only if the database spans several data centres.
     pub datacenter: Option<String>,
-    /// User and password.
+    /// The user name and the password.
     pub credentials: Option<(String, String)>,
     pub tls: Option<Arc<rustls::ClientConfig>>,
     pub horizon: Horizon,
@@ -57,11 +59,7 @@ impl FromStr for CqlOptions {
         Ok(Self {
             nodes: nodes.split(',').map(str::trim).map(with_port).collect(),
             keyspace: keyspace.to_lowercase(),
-            replication_factor: None,
-            datacenter: None,
-            credentials: None,
-            tls: None,
-            horizon: Horizon::default(),
+            ..Self::default()
         })
     }
 }

@@ -1,8 +1,8 @@
 //! The keyspace's format version, and the upgrade from format 1.
 //!
-//! Format 2 keeps expiring values in a new column, which `schema` has added by now. It reads every
-//! row of format 1 as it is, so no row is rewritten. A node of format 1 would not see the new column,
-//! so none may be running.
+//! Format 2 keeps expiring values in a new column, which `schema` adds before this module runs.
+//! Format 2 reads every row of format 1 as it is, so no row is rewritten. A node of format 1 would
+//! not see the new column, so no such node may be running during the upgrade.
 
 use std::time::Duration;
 
@@ -16,15 +16,16 @@ use crate::{Result, Row, Store, StoreError};
 
 const RECORD: &str = "format";
 const FIRST_VERSION: i64 = 1;
-/// ScyllaDB creates a table for the first transaction on tablets, which can make it time out.
+/// With tablets, ScyllaDB creates a table during the first transaction. That can make the
+/// transaction time out, so it is retried.
 const SWAP_ATTEMPTS: usize = 6;
 /// A node of format 1 renews its lease every two seconds, and is dead after ten without a renewal.
 const LEASE_PERIOD: Duration = Duration::from_secs(10);
 const LEASE_POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 impl Cql {
-    /// Makes the keyspace's format the present one, or says why it cannot.
-    pub(super) async fn settle_format(&self) -> Result<()> {
+    /// Brings the keyspace to the current format. If that is not possible, the error says why.
+    pub(super) async fn ensure_current_format(&self) -> Result<()> {
         let mut backoff = Backoff::new(Duration::from_millis(200), Duration::from_secs(5));
         let mut failure = StoreError("another node kept changing it".into());
         for _ in 0..SWAP_ATTEMPTS {
@@ -55,7 +56,8 @@ impl Cql {
         Ok(self.record(RECORD).await?.map(|row| row.version))
     }
 
-    /// A node that was killed leaves its lease behind, so only a renewal shows that one is running.
+    /// Fails if a node of format 1 is running. A node that was killed leaves its lease behind, so
+    /// only a renewal of the lease shows that the node is running.
     async fn check_no_older_node_runs(&self) -> Result<()> {
         tracing::info!("upgrading the keyspace from format {FIRST_VERSION} to {VERSION}");
         let before = self.leases().await?;
@@ -78,7 +80,8 @@ impl Cql {
         Ok(())
     }
 
-    /// Returns the leases of the members that have not been declared dead, as format 1 stores them.
+    /// Returns the leases of the members that have not been declared dead. It reads them as format
+    /// 1 stores them.
     async fn leases(&self) -> Result<Vec<Row>> {
         let json = |row: &Row| serde_json::from_slice::<Value>(&row.value).unwrap_or_default();
         let map = self.record("cluster/").await?.as_ref().map(json).unwrap_or_default();

@@ -18,7 +18,8 @@ use std::{
 use async_trait::async_trait;
 use futures::future::try_join_all;
 use guildhall_env::{Backoff, Env};
-use guildhall_model::{Address, Cell, CellMap, Timestamp, Topic, micros};
+use guildhall_model::{Address, Cell, CellMap, Timestamp, Topic, limits::LOG_BUCKET_CHARS, micros};
+use quick_cache::sync::Cache;
 use scylla::{
     client::session::Session,
     errors::ExecutionError,
@@ -38,17 +39,18 @@ use tokio::{
 pub use self::connect::CqlOptions;
 use crate::{Horizon, Result, Row, Scan, Store, StoreError, Stored, Visitor};
 
-/// For the wait for a turn, and again for the request.
+/// This deadline applies once to the wait for a permit, and again to the request itself.
 const REQUEST_DEADLINE: Duration = Duration::from_secs(4);
-/// More would only queue inside the database, where they time out and are sent again.
-const REQUESTS_MAX: usize = 64;
-/// A write stamped earlier than this is read back, since readers may have forgotten a marker
-/// that beats it. It is well inside the shortest horizon.
+/// This limits the requests that run at once. More requests would only queue inside the database,
+/// where they would time out and be sent again.
+const REQUESTS_PER_CORE: usize = 32;
+/// A cell whose stamp is older than this is read back after it is written, because readers may have
+/// forgotten a marker that beats it. This age is well below the shortest horizon.
 const READ_BACK_AGE: Duration = Duration::from_secs(60);
 /// ScyllaDB's default limit on the values of an `IN`.
 const KEYS_PER_READ_MAX: usize = 100;
-/// Of the 16 hexadecimal digits of time that start a log's types, so a bucket spans 12.7 days.
-const BUCKET_CHARS: usize = 6;
+/// This many logs' buckets are remembered as listed.
+const LISTED_BUCKETS_MAX: usize = 256 * 1024;
 
 #[derive(Clone)]
 pub struct Cql {
@@ -56,10 +58,17 @@ pub struct Cql {
     horizon: Horizon,
     session: Arc<Session>,
     statements: Arc<schema::Statements>,
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
+    /// Until when each bucket's row, which this node has written, covers new cells.
+    listed_buckets: Arc<Cache<(Topic, String), Timestamp>>,
 }
 
-/// While another node changes the schema, Cassandra lists a column a moment before it can be used.
+fn new_permits(env: &Env) -> Arc<Semaphore> {
+    Arc::new(Semaphore::new(REQUESTS_PER_CORE * env.cores().max(2)))
+}
+
+/// Prepares the statements, and retries for a while if that fails. While another node changes the
+/// schema, Cassandra lists a new column a moment before the column can be used.
 async fn prepare(env: &Env, session: &Session, keyspace: &str) -> Result<schema::Statements> {
     let mut backoff = Backoff::new(Duration::from_millis(200), Duration::from_secs(2));
     let started = Instant::now();
@@ -77,21 +86,23 @@ impl Cql {
         let session = Arc::new(connect::connect(options).await?);
         schema::create(&session, options).await?;
         let statements = Arc::new(prepare(&env, &session, &options.keyspace).await?);
-        let turns = Arc::new(Semaphore::new(REQUESTS_MAX));
-        let store = Self { env, horizon: options.horizon, session, statements, turns };
-        store.settle_format().await?;
+        let permits = new_permits(&env);
+        let listed_buckets = Arc::new(Cache::new(LISTED_BUCKETS_MAX));
+        let horizon = options.horizon;
+        let store = Self { env, horizon, session, statements, permits, listed_buckets };
+        store.ensure_current_format().await?;
         guildhall_metrics::METRICS.store_free_bytes.set(-1);
         Ok(Arc::new(store))
     }
 
-    async fn in_turn<T>(
+    async fn with_permit<T>(
         &self,
         request: impl Future<Output = Result<T, ExecutionError>>,
     ) -> Result<T> {
-        let turn = timeout(REQUEST_DEADLINE, self.turns.acquire()).await;
-        let _turn =
-            turn.map_err(|_| StoreError("too many requests are waiting for the database".into()))?;
-        // Boxed, since the driver's futures are several kilobytes.
+        let permit = timeout(REQUEST_DEADLINE, self.permits.acquire()).await;
+        let _permit = permit
+            .map_err(|_| StoreError("too many requests are waiting for the database".into()))?;
+        // The request is boxed, because the driver's futures take several kilobytes.
         Box::pin(request).await.map_err(failed)
     }
 
@@ -100,10 +111,11 @@ impl Cql {
         statement: &PreparedStatement,
         values: impl SerializeRow,
     ) -> Result<QueryResult> {
-        self.in_turn(self.session.execute_unpaged(statement, values)).await
+        self.with_permit(self.session.execute_unpaged(statement, values)).await
     }
 
-    /// A page may be short or even empty without being the last.
+    /// Runs a query, and passes each page of its result to `take`. A page may be short or even
+    /// empty without being the last.
     async fn each_page(
         &self,
         statement: &PreparedStatement,
@@ -112,8 +124,9 @@ impl Cql {
     ) -> Result<()> {
         let mut state = PagingState::start();
         loop {
-            let (page, next) =
-                self.in_turn(self.session.execute_single_page(statement, &values, state)).await?;
+            let (page, next) = self
+                .with_permit(self.session.execute_single_page(statement, &values, state))
+                .await?;
             take(page.into_rows_result().map_err(failed)?)?;
             match next.into_paging_control_flow() {
                 ControlFlow::Continue(next) => state = next,
@@ -130,8 +143,7 @@ impl Cql {
         let mut cells = Vec::new();
         self.each_page(statement, values, |page| {
             for row in page.rows().map_err(failed)? {
-                let (r#type, key, bytes, write_time, expiring) = row.map_err(failed)?;
-                cells.push(payload::decode_row(r#type, key, (bytes, write_time, expiring))?);
+                cells.push(payload::decode_row(row.map_err(failed)?)?);
             }
             Ok(())
         })
@@ -149,6 +161,9 @@ impl Cql {
             return Ok(vec![String::new()]);
         }
         let range = (topic.as_str(), bucket(topic, from_type), bucket(topic, until_type));
+        if range.1 == range.2 {
+            return Ok(vec![range.1.into()]);
+        }
         let mut buckets = Vec::new();
         self.each_page(&self.statements.list_buckets, range, |page| {
             for row in page.rows::<(String,)>().map_err(failed)? {
@@ -185,7 +200,8 @@ impl Cql {
             .ok_or_else(|| StoreError("the database did not say whether it applied a write".into()))
     }
 
-    /// In seconds, where zero is for ever. ScyllaDB refuses a null.
+    /// Returns the TTL in seconds. Zero stands for "never expires", because ScyllaDB refuses a null
+    /// TTL.
     fn ttl(&self, purge_time: Option<Timestamp>) -> i32 {
         purge_time.map_or(0, |time| ((time - self.env.now()).max(0) / 1_000_000 + 1) as i32)
     }
@@ -205,15 +221,15 @@ impl Store for Cql {
         let old =
             Vec::from_iter(cells.iter().filter(|cell| cell.timestamp < recent).map(Cell::address));
         let stored = CellMap::from_iter(self.get(topic, &old).await?.into_iter().flatten());
-        let standing = |cell: &Cell| match stored.get(&cell.r#type, &cell.key) {
+        let winner = |cell: &Cell| match stored.get(&cell.r#type, &cell.key) {
             Some(stored) => stored.clone(),
-            // It lost to the tombstone that an expired marker leaves for some days.
+            // The cell lost to a tombstone. A marker whose TTL has ended leaves one for some days.
             None if cell.timestamp < recent => {
                 Cell::marker(&cell.r#type, &cell.key, cell.timestamp)
             }
             None => cell.clone(),
         };
-        Ok(cells.iter().map(standing).collect())
+        Ok(cells.iter().map(winner).collect())
     }
 
     async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>> {
@@ -238,7 +254,8 @@ impl Store for Cql {
             return Ok(cells);
         }
         let past_every_type = (char::MAX.to_string().repeat(64), String::new());
-        let (from, until) = (&scan.from, scan.until.as_ref().unwrap_or(&past_every_type));
+        let from = &scan.from;
+        let until = scan.until.as_ref().unwrap_or(&past_every_type);
         let mut buckets = self.buckets(topic, &from.0, &until.0).await?;
         let mut statement = &self.statements.scan_ascending;
         if scan.descending {
@@ -272,8 +289,9 @@ impl Store for Cql {
             Ok(applied) => return Ok(applied),
             Err(error) => error,
         };
-        // A serial read finishes a transaction that was left half done. If it does not show this
-        // row, the write may have been replaced already, or may land yet.
+        // A serial read finishes a transaction that was left half done. If the read does not show
+        // this row, the outcome stays unknown: the write may have been replaced already, or may
+        // still be applied.
         let stored = self.read_record(&self.statements.get_record_serially, key).await?;
         if stored == Some(row) { Ok(true) } else { Err(unknown) }
     }
@@ -282,7 +300,7 @@ impl Store for Cql {
         self.each_page(&self.statements.all_cells, (), |page| {
             for row in page.rows::<(&str, _, _, _, _, _)>().map_err(failed)? {
                 let (topic, r#type, key, bytes, write_time, expiring) = row.map_err(failed)?;
-                let cell = payload::decode_row(r#type, key, (bytes, write_time, expiring))?;
+                let cell = payload::decode_row((r#type, key, bytes, write_time, expiring))?;
                 visit(Stored::Cell { topic: Topic::trusted(topic), cell });
             }
             Ok(())
@@ -304,13 +322,14 @@ impl Store for Cql {
     }
 
     fn urgent(&self) -> Option<Arc<dyn Store>> {
-        Some(Arc::new(Self { turns: Arc::new(Semaphore::new(REQUESTS_MAX)), ..self.clone() }))
+        Some(Arc::new(Self { permits: new_permits(&self.env), ..self.clone() }))
     }
 }
 
-/// A prefix, so that buckets are in the same order as the types in them.
+/// Returns the bucket of a type. It is a prefix of the type, so that buckets sort in the same order
+/// as the types in them.
 fn bucket<'a>(topic: &Topic, r#type: &'a str) -> &'a str {
-    let chars = if topic.is_log() { BUCKET_CHARS } else { 0 };
+    let chars = if topic.is_log() { LOG_BUCKET_CHARS } else { 0 };
     &r#type[..r#type.char_indices().nth(chars).map_or(r#type.len(), |(end, _)| end)]
 }
 

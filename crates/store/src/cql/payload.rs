@@ -1,12 +1,13 @@
-//! How a cell is kept in a row's two columns.
+//! This module encodes a cell into the two value columns of a row.
 //!
-//! The database settles a tie between two write times by its own rule: it prefers a TTL, then the
-//! later end of the TTL, and only then the greater bytes.
+//! When two writes have the same write time, the database picks the winner by its own rule. It
+//! prefers a value with a TTL, then the TTL that ends later, and only then the greater bytes.
 //!
-//! - `payload` holds markers and values that never expire, with the cell's timestamp as its write
-//!   time. A marker has a TTL and the greatest first byte, so the database's rule is our merge order.
-//! - `expiring` holds values that expire, for which the database's rule would be wrong. It is a map,
-//!   so versions with the same timestamp are all kept, and the reader merges them.
+//! - `payload` holds markers and values that never expire. Its write time is the cell's timestamp.
+//!   A marker has a TTL and the greatest first byte, so the database's rule agrees with our merge
+//!   rule.
+//! - `expiring` holds values that expire, because the database's rule would pick the wrong one. The
+//!   column is a map, so all versions with the same timestamp are kept, and the reader merges them.
 
 use std::collections::BTreeMap;
 
@@ -16,8 +17,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{Result, StoreError};
 
 const VALUE: u8 = 0;
-/// Followed by the expiry as a big-endian 64-bit number, and then the value. In format 1, such
-/// bytes were in the `payload` column, where they are still read.
+/// This tag is followed by the expiry as a big-endian 64-bit number, and then by the value. Format
+/// 1 kept such bytes in the `payload` column, and they are still read from there.
 const EXPIRING: u8 = 1;
 pub const MARKER: u8 = 2;
 
@@ -25,8 +26,9 @@ pub const MARKER: u8 = 2;
 /// followed by a payload.
 pub type Versions = BTreeMap<i64, Vec<u8>>;
 
-/// A row's `payload`, the write time of that, and its `expiring`.
-pub type Columns<'a> = (Option<&'a [u8]>, Option<Timestamp>, Option<Versions>);
+/// A row's type and key, its `payload` column, the write time of that column, and its `expiring`
+/// column.
+pub type Columns<'a> = (&'a str, &'a str, Option<&'a [u8]>, Option<Timestamp>, Option<Versions>);
 
 pub fn encode(cell: &Cell) -> Vec<u8> {
     match cell.expiry() {
@@ -42,8 +44,8 @@ pub fn encode_expiring(cell: &Cell) -> Versions {
 }
 
 /// Returns the winner among all the versions in a row.
-pub fn decode_row(r#type: &str, key: &str, columns: Columns<'_>) -> Result<Cell> {
-    let (payload, write_time, expiring) = columns;
+pub fn decode_row(columns: Columns<'_>) -> Result<Cell> {
+    let (r#type, key, payload, write_time, expiring) = columns;
     let mut versions = Vec::new();
     if let (Some(payload), Some(timestamp)) = (payload, write_time) {
         versions.push(decode(r#type, key, payload, timestamp)?);

@@ -27,13 +27,15 @@ const TABLES: [(&str, &str); 3] = [
         "topic text, bucket text, type text, key text, payload blob, expiring map<bigint, blob>, \
          PRIMARY KEY ((topic, bucket), type, key)",
     ),
-    // The buckets of a log that are not empty.
+    // This table lists the buckets of each log that are not empty.
     ("buckets", "topic text, bucket text, PRIMARY KEY (topic, bucket)"),
-    // Written only by lightweight transactions, whose guarantee a plain write would break.
+    // Only lightweight transactions may write to this table. A plain write would break their
+    // guarantee.
     ("records", "key text PRIMARY KEY, version bigint, value blob"),
 ];
 
-/// Creates what is missing. An operator's own keyspace keeps its replication.
+/// Creates the keyspace, tables and columns that are missing. If the operator created the keyspace,
+/// its replication is left unchanged.
 pub async fn create(session: &Session, options: &CqlOptions) -> Result<()> {
     let cluster = session.get_cluster_state();
     let CqlOptions { keyspace, replication_factor, .. } = options;
@@ -41,7 +43,8 @@ pub async fn create(session: &Session, options: &CqlOptions) -> Result<()> {
     let has_tables = existing
         .is_some_and(|found| TABLES.iter().all(|(name, _)| found.tables.contains_key(*name)));
     if has_tables && has_expiring_column(session, keyspace) {
-        // Another node may be creating it just now, and not every database node have heard.
+        // Another Guildhall node may be creating the schema just now, and some database nodes may
+        // not know of it yet.
         if session.await_schema_agreement().await.is_err() {
             tracing::warn!("the database's nodes do not agree on their schema");
         }
@@ -60,7 +63,7 @@ pub async fn create(session: &Session, options: &CqlOptions) -> Result<()> {
         statement.set_load_balancing_policy(Some(policy.clone()));
         statement.set_request_timeout(Some(SCHEMA_CHANGE_DEADLINE));
         session.query_unpaged(statement, ()).await.map_err(failed)?;
-        // The driver waits for this by itself only if the statement changed something.
+        // The driver waits for agreement by itself only if the statement changed something.
         session.await_schema_agreement().await.map_err(failed)
     };
 
@@ -87,7 +90,7 @@ pub async fn create(session: &Session, options: &CqlOptions) -> Result<()> {
         ))
         .await
         .map_err(|error| {
-            // ScyllaDB can be set to want as many racks as replicas.
+            // ScyllaDB can be configured to require as many racks as replicas.
             StoreError(format!(
                 "the keyspace cannot be created with {factor} replica(s); create it yourself, or \
                  give --store-replication-factor: {error}"
@@ -120,7 +123,7 @@ fn has_expiring_column(session: &Session, keyspace: &str) -> bool {
     cells.is_some_and(|cells| cells.columns.contains_key(EXPIRING_COLUMN.0))
 }
 
-/// Returns `None` on Cassandra.
+/// Returns the features that ScyllaDB supports, or `None` if the database is Cassandra.
 async fn scylla_features(session: &Session) -> Result<Option<Vec<String>>> {
     let query = "SELECT supported_features FROM system.local WHERE key = 'local'";
     let rows = match session.query_unpaged(query, ()).await {
@@ -132,7 +135,8 @@ async fn scylla_features(session: &Session) -> Result<Option<Vec<String>>> {
     Ok(Some(features.split(',').map(String::from).collect()))
 }
 
-/// Only this answer means Cassandra. A timeout says nothing about which database it is.
+/// Returns whether the database refused a query as invalid, as it does for an unknown column. Only
+/// this answer shows that it is Cassandra. A timeout says nothing about which database it is.
 pub(super) fn is_unknown_column(error: &ExecutionError) -> bool {
     matches!(
         error,
@@ -162,7 +166,8 @@ impl Statements {
             let text = text.replace('$', &format!("\"{keyspace}\"."));
             let mut statement = session.prepare(text.as_str()).await.map_err(failed)?;
             if text.contains(" IF ") {
-                // A hidden retry could report a transaction that was applied as one that was not.
+                // If the driver retried a transaction that had been applied, it could report that
+                // the transaction was not applied.
                 statement.set_retry_policy(Some(Arc::new(FallthroughRetryPolicy)));
             } else {
                 statement.set_is_idempotent(true);

@@ -1,4 +1,5 @@
-//! These need a database: `scripts/test` starts one, or takes `GUILDHALL_TEST_CQL`.
+//! These tests need a database. `scripts/test` starts one, or uses the one that
+//! `GUILDHALL_TEST_CQL` names.
 
 use guildhall_model::limits::MARKER_HORIZON;
 
@@ -89,7 +90,8 @@ async fn format_1_is_upgraded_once_its_nodes_have_stopped_and_its_rows_are_read(
 async fn a_bucket_is_no_longer_listed_once_its_cells_are_gone() {
     let options = CqlOptions { horizon: SHORT_HORIZON, ..options("guildhall_conformance") };
     let store = Cql::open(Env::system(), &options).await.unwrap();
-    let (topic, now) = (Topic::chat(&store.env.random_id()), store.env.now());
+    let topic = Topic::chat(&store.env.random_id());
+    let now = store.env.now();
     let entry = Cell::new(format!("{now:016x}"), "", "", now).expiring(now + 5_000_000);
     store.apply(&topic, &[entry]).await.unwrap();
     let listed = async || store.buckets(&topic, "", "z").await.unwrap().len();
@@ -106,7 +108,8 @@ fn a_timeout_is_not_taken_to_mean_cassandra() {
 #[ignore = "needs cassandra"]
 async fn markers_and_expiring_cells_get_a_ttl_that_ends_a_horizon_later() {
     let store = open("guildhall_conformance").await.unwrap();
-    let (topic, now) = (Topic::player(&store.env.random_id()), store.env.now());
+    let topic = Topic::player(&store.env.random_id());
+    let now = store.env.now();
     let expiring = Cell { expires_at: now + 1_000_000_000, ..Cell::new("a", "", "v", now) };
     let cells = [
         expiring,
@@ -157,8 +160,8 @@ async fn a_write_that_loses_to_a_tombstone_is_answered_with_a_marker() {
     let delete =
         "DELETE FROM guildhall_conformance.cells USING TIMESTAMP 9 WHERE topic = ? AND bucket = ''";
     store.session.query_unpaged(delete, (topic.as_str(),)).await.unwrap();
-    let standing = store.apply(&topic, &[Cell::new("t", "k", "late", 8)]).await.unwrap();
-    assert_eq!(standing, [Cell::marker("t", "k", 8)]);
+    let winners = store.apply(&topic, &[Cell::new("t", "k", "late", 8)]).await.unwrap();
+    assert_eq!(winners, [Cell::marker("t", "k", 8)]);
 }
 
 #[tokio::test]
@@ -182,7 +185,8 @@ async fn a_record_that_release_0_1_0_created_can_be_created_again_after_it_expir
 #[ignore = "needs cassandra"]
 async fn an_edit_removes_the_text_that_format_1_stored() {
     let store = open("guildhall_conformance").await.unwrap();
-    let (topic, now) = (Topic::chat(&Env::system().random_id()), Env::system().now());
+    let topic = Topic::chat(&Env::system().random_id());
+    let now = Env::system().now();
     let message = |text, stamp| Cell::new(format!("{now:016x}"), "message", text, stamp);
     // A value without an expiry goes where format 1 put every value.
     store.apply(&topic, &[message("first", now)]).await.unwrap();

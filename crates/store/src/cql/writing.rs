@@ -1,6 +1,6 @@
 //! The statements that write cells. [`super::payload`] says why there are two columns.
 
-use guildhall_model::{Cell, Timestamp, Topic, names::MESSAGE, views};
+use guildhall_model::{Cell, Timestamp, Topic, micros, names::MESSAGE, views};
 use scylla::{
     serialize::row::SerializeRow,
     statement::batch::{Batch, BatchType},
@@ -10,8 +10,11 @@ use super::{Cql, payload};
 use crate::Result;
 
 const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
-/// Further than any cell's purge time can lie ahead.
+/// The write time of a bucket's row is its purge time minus this lag. No purge time lies this far
+/// ahead, so the write time is always in the past.
 const BUCKET_WRITE_TIME_LAG: i64 = 20 * 365 * DAY_MICROS;
+/// A bucket's row outlasts its first cells by this many days, which is as long as a bucket spans.
+const SPARE_HORIZONS: i64 = 13;
 
 type Values<'a> = Box<dyn SerializeRow + Send + Sync + 'a>;
 
@@ -29,7 +32,8 @@ impl Cql {
         let mut batch = Batch::new(BatchType::Unlogged);
         batch.set_is_idempotent(true);
         let mut values = Vec::<Values<'_>>::new();
-        let (statements, name) = (&self.statements, topic.as_str());
+        let statements = &self.statements;
+        let name = topic.as_str();
         for cell in cells {
             let (r#type, key) = cell.address();
             let timestamp = cell.timestamp;
@@ -45,7 +49,8 @@ impl Cql {
                 values.push(Box::new((timestamp, ttl, versions, name, bucket, r#type, key)));
             }
 
-            // Without these, an older value in the other column would come back after the purge.
+            // These statements hide any older value in the other column. Without them, that value
+            // would come back once this cell is purged.
             if cell.deleted {
                 batch.append_statement(statements.delete_expiring.clone());
                 values.push(Box::new((timestamp, name, bucket, r#type, key)));
@@ -55,29 +60,40 @@ impl Cql {
                 values.push(Box::new((timestamp - 1, ttl, marker, name, bucket, r#type, key)));
             }
         }
-        self.in_turn(self.session.batch(&batch, values)).await.map(drop)
+        self.with_permit(self.session.batch(&batch, values)).await.map(drop)
     }
 
-    /// Lists a log's bucket until after `purge_time`, or for ever.
+    /// Adds a log's bucket to the `buckets` table. The row stays until after `purge_time`, or for
+    /// ever if that is `None`.
     ///
     /// The row must last as long as the longest-lived cell in the bucket. Its write time therefore
-    /// rises with the purge time, and a write that would shorten its life loses.
+    /// rises with the purge time, and a write that would shorten its life loses. It is given some
+    /// time to spare, so that the next cells need not write it again.
     async fn list_bucket(
         &self,
         topic: &Topic,
         bucket: &str,
         purge_time: Option<Timestamp>,
     ) -> Result<()> {
+        let key = (topic.clone(), bucket.to_owned());
+        let covered_until = self.listed_buckets.get(&key);
+        if covered_until.is_some_and(|until| purge_time.unwrap_or(Timestamp::MAX) <= until) {
+            return Ok(());
+        }
+        let purge_time = purge_time.map(|time| time + SPARE_HORIZONS * micros(self.horizon.0));
         let write_time = purge_time.map_or(self.env.now(), |time| time - BUCKET_WRITE_TIME_LAG);
         // The margin covers the time until the cells are written, and differences between clocks.
-        let ttl = self.ttl(purge_time.map(|time| time + guildhall_model::micros(self.horizon.0)));
+        let ttl = self.ttl(purge_time.map(|time| time + micros(self.horizon.0)));
         let values = (topic.as_str(), bucket, write_time, ttl);
-        self.execute(&self.statements.write_bucket, values).await.map(drop)
+        self.execute(&self.statements.write_bucket, values).await?;
+        self.listed_buckets.insert(key, purge_time.unwrap_or(Timestamp::MAX));
+        Ok(())
     }
 }
 
-/// A log's entries always expire, so most need no marker. An edit does, since format 1 kept the
-/// first text in the other column.
+/// Returns whether an expiring cell may replace a value in the `payload` column, and so needs a
+/// marker there. A log's entries always expire, so most of them need no marker. An edit of a
+/// message needs one, because format 1 kept the original text in `payload`.
 fn may_replace_a_payload(topic: &Topic, cell: &Cell) -> bool {
     let is_edit = cell.key == MESSAGE && views::time_of(&cell.r#type) < Some(cell.timestamp);
     !topic.is_log() || is_edit

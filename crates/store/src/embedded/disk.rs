@@ -1,8 +1,8 @@
-//! Getting through a full disk.
+//! This module keeps the store usable when the disk fills up.
 //!
-//! After one failed write, fjall takes no more until it is opened again, and opening needs room. So
-//! writes are refused while there is still some, and reads go on. If one fails all the same, the
-//! database is opened again once there is room.
+//! After one failed write, fjall accepts no more writes until it is opened again, and opening needs
+//! free space. The store therefore refuses writes while some space is still free, and goes on
+//! serving reads. If a write fails anyway, the database is opened again once there is space.
 
 use std::{
     path::{Path, PathBuf},
@@ -20,17 +20,19 @@ use tokio::time::Instant;
 use super::tables::{OpenError, Tables};
 use crate::{Result, StoreError};
 
-/// For fjall's own flushes and compactions.
+/// This much space is kept free for fjall's own flushes and compactions.
 const FREE_BYTES_MIN: u64 = 256 * 1024 * 1024;
 const FULL: &str = "the disk has less than 256 MiB free, so writes are refused";
 const BROKEN: &str = "a write to disk failed, and the store has yet to be opened again";
-/// fjall waits for ever for a flush that has failed.
+/// A commit that takes longer than this counts as hung. fjall waits for ever for a flush that has
+/// failed.
 const HUNG_AFTER: Duration = Duration::from_secs(60);
 const HUNG: &str = "a write to disk has hung for a minute; restart the server";
 
+#[derive(Default)]
 pub struct Disk {
     folder: PathBuf,
-    /// `None` from closing a broken database until it opens again.
+    /// This is `None` after a broken database has been closed, until it is opened again.
     tables: RwLock<Option<Arc<Tables>>>,
     is_full: AtomicBool,
     is_broken: AtomicBool,
@@ -40,14 +42,8 @@ pub struct Disk {
 impl Disk {
     pub fn open(folder: &Path) -> Result<Self, OpenError> {
         let tables = RwLock::new(Some(Arc::new(Tables::open(folder)?)));
-        let disk = Self {
-            folder: folder.into(),
-            tables,
-            is_full: false.into(),
-            is_broken: false.into(),
-            committing_since: Mutex::default(),
-        };
-        disk.look_at_room();
+        let disk = Self { folder: folder.into(), tables, ..Self::default() };
+        disk.check_free_space();
         Ok(disk)
     }
 
@@ -56,7 +52,7 @@ impl Disk {
     }
 
     pub fn for_writing(&self) -> Result<Arc<Tables>> {
-        self.look_at_room();
+        self.check_free_space();
         self.trouble().map_or_else(|| self.tables(), |trouble| Err(StoreError(trouble.into())))
     }
 
@@ -68,23 +64,26 @@ impl Disk {
     }
 
     pub fn trouble(&self) -> Option<&'static str> {
-        let has_hung =
-            self.committing_since.lock().is_some_and(|since| since.elapsed() > HUNG_AFTER);
-        let troubles = [
-            (has_hung, HUNG),
-            (self.is_full.load(Relaxed), FULL),
-            (self.is_broken.load(Relaxed), BROKEN),
-        ];
-        troubles.into_iter().find_map(|(holds, trouble)| holds.then_some(trouble))
+        if self.committing_since.lock().is_some_and(|since| since.elapsed() > HUNG_AFTER) {
+            Some(HUNG)
+        } else if self.is_full.load(Relaxed) {
+            Some(FULL)
+        } else if self.is_broken.load(Relaxed) {
+            Some(BROKEN)
+        } else {
+            None
+        }
     }
 
-    /// For the writer's thread alone, now and then.
+    /// Opens the database again if a write has failed and there is free space. Only the writer's
+    /// thread may call this, and it does so at intervals.
     pub fn recover(&self) {
-        self.look_at_room();
+        self.check_free_space();
         if self.trouble() != Some(BROKEN) {
             return;
         }
-        // While a backup holds it, it could not be opened again, and reads are still served.
+        // The database cannot be opened again while a backup holds it. It is therefore left open
+        // for now, so that reads are still served.
         let mut tables = self.tables.write();
         if tables.as_ref().is_some_and(|tables| Arc::strong_count(tables) > 1) {
             return;
@@ -102,7 +101,7 @@ impl Disk {
         }
     }
 
-    fn look_at_room(&self) {
+    fn check_free_space(&self) {
         if let Ok(free) = fs4::available_space(&self.folder) {
             METRICS.store_free_bytes.set(free as i64);
             self.is_full.store(free < FREE_BYTES_MIN, Relaxed);

@@ -1,4 +1,4 @@
-//! The bytes on disk. Any change here needs a new [`VERSION`] and a migration.
+//! This module defines the bytes on disk. Any change here needs a new [`VERSION`] and a migration.
 //!
 //! | keyspace  | key                             | value                                         |
 //! |-----------|---------------------------------|-----------------------------------------------|
@@ -7,14 +7,16 @@
 //! | `purges`  | purge time, table, the row's key | nothing                                      |
 //! | `meta`    | `format`                        | the version, in decimal                       |
 //!
-//! Times are big-endian 64-bit microseconds, with zero for never. `deleted` and `table` are a byte.
+//! Times are big-endian 64-bit microseconds, and zero means never. `deleted` and `table` are one
+//! byte each.
 
 use guildhall_model::{Address, Cell, Timestamp, Topic};
 
 use crate::{Result, Row, StoreError};
 
 pub const VERSION: u32 = 2;
-/// It has the same bytes, but a build of that format would misread some of the newer records.
+/// Format 1 has the same layout as format 2. The version was raised because a build of format 1
+/// would misread some of the newer records.
 pub const FIRST_VERSION: u32 = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,12 +29,12 @@ pub fn cell_key(topic: &Topic, (r#type, key): Address<'_>) -> Vec<u8> {
     [topic.as_str().as_bytes(), r#type.as_bytes(), key.as_bytes()].join(&0)
 }
 
-/// The first key after all of a topic's.
+/// Returns the first key that sorts after all the keys of a topic.
 pub fn topic_end(topic: &Topic) -> Vec<u8> {
     [topic.as_str().as_bytes(), &[1]].concat()
 }
 
-/// Into its topic and address.
+/// Splits a cell's key into its topic and its address.
 pub fn split_cell_key(key: &[u8]) -> Result<(&str, Address<'_>)> {
     let (topic, address) = text(key)?.split_once('\0').ok_or_else(damaged)?;
     Ok((topic, address.split_once('\0').ok_or_else(damaged)?))
@@ -66,7 +68,8 @@ pub fn decode_row(bytes: &[u8]) -> Result<Row> {
     Ok(Row { version, value: value.to_vec() })
 }
 
-/// Decodes a record. One whose purge time has come is absent, even if the purge has yet to run.
+/// Decodes a record. A record whose purge time has come counts as absent, even if the purge has not
+/// run yet.
 pub fn current_row(stored: Option<&[u8]>, now: Timestamp) -> Result<Option<Row>> {
     match stored {
         Some(bytes) if purge_time(bytes)?.is_none_or(|time| now < time) => {
@@ -76,7 +79,7 @@ pub fn current_row(stored: Option<&[u8]>, now: Timestamp) -> Result<Option<Row>>
     }
 }
 
-/// Of a cell's or a record's value.
+/// Reads the purge time from the stored value of a cell or a record.
 pub fn purge_time(value: &[u8]) -> Result<Option<Timestamp>> {
     Ok(Some(take_time(value)?.0).filter(|time| *time != 0))
 }

@@ -1,4 +1,4 @@
-//! The writes that share one sync to disk.
+//! Group commit: several writes share one sync to disk.
 
 use fjall::{PersistMode, Slice};
 use foldhash::fast::RandomState;
@@ -15,16 +15,18 @@ use crate::{Horizon, Result, Row};
 const GROUP_BYTES_MAX: usize = 4 * 1024 * 1024;
 const PURGE_ROWS_MAX: usize = 2000;
 
-/// Changes that later jobs of the group see, but readers do not until they are on disk.
+/// The changes of one group. Later writes in the group see them at once. Readers see them only when
+/// they are on disk.
 pub struct Group<'a> {
     tables: &'a Tables,
-    /// In the order of writing, in which neighbours share a path through fjall's skip list.
+    /// The rows keep the order in which they were written. That makes the commit faster, because
+    /// neighbouring rows then share a path through fjall's skip list.
     rows: IndexMap<(Table, Vec<u8>), Change, RandomState>,
     bytes: usize,
 }
 
 struct Change {
-    /// Of the row that is on disk.
+    /// The purge time of the row that is on disk now.
     old_purge_time: Option<Timestamp>,
     value: Option<Slice>,
 }
@@ -45,30 +47,27 @@ impl<'a> Group<'a> {
         now: Timestamp,
         horizon: Horizon,
     ) -> Result<Vec<Cell>> {
-        // Every read comes first, so that a failed one leaves none of the batch in the group.
-        let mut standing = Vec::with_capacity(cells.len());
+        // All reads come before the first change. If a read fails, none of these cells is in the
+        // group.
+        let mut winners = Vec::with_capacity(cells.len());
         let mut changes = Vec::with_capacity(cells.len());
-        self.tables.hot.expect_change(topic);
-        let are_sure = self.tables.hot.sure_to_win(topic, &cells, now);
-        for (cell, is_sure) in cells.into_iter().zip(are_sure) {
+        for cell in cells {
             let row = (Table::Cells, format::cell_key(topic, cell.address()));
-            let needs_no_read = is_sure && !self.rows.contains_key(&row);
-            let (old_purge_time, stored) =
-                if needs_no_read { (None, None) } else { self.read(&row)? };
+            let (old_purge_time, stored) = self.read(&row)?;
             match stored.map(|bytes| format::decode_cell(cell.address(), &bytes)).transpose()? {
-                Some(stored) if !cell.beats(&stored) => standing.push(stored),
+                Some(stored) if !cell.beats(&stored) => winners.push(stored),
                 _ => {
                     let value =
                         Some(format::encode_cell(&cell, horizon.purge_time(&cell, now)).into());
                     changes.push((row, Change { old_purge_time, value }));
-                    standing.push(cell);
+                    winners.push(cell);
                 }
             }
         }
         for (row, change) in changes {
             self.write(row, change);
         }
-        Ok(standing)
+        Ok(winners)
     }
 
     pub fn swap(
@@ -90,7 +89,7 @@ impl<'a> Group<'a> {
         Ok(matches)
     }
 
-    /// Removes some of the rows whose time has come, and says whether more may be due.
+    /// Removes some of the rows whose purge time has come, and returns whether more may be due.
     pub fn purge(&mut self, now: Timestamp) -> Result<bool> {
         let mut seen = 0;
         for entry in self.tables.purges.range(..now.to_be_bytes()).take(PURGE_ROWS_MAX) {
@@ -111,7 +110,7 @@ impl<'a> Group<'a> {
         if let Some(change) = self.rows.get(row) {
             return Ok((change.old_purge_time, change.value.clone()));
         }
-        let value = self.tables.of(row.0).get(&row.1)?;
+        let value = self.tables.keyspace(row.0).get(&row.1)?;
         Ok((value.as_deref().map(format::purge_time).transpose()?.flatten(), value))
     }
 
@@ -120,9 +119,10 @@ impl<'a> Group<'a> {
         self.rows.insert(row, change);
     }
 
-    /// fjall syncs its journal before it makes a batch readable.
+    /// Writes the group to disk. fjall syncs its journal before it makes a batch readable, so no
+    /// reader sees a change that is not yet durable.
     pub fn commit(self) -> Result<()> {
-        let Tables { database, purges, hot, .. } = self.tables;
+        let Tables { database, purges, .. } = self.tables;
         let mut batch = database.batch().durability(Some(PersistMode::SyncData));
         for ((table, key), Change { old_purge_time, value }) in &self.rows {
             let purge_time = value.as_deref().map(format::purge_time).transpose()?.flatten();
@@ -135,17 +135,10 @@ impl<'a> Group<'a> {
                 }
             }
             match value {
-                Some(value) => batch.insert(self.tables.of(*table), key, value.clone()),
-                None => batch.remove(self.tables.of(*table), key),
+                Some(value) => batch.insert(self.tables.keyspace(*table), key, value.clone()),
+                None => batch.remove(self.tables.keyspace(*table), key),
             }
         }
-        batch.commit()?;
-
-        let cells = self.rows.iter().filter(|((table, _), _)| *table == Table::Cells);
-        hot.apply(cells.filter_map(|((_, key), Change { value, .. })| {
-            let (topic, address) = format::split_cell_key(key).ok()?;
-            Some((topic, address, move || format::decode_cell(address, value.as_ref()?).ok()))
-        }));
-        Ok(())
+        Ok(batch.commit()?)
     }
 }

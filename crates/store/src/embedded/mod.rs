@@ -3,7 +3,6 @@
 mod disk;
 pub(crate) mod format;
 mod group;
-mod hot;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -17,14 +16,13 @@ use guildhall_model::{Address, Cell, Timestamp, Topic};
 use tokio::task::coop::consume_budget;
 
 pub use self::tables::OpenError;
-use self::{disk::Disk, hot::Hot, writer::Writer};
+use self::{disk::Disk, writer::Writer};
 use crate::{Frozen, Horizon, Result, Row, Scan, Store, Visitor};
 
-/// A topic with more cells is not kept in memory.
-const HOT_CELLS_MAX: usize = 2048;
 const PURGE_INTERVAL: Duration = Duration::from_secs(30);
 
-/// Reads run on the caller's thread: most come from memory, and cost less than a hand-over would.
+/// The embedded store. Reads run on the caller's thread, because most are served from memory and
+/// cost less than passing them to another thread would.
 pub struct Embedded {
     env: Env,
     horizon: Horizon,
@@ -33,7 +31,8 @@ pub struct Embedded {
 }
 
 impl Embedded {
-    /// Opens or creates the store in `folder`, and keeps purging it for as long as it is held.
+    /// Opens or creates the store in `folder`. A background task purges the store until it is
+    /// dropped.
     pub fn open(env: Env, folder: &Path) -> Result<Arc<Self>, OpenError> {
         Self::open_with(env, folder, Horizon::default())
     }
@@ -42,10 +41,11 @@ impl Embedded {
         let disk = Arc::new(Disk::open(folder)?);
         let store = Arc::new(Self { env, horizon, writer: Writer::start(disk.clone())?, disk });
 
-        let held = Arc::downgrade(&store);
+        let weak = Arc::downgrade(&store);
         store.env.spawn(async move {
-            // The first purge comes at once, since the server may have been stopped for long.
-            while let Some(store) = held.upgrade() {
+            // The first purge runs at once, because the server may have been stopped for a long
+            // time.
+            while let Some(store) = weak.upgrade() {
                 if let Err(error) = store.purge(store.env.now()).await {
                     tracing::warn!(%error, "old markers could not be purged");
                 }
@@ -65,7 +65,9 @@ impl Embedded {
 #[async_trait]
 impl Store for Embedded {
     async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>> {
-        let (topic, cells, now) = (topic.clone(), cells.to_vec(), self.env.now());
+        let topic = topic.clone();
+        let cells = cells.to_vec();
+        let now = self.env.now();
         let horizon = self.horizon;
         self.writer.write(move |group| group.apply(&topic, cells, now, horizon)).await
     }
@@ -73,9 +75,6 @@ impl Store for Embedded {
     async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>> {
         consume_budget().await;
         let tables = self.disk.tables()?;
-        if let Some(cells) = tables.hot.get(topic, addresses) {
-            return Ok(cells);
-        }
         let get = |address: &Address<'_>| {
             let value = tables.cells.get(format::cell_key(topic, *address))?;
             value.map(|value| format::decode_cell(*address, &value)).transpose()
@@ -88,25 +87,7 @@ impl Store for Embedded {
         if scan.is_empty() {
             return Ok(Vec::new());
         }
-        let tables = self.disk.tables()?;
-        let hot = &tables.hot;
-        if !Hot::suits(topic) {
-            return tables.scan(topic, scan);
-        }
-        if let Some(cells) = hot.scan(topic, scan) {
-            return Ok(cells);
-        }
-        if scan.is_from_the_start() {
-            let (commits, whole) =
-                (hot.commits(), Scan::all().limit(scan.limit.max(HOT_CELLS_MAX)));
-            let mut cells = tables.scan(topic, &whole)?;
-            if cells.len() < whole.limit {
-                hot.keep(topic, &cells, commits);
-            }
-            cells.truncate(scan.limit);
-            return Ok(cells);
-        }
-        tables.scan(topic, scan)
+        self.disk.tables()?.scan(topic, scan)
     }
 
     async fn record(&self, key: &str) -> Result<Option<Row>> {
@@ -122,7 +103,8 @@ impl Store for Embedded {
         row: Row,
         purge_time: Option<Timestamp>,
     ) -> Result<bool> {
-        let (key, now) = (key.to_owned(), self.env.now());
+        let key = key.to_owned();
+        let now = self.env.now();
         self.writer.write(move |group| group.swap(key, expected, &row, purge_time, now)).await
     }
 

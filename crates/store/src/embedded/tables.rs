@@ -1,22 +1,21 @@
-//! The open database.
+//! The open fjall database and its keyspaces.
 
 use std::{path::Path, sync::Arc};
 
 use fjall::{Database, Keyspace, KeyspaceCreateOptions, PersistMode, Readable};
 use guildhall_model::{Cell, Topic};
 
-use super::{
-    format::{self, Table},
-    hot::Hot,
-};
+use super::format::{self, Table};
 use crate::{Frozen, Result, Scan, StoreError, Stored};
 
 const CACHE_BYTES: u64 = 64 * 1024 * 1024;
-/// The least that fjall allows. A start replays them, and they are most of a small data folder.
+/// This is the smallest limit that fjall allows. Journals are kept small because a start replays
+/// them, and because they make up most of a small data folder.
 const JOURNAL_BYTES: u64 = 64 * 1024 * 1024;
-/// A scan steps over every version of a cell that is still in memory, and a write searches them.
+/// Memtables are kept small. A scan steps over every version of a cell that is still in the
+/// memtable, and a write searches those versions.
 const MEMTABLE_BYTES: u64 = 16 * 1024 * 1024;
-/// Within the files that the listeners leave free.
+/// This must fit within the file descriptors that the listeners leave free.
 const OPEN_FILES_MAX: usize = 256;
 
 #[derive(Debug, thiserror::Error)]
@@ -52,7 +51,6 @@ pub struct Tables {
     pub cells: Keyspace,
     pub records: Keyspace,
     pub purges: Keyspace,
-    pub hot: Hot,
 }
 
 impl Tables {
@@ -66,7 +64,8 @@ impl Tables {
             let options = || KeyspaceCreateOptions::default().max_memtable_size(MEMTABLE_BYTES);
             database.keyspace(name, options)
         };
-        let (meta, version) = (keyspace("meta")?, format::VERSION.to_string());
+        let meta = keyspace("meta")?;
+        let version = format::VERSION.to_string();
         match meta.get("format")? {
             Some(found) if found == version.as_bytes() => {}
             Some(found) if found != format::FIRST_VERSION.to_string().as_bytes() => {
@@ -77,12 +76,13 @@ impl Tables {
                 database.persist(PersistMode::SyncAll)?;
             }
         }
-        let (cells, records, purges) =
-            (keyspace("cells")?, keyspace("records")?, keyspace("purges")?);
-        Ok(Self { database, cells, records, purges, hot: Hot::default() })
+        let cells = keyspace("cells")?;
+        let records = keyspace("records")?;
+        let purges = keyspace("purges")?;
+        Ok(Self { database, cells, records, purges })
     }
 
-    pub fn of(&self, table: Table) -> &Keyspace {
+    pub fn keyspace(&self, table: Table) -> &Keyspace {
         match table {
             Table::Cells => &self.cells,
             Table::Records => &self.records,
@@ -115,18 +115,20 @@ impl Tables {
             })
         });
         let records = snapshot.iter(&self.records).map(move |row| {
-            // Keeps the database open for as long as it is read.
+            // The closure owns `self`, which keeps the database open for as long as it is read.
             let _ = &self;
             let (key, value) = row.into_inner()?;
-            let (row, purge_time) = (format::decode_row(&value)?, format::purge_time(&value)?);
+            let row = format::decode_row(&value)?;
+            let purge_time = format::purge_time(&value)?;
             Ok(Stored::Record { key: format::text(&key)?.into(), row, purge_time })
         });
         Box::new(cells.chain(records))
     }
 }
 
-/// After a failed sync, Linux still serves the pages that never reached the disk. Replaying those
-/// would leave a hole in the journal, below writes that are then acknowledged.
+/// Drops the journals from Linux's page cache. After a failed sync, Linux still serves the pages
+/// that never reached the disk. If fjall replayed those pages, the journal on disk would have a
+/// hole, and later acknowledged writes would lie behind that hole.
 #[cfg(target_os = "linux")]
 fn forget_cached_journals(folder: &Path) {
     let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());

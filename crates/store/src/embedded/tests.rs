@@ -18,7 +18,8 @@ crate::conformance_tests!(|horizon| {
 
 #[tokio::test]
 async fn cells_and_records_are_there_after_reopening() {
-    let (folder, topic) = (tempfile::tempdir().unwrap(), Topic::game("arena"));
+    let folder = tempfile::tempdir().unwrap();
+    let topic = Topic::game("arena");
     let cells = [Cell::new("a", "k", "ü", 7), Cell::marker("b", "", 8)];
     let row = Row { version: 3, value: b"{}".to_vec() };
     let store = open(&folder);
@@ -56,9 +57,11 @@ async fn a_folder_in_use_or_of_a_later_format_is_refused_and_an_earlier_is_upgra
 
 #[tokio::test]
 async fn markers_expired_cells_and_old_records_are_purged_after_their_horizon() {
-    let (folder, topic) = (tempfile::tempdir().unwrap(), Topic::game("arena"));
+    let folder = tempfile::tempdir().unwrap();
+    let topic = Topic::game("arena");
     let store = open(&folder);
-    let (now, hour) = (store.env.now(), 3_600_000_000);
+    let now = store.env.now();
+    let hour = 3_600_000_000;
     let mut cells = vec![
         Cell { expires_at: now + 2 * hour, ..Cell::new("expiring", "", "v", now) },
         Cell::marker("marker", "", 1),
@@ -79,7 +82,8 @@ async fn markers_expired_cells_and_old_records_are_purged_after_their_horizon() 
         types.dedup();
         types.join(" ")
     };
-    let (short, long) = (now + micros(ONLINE_MARKER_HORIZON), now + micros(MARKER_HORIZON));
+    let short = now + micros(ONLINE_MARKER_HORIZON);
+    let long = now + micros(MARKER_HORIZON);
     assert_eq!(types_left_at(short - 1).await, "expiring marker online revived value");
     assert!(store.record("r").await.unwrap().is_some());
     assert_eq!(types_left_at(long - 1).await, "expiring marker revived value");
@@ -89,47 +93,12 @@ async fn markers_expired_cells_and_old_records_are_purged_after_their_horizon() 
     assert!(store.disk.tables().unwrap().purges.is_empty().unwrap());
 }
 
-#[test]
-fn a_read_that_a_commit_overtook_is_not_kept() {
-    let (hot, topic) = (Hot::default(), Topic::player("a"));
-    let before = hot.commits();
-    hot.expect_change(&topic);
-    hot.keep(&topic, &[], before);
-    assert_eq!(hot.scan(&topic, &Scan::all()), None);
-    hot.apply([("player/a", ("t", "k"), || Some(Cell::new("t", "k", "v", 1)))].into_iter());
-    hot.keep(&topic, &[], before);
-    assert_eq!(hot.scan(&topic, &Scan::all()), None);
-    hot.keep(&topic, &[], hot.commits());
-    assert_eq!(hot.scan(&topic, &Scan::all()), Some(Vec::new()));
-}
-
-#[tokio::test]
-async fn a_copy_in_memory_answers_as_the_disk_does() {
-    let (folder, topic) = (tempfile::tempdir().unwrap(), Topic::game("arena"));
-    let store = open(&folder);
-    store.scan(&topic, &Scan::all()).await.unwrap();
-    for step in 0..40i64 {
-        let (r#type, key) = (["a", "ab", "b"][step as usize % 3], (step * 7 % 5).to_string());
-        let value = Cell::new(r#type, &key, step.to_string(), step * 13 % 11);
-        let cell = if step % 4 == 0 { Cell::marker(r#type, &key, value.timestamp) } else { value };
-        store.apply(&topic, &[cell]).await.unwrap();
-        for scan in [Scan::all(), Scan::of_type("a"), Scan::all().after("ab", "2").limit(3)] {
-            for scan in [scan.clone().descending(), scan] {
-                let copy = store.disk.tables().unwrap().hot.scan(&topic, &scan).unwrap();
-                assert_eq!(
-                    copy,
-                    store.disk.tables().unwrap().scan(&topic, &scan).unwrap(),
-                    "{scan:?}"
-                );
-            }
-        }
-    }
-}
-
 #[tokio::test]
 async fn what_is_frozen_does_not_change() {
-    let (folder, topic) = (tempfile::tempdir().unwrap(), Topic::game("arena"));
-    let (store, cell) = (open(&folder), Cell::new("a", "k", "old", 1));
+    let folder = tempfile::tempdir().unwrap();
+    let topic = Topic::game("arena");
+    let store = open(&folder);
+    let cell = Cell::new("a", "k", "old", 1);
     store.apply(&topic, std::slice::from_ref(&cell)).await.unwrap();
     let frozen = store.freeze().unwrap();
     store.apply(&topic, &[Cell::new("a", "k", "new", 2), Cell::new("b", "", "", 2)]).await.unwrap();

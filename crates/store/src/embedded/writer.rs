@@ -1,4 +1,5 @@
-//! The one thread that writes. Whatever is waiting when it wakes shares one sync to disk.
+//! One thread does all the writing. All writes that are waiting when it wakes share one sync to
+//! disk.
 
 use std::{
     sync::{
@@ -17,29 +18,32 @@ use tokio::{
 use super::{disk::Disk, group::Group};
 use crate::{Result, StoreError};
 
-/// Callers wait when this many are queued.
+/// Callers wait when this many writes are queued.
 const QUEUED_WRITES_MAX: usize = 8192;
 const RECOVERY_INTERVAL: Duration = Duration::from_secs(1);
 
-/// Runs inside a group, and returns how to answer once the group is on disk or has failed.
-type Job = Box<dyn FnOnce(Result<&mut Group<'_>>) -> Answer + Send>;
+/// A write runs inside a group. It returns an [`Answer`], which is called once the group is on disk
+/// or has failed.
+type QueuedWrite = Box<dyn FnOnce(Result<&mut Group<'_>>) -> Answer + Send>;
 type Answer = Box<dyn FnOnce(Result<()>)>;
 
 pub struct Writer {
-    jobs: mpsc::Sender<Job>,
-    /// Someone will wake the thread for the jobs that are queued.
+    writes: mpsc::Sender<QueuedWrite>,
+    /// This is true when a caller has undertaken to wake the thread for the queued writes.
     will_be_woken: Arc<AtomicBool>,
-    /// Declared after `jobs`, whose drop is what ends the thread.
+    /// This field must be declared after `writes`. Dropping `writes` ends the thread, and dropping
+    /// this field waits for that.
     thread: JoinOnDrop,
 }
 
 impl Writer {
     pub fn start(disk: Arc<Disk>) -> std::io::Result<Self> {
-        let ((jobs, queue), will_be_woken) = (mpsc::channel(QUEUED_WRITES_MAX), Arc::default());
+        let (writes, queue) = mpsc::channel(QUEUED_WRITES_MAX);
+        let will_be_woken = Arc::default();
         let flag = Arc::clone(&will_be_woken);
         let thread = thread::Builder::new().name("store-writer".into());
         let thread = JoinOnDrop(Some(thread.spawn(move || run(&disk, queue, &flag))?));
-        Ok(Self { jobs, will_be_woken, thread })
+        Ok(Self { writes, will_be_woken, thread })
     }
 
     pub async fn write<T: Send + 'static>(
@@ -48,53 +52,57 @@ impl Writer {
     ) -> Result<T> {
         let stopped = || StoreError("the store's writer has stopped".into());
         let (reply, answer) = oneshot::channel();
-        let job: Job = Box::new(move |group| {
+        let write: QueuedWrite = Box::new(move |group| {
             let result = group.and_then(work);
             Box::new(move |committed| drop(reply.send(committed.and(result))))
         });
-        self.jobs.send(job).await.map_err(|_| stopped())?;
+        self.writes.send(write).await.map_err(|_| stopped())?;
         if !self.will_be_woken.swap(true, Ordering::SeqCst) {
-            // A sync costs as much CPU as a whole call, so the tasks that are ready go first.
-            let _alarm = WakeOnDrop(&self.thread);
+            // A sync to disk costs as much CPU as a whole call. Other ready tasks therefore run
+            // before the thread is woken, so that their writes can share the sync.
+            let _wake_on_drop = WakeOnDrop(&self.thread);
             tokio::task::yield_now().await;
         }
         answer.await.map_err(|_| stopped())?
     }
 }
 
-fn run(disk: &Disk, mut jobs: mpsc::Receiver<Job>, will_be_woken: &AtomicBool) {
-    let mut looked_at = Instant::now();
-    while !jobs.is_closed() {
-        if looked_at.elapsed() >= RECOVERY_INTERVAL {
+fn run(disk: &Disk, mut writes: mpsc::Receiver<QueuedWrite>, will_be_woken: &AtomicBool) {
+    let mut checked_at = Instant::now();
+    while !writes.is_closed() {
+        if checked_at.elapsed() >= RECOVERY_INTERVAL {
             disk.recover();
-            looked_at = Instant::now();
+            checked_at = Instant::now();
         }
         thread::park_timeout(RECOVERY_INTERVAL);
         will_be_woken.swap(false, Ordering::SeqCst);
-        // Those that come later have someone to wake this thread again.
-        let mut waiting = (0..jobs.len()).map_while(|_| jobs.blocking_recv()).peekable();
+        // Take only the writes that are queued now. The caller of a later write wakes this thread
+        // again.
+        let mut waiting = (0..writes.len()).map_while(|_| writes.blocking_recv()).peekable();
         while waiting.peek().is_some() {
             write_group(disk, &mut waiting);
         }
     }
 }
 
-fn write_group(disk: &Disk, jobs: &mut impl Iterator<Item = Job>) {
+fn write_group(disk: &Disk, writes: &mut impl Iterator<Item = QueuedWrite>) {
     let tables = match disk.for_writing() {
         Ok(tables) => tables,
-        Err(refusal) => return jobs.for_each(|job| job(Err(refusal.clone()))(Ok(()))),
+        Err(refusal) => return writes.for_each(|write| write(Err(refusal.clone()))(Ok(()))),
     };
-    let (mut group, mut answers) = (Group::new(&tables), Vec::new());
+    let mut group = Group::new(&tables);
+    let mut answers = Vec::new();
     while !group.is_full()
-        && let Some(job) = jobs.next()
+        && let Some(write) = writes.next()
     {
-        answers.push(job(Ok(&mut group)));
+        answers.push(write(Ok(&mut group)));
     }
     let committed = disk.commit(|| group.commit());
     answers.into_iter().for_each(|answer| answer(committed.clone()));
 }
 
-/// Also if the caller gives up, since others rely on it.
+/// Wakes the writer's thread when dropped. That happens even if the caller is cancelled, because
+/// other callers rely on it to wake the thread.
 struct WakeOnDrop<'a>(&'a JoinOnDrop);
 
 impl Drop for WakeOnDrop<'_> {
@@ -103,7 +111,8 @@ impl Drop for WakeOnDrop<'_> {
     }
 }
 
-/// Makes the folder free to open again by the time the store has been dropped.
+/// Waits for the writer's thread to end. The data folder can then be opened again as soon as the
+/// store has been dropped.
 struct JoinOnDrop(Option<JoinHandle<()>>);
 
 impl Drop for JoinOnDrop {

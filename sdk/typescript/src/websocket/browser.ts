@@ -1,1 +1,2 @@
+/** A browser has its own WebSocket class. */
 export default globalThis.WebSocket;

@@ -1,28 +1,40 @@
-//! Guildhall, as `guildhall serve` runs it.
+//! Runs Guildhall with `guildhall serve`.
 
+mod frames;
 mod game;
+mod patient;
 mod player;
+mod requests;
+mod stream;
 
 use std::{net::SocketAddr, path::PathBuf, process::Command};
 
 use anyhow::Result;
 use async_trait::async_trait;
 use buffa::Message;
+use guildhall_model::proto::{ClusterStatus, GetClusterStatusRequest};
 use rustix::process::Signal;
 
-pub use self::game::Game;
-use super::{GUILDHALL, System, Troupe};
+pub use self::{game::Game, patient::PatientPlayers, requests::Request, stream::Connection};
+use super::{Connector, GUILDHALL, System};
 use crate::{
     Bench,
     machine::{self, Process, Server},
-    scene::{Cast, Scene},
     wire::{self, Grpc},
+    workload::{Scene, Workload},
 };
 
 pub const ADMIN_KEY: &str = "the benchmark's admin key";
 pub const CLUSTER_SECRET: &str = "the benchmark's secret for its cluster";
 
-/// One process.
+/// Whether the server enforces its rate limits.
+#[derive(Clone, Copy)]
+pub enum RateLimits {
+    On,
+    Off,
+}
+
+/// The folder and addresses of one Guildhall process.
 pub struct Guildhall<'a> {
     bench: &'a Bench,
     pub folder: PathBuf,
@@ -33,16 +45,21 @@ pub struct Guildhall<'a> {
 impl<'a> Guildhall<'a> {
     pub fn new(bench: &'a Bench) -> Result<Self> {
         let machine = &bench.machine;
-        let (address, admin) = (machine.address(), machine.address());
+        let address = machine.address();
+        let admin = machine.address();
         Ok(Self { bench, folder: machine.folder("guildhall")?, address, admin })
     }
 
-    pub fn command(&self, rate_limits: bool) -> Result<Command> {
+    pub fn command(&self, rate_limits: RateLimits) -> Result<Command> {
         let mut command =
             self.bench.machine.command(&self.bench.options.guildhall, &self.folder)?;
         command.args(["serve", "--token-lifetime", "24h", "--listen", &self.address.to_string()]);
         command.args(["--admin-listen", &self.admin.to_string()]);
-        command.args(["--rate-limits", if rate_limits { "on" } else { "off" }]);
+        let rate_limits = match rate_limits {
+            RateLimits::On => "on",
+            RateLimits::Off => "off",
+        };
+        command.args(["--rate-limits", rate_limits]);
         command
             .env("GUILDHALL_ADMIN_KEY", ADMIN_KEY)
             .env("GUILDHALL_CLUSTER_SECRET", CLUSTER_SECRET);
@@ -50,12 +67,17 @@ impl<'a> Guildhall<'a> {
     }
 
     pub async fn run(&self, mut command: Command) -> Result<Process> {
-        let is_ready = async || wire::get(self.admin, "/readyz").await.is_ok();
+        let is_ready = async || wire::get(self.admin, "/readyz").await;
         Process::start(&mut command)?.stopped_by(Signal::TERM).until(is_ready).await
     }
 
-    pub async fn game(&self, cast: &Cast) -> Result<Game> {
-        Game::create(self.admin, self.address, self.address, cast).await
+    pub async fn cluster_status(&self) -> Result<ClusterStatus> {
+        let admin = Grpc::open(self.admin).await?;
+        call(&admin, "AdminService/GetClusterStatus", ADMIN_KEY, GetClusterStatusRequest {}).await
+    }
+
+    pub async fn game(&self, workload: &Workload) -> Result<Game> {
+        Game::create(self.admin, self.address, workload).await
     }
 }
 
@@ -69,27 +91,27 @@ impl System for Guildhall<'_> {
         machine::version(&self.bench.options.guildhall, "--version")
     }
 
-    fn plays(&self, _: Scene) -> bool {
+    fn supports(&self, _: Scene) -> bool {
         true
     }
 
     async fn start(&self) -> Result<Server> {
-        Ok(Server(vec![self.run(self.command(false)?).await?]))
+        Ok(Server(vec![self.run(self.command(RateLimits::Off)?).await?]))
     }
 
-    async fn prepare(&self, cast: &Cast) -> Result<Box<dyn Troupe>> {
-        Ok(Box::new(self.game(cast).await?))
+    async fn prepare(&self, workload: &Workload) -> Result<Box<dyn Connector>> {
+        Ok(Box::new(self.game(workload).await?))
     }
 }
 
-/// `method` is such as `ChatService/Send`. An empty `bearer` sends none.
+/// Calls a method of the API, such as `ChatService/Send`. If `bearer` is empty, the call has no
+/// authorization header.
 pub async fn call<Reply: Message>(
     calls: &Grpc,
-    method: &str,
+    method: &'static str,
     bearer: &str,
     request: impl Message,
 ) -> Result<Reply> {
-    let authorization = if bearer.is_empty() { String::new() } else { format!("Bearer {bearer}") };
-    let (path, request) = (format!("/guildhall.v1.{method}"), request.encode_to_vec());
-    Ok(Reply::decode_from_slice(&calls.call(&path, &authorization, &request).await?)?)
+    let reply = Request::new(method, request).send(calls, bearer).await?;
+    Ok(Reply::decode_from_slice(&reply)?)
 }

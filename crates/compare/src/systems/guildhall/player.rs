@@ -1,160 +1,93 @@
-//! A player as the Rust SDK makes one: a stream, and an HTTP/2 connection of their own for calls.
+//! The client for Guildhall. It sends a workload's payloads, and reports those that arrive.
 
 use anyhow::{Context, Result, ensure};
 use async_trait::async_trait;
-use buffa::{Message, MessageView};
-use bytes::Bytes;
-use guildhall_env::Env;
-use guildhall_model::{
-    WEBSOCKET_PATH, WEBSOCKET_PROTO_PROTOCOL,
-    proto::{event::KindView, *},
-};
+use guildhall_model::proto::{ReadRequest, ReadResponse, Tokens};
 
-use super::{Game, call};
+use super::{
+    Game, call, frames,
+    requests::Request,
+    stream::{Calls, Connection},
+};
 use crate::{
-    scene::{self, Cast, Scene, WRITERS},
-    stage::for_each,
-    systems::{Lines, Member, Troupe},
-    tally::{Ear, payload},
-    wire::{Grpc, Refusal, Replies, WebSocket},
+    checker::{Recorder, payload},
+    load::for_each,
+    systems::{Client, Connector, SendQueue},
+    wire::Grpc,
+    workload::{Scene, WRITERS, Workload},
 };
 
-pub enum Stream {
-    WebSocket(Box<WebSocket>),
-    Grpc { replies: Box<Replies>, _connection: Grpc },
-}
-
-impl Stream {
-    pub async fn next(&mut self) -> Result<Bytes> {
-        match self {
-            Self::WebSocket(socket) => socket.next().await,
-            Self::Grpc { replies, .. } => replies.next().await,
-        }
-    }
-
-    async fn listen(mut self, ear: &Ear) -> Result<()> {
-        loop {
-            let frame = self.next().await?;
-            let frame = ServerFrameView::decode_view(&frame)?;
-            let updates = frame.events.iter().filter_map(|event| match &event.kind {
-                Some(KindView::Update(update)) => Some(update),
-                _ => None,
-            });
-            ear.hear(
-                updates.flat_map(|update| update.cells.iter()).map(|cell| cell.value.as_bytes()),
-            );
-        }
-    }
+/// Where one client's payloads go.
+enum Destination {
+    Presence,
+    Room(String),
+    Topic(String),
 }
 
 impl Game {
-    /// Returns at `ready`, with the number of players whose state has come.
-    pub async fn connect(&self, tokens: &Tokens) -> Result<(Stream, usize)> {
-        let hello = Hello { access_token: tokens.access_token.clone(), digests: Vec::new() };
-        let hello = ClientFrame { kind: Some(hello.into()) }.encode_to_vec();
-        let mut stream = if self.streams_over_grpc {
-            let connection = Grpc::open(self.proxy).await?;
-            let replies = connection.stream("/guildhall.v1.StreamService/Connect", &hello).await?;
-            Stream::Grpc { replies: Box::new(replies), _connection: connection }
-        } else {
-            let mut socket =
-                WebSocket::open(self.proxy, WEBSOCKET_PATH, Some(WEBSOCKET_PROTO_PROTOCOL)).await?;
-            socket.send(hello).await?;
-            Stream::WebSocket(Box::new(socket))
-        };
-        let mut players = 0;
-        loop {
-            let frame = stream.next().await?;
-            for event in ServerFrameView::decode_view(&frame)?.events.iter() {
-                match &event.kind {
-                    Some(KindView::Sync(sync)) if !sync.more => {
-                        players += usize::from(sync.topic.starts_with("player/"))
-                    }
-                    Some(KindView::Ready(_)) => return Ok((stream, players)),
-                    Some(KindView::Error(error)) => {
-                        let has_retry_time = error.retry_after_seconds > 0;
-                        return Err(
-                            Refusal { message: error.message.into(), has_retry_time }.into()
-                        );
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
-
-    pub async fn set_presence(&self, calls: &Grpc, player: usize, value: String) -> Result<()> {
-        let request = SetPresenceRequest {
-            values: [("status".into(), value)].into_iter().collect(),
-            timestamp: Env::system().now(),
-            remove: Vec::new(),
-        };
-        let token = &self.players[player].access_token;
-        call::<SetPresenceResponse>(calls, "PresenceService/Set", token, request).await.map(drop)
-    }
-
-    pub async fn send(&self, calls: &Grpc, player: usize, room: usize, text: String) -> Result<()> {
-        let (room_id, client_id) = (self.rooms[room].clone(), Env::system().random_id());
-        let request = SendRequest { room_id, client_id, text, ..Default::default() };
-        let token = &self.players[player].access_token;
-        call::<SendResponse>(calls, "ChatService/Send", token, request).await.map(drop)
-    }
-
-    async fn publish(&self, calls: &Grpc, writer: usize, batch: usize, value: &str) -> Result<()> {
-        let (topic, now) = (self.topic_of(writer), Env::system().now());
-        let cell = |key: usize| Cell::new("key", key.to_string(), value, now).in_topic(&topic);
-        let request = PublishRequest { cells: scene::keys(batch).map(cell).collect() };
-        call::<PublishResponse>(calls, "TopicService/Publish", &self.server_key, request).await?;
-        Ok(())
-    }
-
-    /// One call at a time, as the order of a player's changes matters.
-    async fn speak(
+    /// Connects a player of the workload, and checks that they got the state of everyone whom they
+    /// follow.
+    pub(super) async fn connect_checked(
         &self,
-        scene: Scene,
+        workload: &Workload,
         player: usize,
-        room: usize,
-        mut lines: Lines,
-    ) -> Result<()> {
-        let mut number = lines.recv().await.context("done")?;
-        let calls = Grpc::open(self.api).await?;
-        for turn in 0.. {
-            match scene {
-                Scene::Friends => self.set_presence(&calls, player, payload(number)).await?,
-                Scene::Rooms | Scene::Hall => {
-                    self.send(&calls, player, room, payload(number)).await?
-                }
-                Scene::Keys => self.publish(&calls, player, turn, &payload(number)).await?,
-            }
-            number = lines.recv().await.context("done")?;
+    ) -> Result<Connection> {
+        let connection = self.connect(&self.players[player]).await?;
+        let synced = connection.players_synced;
+        let followed = workload.players_followed(player);
+        ensure!(synced == followed, "the state of {synced} players came, and not of {followed}");
+        Ok(connection)
+    }
+
+    fn destination(&self, workload: &Workload, player: usize) -> Destination {
+        let room = workload.room(player);
+        match workload.scene {
+            Scene::Friends => Destination::Presence,
+            Scene::Rooms | Scene::Hall => Destination::Room(self.rooms[room].clone()),
+            Scene::Keys => Destination::Topic(self.topic_of(player)),
         }
-        Ok(())
     }
 }
 
+/// Sends each payload from the queue.
+async fn send_queued(
+    mut calls: Calls,
+    destination: Destination,
+    mut queue: SendQueue,
+) -> Result<()> {
+    for batch in 0.. {
+        let value = payload(queue.recv().await.context("done")?);
+        let request = match &destination {
+            Destination::Presence => Request::set_presence(value),
+            Destination::Room(id) => Request::send_message(id, value),
+            Destination::Topic(topic) => Request::publish(topic, batch, &value),
+        };
+        calls.call(request).await?;
+    }
+    Ok(())
+}
+
 #[async_trait(?Send)]
-impl Troupe for Game {
-    async fn join(&self, cast: &Cast, ear: Ear) -> Result<Member> {
-        let (game, scene, player, room) =
-            (self.clone(), cast.scene, ear.player, cast.room(ear.player));
-        if scene == Scene::Keys && player < WRITERS {
-            return Ok(Member::spawn(ear, async move |_, lines| {
-                game.speak(scene, player, room, lines).await
-            }));
+impl Connector for Game {
+    async fn connect_player(&self, workload: &Workload, recorder: Recorder) -> Result<Client> {
+        let player = recorder.player;
+        let destination = self.destination(workload, player);
+        if workload.scene == Scene::Keys && player < WRITERS {
+            // A writer is a game's server, so it has no stream.
+            let calls = Calls::over_http(self.address, &self.server_key);
+            return Ok(Client::spawn(recorder, |_, queue| send_queued(calls, destination, queue)));
         }
-        let (stream, players) = self.connect(&self.players[player]).await?;
-        let friends = cast.friends.get(player).map_or(0, Vec::len);
-        ensure!(
-            players == friends + 1,
-            "the state of {players} players came, with {friends} friends"
-        );
-        Ok(Member::spawn(ear, async move |ear, lines| {
-            tokio::try_join!(stream.listen(&ear), game.speak(scene, player, room, lines)).map(drop)
+        let Connection { events, calls, .. } = self.connect_checked(workload, player).await?;
+        Ok(Client::spawn(recorder, async move |recorder, queue| {
+            let record = |frame: &[u8]| recorder.record_deliveries(frames::updated_values(frame));
+            let listening = events.listen(record);
+            let sending = send_queued(calls, destination, queue);
+            tokio::try_join!(listening, sending).map(drop)
         }))
     }
 
-    async fn fill_caches(&self, cast: &Cast) -> Result<()> {
-        let calls = Grpc::open(self.api).await?;
+    async fn fill_caches(&self, workload: &Workload) -> Result<()> {
+        let calls = Grpc::open(self.address).await?;
         let read = async |player: usize| {
             let Tokens { player_id, access_token, .. } = &self.players[player];
             for topic in [format!("home/{player_id}"), format!("player/{player_id}")] {
@@ -170,10 +103,10 @@ impl Troupe for Game {
             }
             Ok(())
         };
-        for_each(0..cast.players, read).await.map(drop)
+        for_each(0..workload.players, read).await.map(drop)
     }
 
-    fn over_grpc(&self) -> Option<Box<dyn Troupe>> {
+    fn over_grpc(&self) -> Option<Box<dyn Connector>> {
         Some(Box::new(Self { streams_over_grpc: true, ..self.clone() }))
     }
 }

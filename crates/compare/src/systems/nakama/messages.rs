@@ -1,4 +1,4 @@
-//! The fields of Nakama's API that are used here.
+//! The messages of Nakama's API, with only the fields that the benchmark uses.
 
 use bytes::Bytes;
 use prost::Message;

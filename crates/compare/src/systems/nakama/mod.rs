@@ -1,4 +1,4 @@
-//! Nakama: statuses for presence, and persistent rooms for chat.
+//! Runs Nakama. Presence uses its statuses, and chat uses its persistent rooms.
 
 mod messages;
 
@@ -15,18 +15,18 @@ use bytes::Bytes;
 use prost::Message;
 
 use self::messages::*;
-use super::{Member, NAKAMA, System, Troupe, postgres::Postgres};
+use super::{Client, Connector, NAKAMA, System, postgres::Postgres};
 use crate::{
+    checker::{Recorder, payload},
+    load::for_each,
     machine::{self, Machine, Process, Server, output},
-    scene::{Cast, Scene},
-    stage::for_each,
-    tally::{Ear, payload},
     wire::{self, Grpc, WebSocket},
+    workload::{Scene, Workload},
 };
 
-/// The default server key, as HTTP's basic scheme writes it.
+/// Nakama's default server key, encoded for HTTP basic authentication.
 const SERVER_KEY: &str = "Basic ZGVmYXVsdGtleTo=";
-/// Queues and deadlines are raised so that it loses nothing below its peak.
+/// The queue sizes and timeouts are raised, so that Nakama loses no delivery below its peak rate.
 const SETTINGS: [(&str, &str); 11] = [
     ("socket.address", "127.0.0.1"),
     ("console.address", "127.0.0.1"),
@@ -52,8 +52,10 @@ pub struct Nakama<'a> {
 
 impl<'a> Nakama<'a> {
     pub fn new(machine: &'a Machine, program: &'a Path, postgres: &'a Path) -> Result<Self> {
-        let (postgres, folder) = (Postgres::create(machine, postgres)?, machine.folder("nakama")?);
-        let (address, console) = (machine.address(), machine.address());
+        let postgres = Postgres::create(machine, postgres)?;
+        let folder = machine.folder("nakama")?;
+        let address = machine.address();
+        let console = machine.address();
         Ok(Self { machine, program, postgres, folder, address, console })
     }
 
@@ -64,11 +66,12 @@ impl<'a> Nakama<'a> {
         Ok(command)
     }
 
-    /// Adding each friend through the API would take many minutes, and is not what is measured.
-    fn befriend(&self, cast: &Cast, ids: &[String]) -> Result<()> {
+    /// Writes the friendships directly into the database. Adding each friend through the API would
+    /// take many minutes, and the benchmark does not measure that.
+    fn befriend(&self, workload: &Workload, ids: &[String]) -> Result<()> {
         let mut script =
             String::from("COPY user_edge (source_id, position, destination_id) FROM stdin;\n");
-        for (id, friends) in ids.iter().zip(&cast.friends) {
+        for (id, friends) in ids.iter().zip(&workload.friends) {
             for (position, friend) in friends.iter().enumerate() {
                 writeln!(script, "{id}\t{position}\t{}", ids[*friend])?;
             }
@@ -92,7 +95,7 @@ impl System for Nakama<'_> {
         Ok(format!("{own}, with PostgreSQL {}", self.postgres.version()?))
     }
 
-    fn plays(&self, scene: Scene) -> bool {
+    fn supports(&self, scene: Scene) -> bool {
         matches!(scene, Scene::Friends | Scene::Rooms)
     }
 
@@ -103,26 +106,26 @@ impl System for Nakama<'_> {
         command.args(["--socket.port", &self.address.port().to_string()]);
         command.args(["--console.port", &self.console.port().to_string()]);
         command.args(SETTINGS.map(|(name, value)| format!("--{name}={value}")));
-        let is_ready = async || wire::get(self.address, "/healthcheck").await.is_ok();
+        let is_ready = async || wire::get(self.address, "/healthcheck").await;
         Ok(Server(vec![Process::start(&mut command)?.until(is_ready).await?, database]))
     }
 
-    async fn prepare(&self, cast: &Cast) -> Result<Box<dyn Troupe>> {
+    async fn prepare(&self, workload: &Workload) -> Result<Box<dyn Connector>> {
         let calls = Grpc::open(grpc_address(self.address)).await?;
         let sign_up = async |player| {
-            let name = format!("{:?}-player-{player}", cast.scene);
+            let name = format!("{:?}-player-{player}", workload.scene);
             let request = Authenticate { account: Some(Id { id: name.clone() }), username: name };
             let path = "/nakama.api.Nakama/AuthenticateCustom";
             let session = calls.call(path, SERVER_KEY, &request.encode_to_vec()).await?;
             Ok(Session::decode(session)?.token)
         };
-        let tokens = for_each(cast.accounts(), sign_up).await?;
-        if cast.scene == Scene::Friends {
+        let tokens = for_each(workload.accounts(), sign_up).await?;
+        if workload.scene == Scene::Friends {
             let id = |token: &String| {
                 let token = jsonwebtoken::dangerous::insecure_decode::<serde_json::Value>(token)?;
                 token.claims["uid"].as_str().map(String::from).context("a token names no user")
             };
-            self.befriend(cast, &tokens.iter().map(id).collect::<Result<Vec<_>>>()?)?;
+            self.befriend(workload, &tokens.iter().map(id).collect::<Result<Vec<_>>>()?)?;
         }
         Ok(Box::new(Sessions { address: self.address, tokens }))
     }
@@ -135,9 +138,10 @@ struct Sessions {
 
 impl Sessions {
     async fn list_friends(&self, token: &str) -> Result<Vec<String>> {
-        let (calls, bearer) =
-            (Grpc::open(grpc_address(self.address)).await?, format!("Bearer {token}"));
-        let (mut ids, mut cursor) = (Vec::new(), String::new());
+        let calls = Grpc::open(grpc_address(self.address)).await?;
+        let bearer = format!("Bearer {token}");
+        let mut ids = Vec::new();
+        let mut cursor = String::new();
         loop {
             let request = ListFriends { limit: Some(1000), cursor }.encode_to_vec();
             let page = calls.call("/nakama.api.Nakama/ListFriends", &bearer, &request).await?;
@@ -152,16 +156,20 @@ impl Sessions {
 }
 
 #[async_trait(?Send)]
-impl Troupe for Sessions {
-    async fn join(&self, cast: &Cast, ear: Ear) -> Result<Member> {
-        let (token, is_friends) = (&self.tokens[ear.player], cast.scene == Scene::Friends);
+impl Connector for Sessions {
+    async fn connect_player(&self, workload: &Workload, recorder: Recorder) -> Result<Client> {
+        let token = &self.tokens[recorder.player];
+        let is_friends = workload.scene == Scene::Friends;
         let mut first = Envelope { cid: "1".into(), ..Envelope::default() };
         if is_friends {
             let user_ids = self.list_friends(token).await?;
-            ensure!(user_ids.len() == cast.friends[ear.player].len(), "a friend is not listed");
+            ensure!(
+                user_ids.len() == workload.friends[recorder.player].len(),
+                "a friend is not listed"
+            );
             first.status_follow = Some(StatusFollow { user_ids });
         } else {
-            let target = format!("room-{}", cast.room(ear.player));
+            let target = format!("room-{}", workload.room(recorder.player));
             first.channel_join = Some(ChannelJoin {
                 target,
                 kind: ROOM,
@@ -179,19 +187,20 @@ impl Troupe for Sessions {
             }
         };
 
-        Ok(Member::spawn(ear, async move |ear, mut lines| {
+        Ok(Client::spawn(recorder, async move |recorder, mut queue| {
             loop {
                 tokio::select! {
                     biased;
-                    Some(number) = lines.recv() => {
-                        socket.send(speech(channel.as_ref(), number).encode_to_vec()).await?;
+                    Some(number) = queue.recv() => {
+                        let envelope = outgoing_envelope(channel.as_ref(), number);
+                        socket.send(envelope.encode_to_vec()).await?;
                     }
                     frame = socket.next() => {
                         let envelope = decode(frame?)?;
                         let joins = envelope.status_presence_event.iter().flat_map(|event| &event.joins);
                         let statuses = joins.flat_map(|presence| &presence.status);
                         let messages = envelope.channel_message.iter().map(|message| &message.content);
-                        ear.hear(statuses.chain(messages).map(|text| &text[..]));
+                        recorder.record_deliveries(statuses.chain(messages).map(|text| &text[..]));
                     }
                 }
             }
@@ -199,7 +208,7 @@ impl Troupe for Sessions {
     }
 }
 
-fn speech(channel: Option<&Id>, number: usize) -> Envelope {
+fn outgoing_envelope(channel: Option<&Id>, number: usize) -> Envelope {
     let mut envelope = Envelope { cid: number.to_string(), ..Envelope::default() };
     match channel {
         Some(Id { id }) => {

@@ -11,8 +11,9 @@ use crate::harness::*;
 
 /// The whole reply to a call that begins with `preface` and has an `X-Forwarded-For` header.
 fn raw(server: &Server, preface: &[u8], forwarded: &str, method: &str, request: &Value) -> String {
-    let (mut socket, body, mut reply) =
-        (TcpStream::connect(&server.address).unwrap(), request.to_string(), String::new());
+    let mut socket = TcpStream::connect(&server.address).unwrap();
+    let body = request.to_string();
+    let mut reply = String::new();
     let call = format!(
         "POST /guildhall.v1.AccountService/{method} HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\
          X-Forwarded-For: {forwarded}\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}",

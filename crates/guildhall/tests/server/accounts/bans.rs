@@ -14,9 +14,12 @@ fn assert_shut_out(user: &User) {
 #[test]
 fn a_ban_ends_streams_and_calls_in_its_games_and_survives_a_restart() {
     let mut server = Server::start();
-    let (key, _) = (server.game("arena"), server.game("farm"));
-    let (arena, farm) = (server.guest("arena", "ada"), server.guest("farm", "ada"));
-    let (mut arena_socket, mut farm_socket) = (arena.connect(), farm.connect());
+    let key = server.game("arena");
+    let _ = server.game("farm");
+    let arena = server.guest("arena", "ada");
+    let farm = server.guest("farm", "ada");
+    let mut arena_socket = arena.connect();
+    let mut farm_socket = farm.connect();
     let ban = json!({"playerId": arena.id, "reason": "cheating"});
     server.ok(&key, "GameService/Ban", ban.clone());
     assert_eq!(arena_socket.ending(), format!("{BANNED} \"arena\": cheating"));
@@ -65,7 +68,8 @@ fn a_timed_ban_ends_by_itself() {
 #[test]
 fn a_ban_is_not_shed_by_unlinking_the_games_id_or_lifted_by_the_game() {
     let server = Server::start();
-    let (key, _) = (server.game("arena"), server.game("farm"));
+    let key = server.game("arena");
+    let _ = server.game("farm");
     let ada = server.guest("farm", "ada");
     ada.add_external_id(&key, "7");
     server.administer("Ban", json!({"playerId": ada.id, "game": "arena"}));

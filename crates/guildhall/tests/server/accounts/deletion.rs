@@ -44,7 +44,8 @@ fn an_export_has_everything_and_erasing_leaves_nothing_even_across_a_crash() {
     blocker.act("Block", &ada).unwrap();
     server.ok(&key, "TopicService/Link", json!({"playerId": ada.id, "topic": "custom/arena/x"}));
     server.administer("Ban", json!({"playerId": ada.id, "game": "farm", "reason": "her-offence"}));
-    let (friend_code, mut socket) = (string(&ada.account()["friendCode"]), ada.connect());
+    let friend_code = string(&ada.account()["friendCode"]);
+    let mut socket = ada.connect();
 
     let export = server.export(&ada.id).to_string();
     for text in

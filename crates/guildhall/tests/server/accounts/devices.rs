@@ -15,7 +15,8 @@ fn an_old_device_that_is_signed_out_has_no_way_back() {
     let server = Server::start();
     server.game("arena");
     let old = server.guest("arena", "old");
-    let (mut socket, code) = (old.connect(), old.transfer_code());
+    let mut socket = old.connect();
+    let code = old.transfer_code();
     let mut request = redemption(&code.to_lowercase().replace('-', " "), "new");
     (request["signOutOtherDevices"], request["clientId"]) = (true.into(), "once".into());
     let new = server.sign_in("RedeemTransferCode", request.clone());
@@ -70,7 +71,8 @@ fn a_code_gets_exactly_one_racer_in() {
     for (method, code) in
         [(TRANSFER, ada.transfer_code()), (BACKUP, backup[0].clone()), (BACKUP, backup[9].clone())]
     {
-        let (server, code) = (&server, &code);
+        let server = &server;
+        let code = &code;
         let outcomes = race((0..4).map(|index| {
             move || server.call("", method, redemption(code, &format!("{code}{index}")))
         }));

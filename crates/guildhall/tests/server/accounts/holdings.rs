@@ -15,7 +15,8 @@ struct Scene {
 /// Ada has taken part in everything.
 fn scene() -> Scene {
     let server = Server::start();
-    let ((key, [ada, friend, other]), farm_key) = (game_with_players(&server), server.game("farm"));
+    let (key, [ada, friend, other]) = game_with_players(&server);
+    let farm_key = server.game("farm");
     let table = server.ok(&key, "ChatService/PutGameRoom", json!({"key": "table"}));
     server.ok(&key, "ChatService/AddMember", with(table.clone(), json!({"playerId": ada.id})));
     let rooms = [
@@ -36,6 +37,8 @@ fn scene() -> Scene {
     server.ok(&key, "InboxService/Notify", json!({"playerId": ada.id, "text": "her-notice"}));
     server.ok(&key, "GameService/RecordMatch", json!({"playerIds": [ada.id, friend.id]}));
     server.ok(&key, "GameService/Mute", json!({"playerId": ada.id, "reason": "her-mute"}));
+    ada.befriend(&friend);
+    ada.give(&friend, "her-gift");
     ada.ok("SafetyService/Report", json!({"playerId": other.id, "reason": "a-report"}));
 
     server.administer("PutCampaign", spring(json!({})));
@@ -50,7 +53,8 @@ fn scene() -> Scene {
     Scene { server, farm_key, ada, friend, rooms }
 }
 
-const HERS: [&str; 5] = ["her-message", "her-reaction", "her-notice", "her-mute", "her-status"];
+const HERS: [&str; 6] =
+    ["her-gift", "her-message", "her-reaction", "her-notice", "her-mute", "her-status"];
 
 #[test]
 fn all_of_it_is_exported_and_erased() {

@@ -6,8 +6,10 @@ use crate::harness::*;
 #[ignore = "needs mailpit"]
 fn everything_moves_and_the_old_id_stays_an_alias() {
     let (server, mail, arena) = with_mail(&[]);
-    let (farm, _) = (server.game("farm"), server.game("cards"));
-    let (kept, old) = (server.guest("arena", "kept"), server.guest("farm", "old"));
+    let farm = server.game("farm");
+    let _ = server.game("cards");
+    let kept = server.guest("arena", "kept");
+    let old = server.guest("farm", "old");
     let [friend, both, pest] = ["friend", "both", "pest"].map(|name| server.guest("farm", name));
     old.add_external_id(&farm, "f7");
     mail.link(&old, "ada@example.com");
@@ -22,7 +24,8 @@ fn everything_moves_and_the_old_id_stays_an_alias() {
     server.ok(&farm, "TopicService/Link", json!({"playerId": old.id, "topic": "custom/farm/barn"}));
     server.ok(&farm, "GameService/SetAgeBand", json!({"playerId": old.id, "ageBand": "teen"}));
     server.administer("Ban", json!({"playerId": old.id, "game": "cards", "reason": "cheating"}));
-    let (mut old_socket, mut friends_socket) = (old.connect(), friend.connect());
+    let mut old_socket = old.connect();
+    let mut friends_socket = friend.connect();
 
     let merged = kept.merge(&old).unwrap();
     assert_eq!(kept.merge(&old).unwrap(), merged);
@@ -77,7 +80,8 @@ fn everything_moves_and_the_old_id_stays_an_alias() {
 fn two_ids_in_one_game_need_a_choice() {
     let server = Server::start();
     let key = server.game("arena");
-    let (one, other) = (server.external(&key, "1"), server.external(&key, "2"));
+    let one = server.external(&key, "1");
+    let other = server.external(&key, "2");
     let error = one.merge(&other).unwrap_err();
     assert!(error.ends_with(r#"keepExternalIds must choose "1" or "2" in "arena""#), "{error}");
     assert_eq!(server.external(&key, "2").id, other.id);

@@ -1,9 +1,11 @@
+mod absence;
 mod addresses;
 mod bans;
 mod deletion;
 mod devices;
 mod email;
 mod holdings;
+mod life_events;
 mod merging;
 mod profiles;
 mod providers;
@@ -18,7 +20,8 @@ use crate::harness::*;
 #[test]
 fn a_device_is_one_player_in_every_game_and_an_external_id_in_one() {
     let server = Server::start();
-    let (arena, farm) = (server.game("arena"), server.game("farm"));
+    let arena = server.game("arena");
+    let farm = server.game("farm");
     let racers =
         race(["arena", "farm"].repeat(4).into_iter().map(|game| || server.guest(game, "a")));
     assert!(racers.iter().all(|racer| racer.id == racers[0].id));
@@ -33,7 +36,8 @@ fn a_device_is_one_player_in_every_game_and_an_external_id_in_one() {
 fn ways_in_are_linked_and_unlinked_but_never_the_last() {
     let server = Server::start();
     let key = server.game("arena");
-    let (ada, bob) = (server.guest("arena", "ada"), server.guest("arena", "bob"));
+    let ada = server.guest("arena", "ada");
+    let bob = server.guest("arena", "bob");
     let unlink = |kind| ada.call("AccountService/UnlinkWayIn", json!({"id": ada.way_in(kind)}));
     assert!(unlink("device").unwrap_err().contains("last way in"));
     let anothers = json!({"device": {"secret": secret("bob")}});
@@ -63,7 +67,8 @@ fn ways_in_are_linked_and_unlinked_but_never_the_last() {
 fn a_secured_account_wants_a_recent_sign_in() {
     let server = Server::with(&["--proof-lifetime", "3s"]);
     server.game("arena");
-    let (guest, secured) = (server.guest("arena", "guest"), server.guest("arena", "ada"));
+    let guest = server.guest("arena", "guest");
+    let secured = server.guest("arena", "ada");
     secured.add_device("tablet");
     let sign_out_others =
         |user: &User| user.call("AccountService/SignOutDevice", json!({"id": "none"}));
@@ -76,13 +81,15 @@ fn a_secured_account_wants_a_recent_sign_in() {
 #[test]
 #[ignore = "needs mailpit"]
 fn no_secret_reaches_the_log_the_store_or_an_error() {
-    let (mut server, mail) = (Server::prepared(&[]), Mailpit::start());
+    let mut server = Server::prepared(&[]);
+    let mail = Mailpit::start();
     mail.serve(&mut server);
     server.keep_log("trace");
     server.run();
     let key = server.game("arena");
     let ada = server.guest("arena", "a-device-secret");
-    let (_socket, link) = (ada.connect(), mail.link_request(&ada, "ada@example.com"));
+    let _socket = ada.connect();
+    let link = mail.link_request(&ada, "ada@example.com");
     ada.ok("AccountService/LinkWayIn", link.clone());
     let mut secrets = ada.backup_codes();
     secrets.extend([ada.transfer_code(), key.clone(), secret("a-device-secret"), ADMIN_KEY.into()]);
@@ -107,7 +114,8 @@ fn no_secret_reaches_the_log_the_store_or_an_error() {
                 &server.call(&altered, &format!("AccountService/{method}"), request).unwrap_err();
         }
     }
-    let (store, log) = (server.scan_store().concat(), server.log());
+    let store = server.scan_store().concat();
+    let log = server.log();
     assert!(
         store.contains("ada@example.com") && log.contains("ready") | log.contains("joined"),
         "{log}"

@@ -7,10 +7,13 @@ const UPDATE: &str = "ProfileService/Update";
 #[test]
 fn a_card_reaches_friends_live_and_anyone_in_a_batch() {
     let server = Server::start();
-    let (arena, farm) = (server.game("arena"), server.game("farm"));
+    let arena = server.game("arena");
+    let farm = server.game("farm");
     let [ada, bob, stranger] = ["ada", "bob", "stranger"].map(|name| server.guest("arena", name));
     ada.befriend(&bob);
-    let (mut socket, name, stamp) = (bob.connect(), "<b>Ада</b> 👩‍💻 عادة", now());
+    let mut socket = bob.connect();
+    let name = "<b>Ада</b> 👩‍💻 عادة";
+    let stamp = now();
     let card = ada.ok(UPDATE, json!({"displayName": name, "avatar": "fox", "timestamp": stamp}));
     socket.until_value(name);
     assert_eq!(
@@ -64,8 +67,10 @@ fn a_handle_has_one_owner_in_all_its_spellings() {
 #[test]
 fn the_strictest_age_band_applies_and_the_operator_says_what_unknown_means() {
     let server = Server::with(&["--unknown-age", "child"]);
-    let (arena, farm) = (server.game("arena"), server.game("farm"));
-    let (ada, _) = (server.guest("arena", "ada"), server.guest("farm", "ada"));
+    let arena = server.game("arena");
+    let farm = server.game("farm");
+    let ada = server.guest("arena", "ada");
+    let _ = server.guest("farm", "ada");
     assert_eq!(ada.account()["ageBand"], "child");
     for (key, band, applies) in [
         (&arena, "adult", "adult"),

@@ -94,7 +94,8 @@ fn sign_in_goes_on_when_the_discovery_document_moves_or_breaks() {
 
 #[test]
 fn the_google_example_in_the_docs_admits_android_and_ios() {
-    let (provider, docs) = (Provider::start(), page("docs/identity-setup.md"));
+    let provider = Provider::start();
+    let docs = page("docs/identity-setup.md");
     let example = docs.split('"').find(|text| text.starts_with("https://accounts.google.com "));
     let example = example.unwrap().replace("https://accounts.google.com", &provider.issuer);
     let server = Server::with(&["--oidc", &example]);

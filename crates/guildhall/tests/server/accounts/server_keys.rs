@@ -24,10 +24,8 @@ fn each_key_is_revoked_alone_with_or_without_its_sign_ins() {
     for has_leaked in [false, true] {
         let made =
             server.administer("CreateServerKey", json!({"game": "arena", "name": "staging"}));
-        let (key, listed) = (
-            string(&made["serverKey"]),
-            server.administer("ListServerKeys", json!({"game": "arena"})),
-        );
+        let key = string(&made["serverKey"]);
+        let listed = server.administer("ListServerKeys", json!({"game": "arena"}));
         assert_eq!(
             [each(&listed["keys"], "name"), each(&listed["keys"], "serverKey")],
             [["", "staging"], ["", ""]]
@@ -56,7 +54,8 @@ fn a_games_key_cannot_take_over_an_account_that_is_in_another_game_too() {
     let ada = server.guest("farm", "ada");
     ada.add_external_id(&key, "7");
     mail.link(&ada, "ada@example.com");
-    let (thiefs_own, before) = (server.guest("arena", "thief"), ada.account());
+    let thiefs_own = server.guest("arena", "thief");
+    let before = ada.account();
     let other_id = server.ok(&key, "GameService/CreateExternalProof", json!({"externalId": "8"}));
 
     let as_ada = server.external(&key, "7");
@@ -103,7 +102,8 @@ fn a_games_key_cannot_take_over_an_account_that_is_in_another_game_too() {
 #[test]
 fn a_transfer_code_that_a_key_made_earlier_is_void_once_the_account_grows() {
     let server = Server::start();
-    let (key, _) = (server.game("arena"), server.game("farm"));
+    let key = server.game("arena");
+    let _ = server.game("farm");
     let code = server.external(&key, "7").transfer_code();
     server.guest("farm", "ada").merge(&server.external(&key, "7")).unwrap();
     server.refuses("", "AccountService/RedeemTransferCode", redemption(&code, "thief"), WRONG_CODE);

@@ -15,7 +15,8 @@ fn restore(server: &Server, owner: &User, as_of: i64) -> Value {
 #[ignore = "needs mailpit"]
 fn one_action_undoes_all_that_a_thief_did() {
     let (server, mail, _) = with_mail(&[]);
-    let (ada, friend) = (server.guest("arena", "ada"), server.guest("arena", "friend"));
+    let ada = server.guest("arena", "ada");
+    let friend = server.guest("arena", "friend");
     ada.befriend(&friend);
     mail.link(&ada, "ada@example.com");
     let before = now();
@@ -25,9 +26,10 @@ fn one_action_undoes_all_that_a_thief_did() {
     let thief = server.sign_in("RedeemTransferCode", request);
     mail.change(&thief, "thief@example.com");
     mail.take("ada@example.com");
-    let (backup, transfer) = (thief.backup_codes(), thief.transfer_code());
-    let (mailed, mut socket) =
-        (mail.sign_in_request(&server, "thief@example.com"), thief.connect());
+    let backup = thief.backup_codes();
+    let transfer = thief.transfer_code();
+    let mailed = mail.sign_in_request(&server, "thief@example.com");
+    let mut socket = thief.connect();
     // The owner tries the phone, which now makes an empty account.
     assert_ne!(server.guest("arena", "ada").id, ada.id);
 
@@ -55,11 +57,9 @@ fn one_action_undoes_all_that_a_thief_did() {
 fn a_deletion_and_a_merge_into_the_thiefs_account_are_undone_too() {
     let server = Server::start();
     server.game("arena");
-    let (thief, ada, friend) = (
-        server.guest("arena", "thief"),
-        server.guest("arena", "ada"),
-        server.guest("arena", "friend"),
-    );
+    let thief = server.guest("arena", "thief");
+    let ada = server.guest("arena", "ada");
+    let friend = server.guest("arena", "friend");
     ada.befriend(&friend);
     let before = now();
     thief
@@ -77,9 +77,11 @@ fn a_deletion_and_a_merge_into_the_thiefs_account_are_undone_too() {
 fn a_way_in_stays_with_an_older_account_and_is_forgotten_after_the_undo_period() {
     let server = Server::with(&["--undo-period", "5s"]);
     server.game("arena");
-    let (ada, bob) = (server.guest("arena", "ada"), server.guest("arena", "bob"));
+    let ada = server.guest("arena", "ada");
+    let bob = server.guest("arena", "bob");
     ada.add_device("shared");
-    let (before, shared) = (now(), ada.account()["waysIn"][1]["id"].clone());
+    let before = now();
+    let shared = ada.account()["waysIn"][1]["id"].clone();
     ada.ok("AccountService/UnlinkWayIn", json!({"id": shared}));
     bob.add_device("shared");
     assert_eq!(each(&restore(&server, &ada, before)["notRestored"], "label"), ["shared"]);
@@ -111,8 +113,10 @@ fn restoring_the_thiefs_id_after_a_merge_asks_first() {
 #[test]
 fn a_game_that_only_the_thief_played_does_not_lock_the_owner_out() {
     let server = Server::start();
-    let (key, _) = (server.game("arena"), server.game("farm"));
-    let (ada, before) = (server.external(&key, "ada"), now());
+    let key = server.game("arena");
+    let _ = server.game("farm");
+    let ada = server.external(&key, "ada");
+    let before = now();
     ada.add_device("thief");
     server.guest("farm", "thief");
     restore(&server, &ada, before);

@@ -7,7 +7,8 @@ use crate::harness::*;
 
 /// Tokens made from a good one, which nothing must accept.
 fn forgeries(token: &str, anothers: &str) -> Vec<String> {
-    let ([header, claims, signature], other) = (parts(token), parts(anothers));
+    let [header, claims, signature] = parts(token);
+    let other = parts(anothers);
     let key_id = jsonwebtoken::decode_header(token).unwrap().kid;
     let symmetric = jsonwebtoken::Header { kid: key_id, ..Default::default() };
     let all: Value = jsonwebtoken::dangerous::insecure_decode_claims(token).unwrap();
@@ -59,8 +60,8 @@ fn grpc_status(
 
 /// For each transport, whether it takes the token. A stream that does is ended by a bad frame.
 fn accepted(server: &Server, good: &User, token: &str) -> Vec<bool> {
-    let (hello, renew) =
-        (json!({"hello": {"accessToken": token}}), json!({"renew": {"accessToken": token}}));
+    let hello = json!({"hello": {"accessToken": token}});
+    let renew = json!({"renew": {"accessToken": token}});
     let good_hello = json!({"hello": {"accessToken": good.token}});
     let json = server.call(token, "FriendService/List", json!({}));
     let mut answers = vec![!json.is_err_and(|error| error.starts_with("unauthenticated"))];
@@ -91,7 +92,8 @@ fn a_bad_access_token_is_refused_on_every_transport() {
     server.command.env_remove("GUILDHALL_TOKEN_LIFETIME");
     server.run();
 
-    let (ada, bob) = (server.guest("arena", "ada"), server.guest("arena", "bob"));
+    let ada = server.guest("arena", "ada");
+    let bob = server.guest("arena", "bob");
     assert_eq!(accepted(&server, &ada, &ada.token), [true; 7]);
     let mut bad = forgeries(&ada.token, &bob.token);
     bad.extend([
@@ -116,9 +118,11 @@ async fn the_sdk_and_both_examples_take_only_their_games_identity_tokens() {
     let mut server = Server::start();
     let key = server.game("arena");
     server.game("farm");
-    let (ada, bob) = (server.external(&key, "7"), server.guest("arena", "bob"));
+    let ada = server.external(&key, "7");
+    let bob = server.guest("arena", "bob");
     let identity = |user: &User| string(&user.tokens["identityToken"]);
-    let (good, in_farm) = (identity(&ada), identity(&server.guest("farm", "bob")));
+    let good = identity(&ada);
+    let in_farm = identity(&server.guest("farm", "bob"));
     server.kill();
     server.run();
 
@@ -144,8 +148,8 @@ async fn the_sdk_refuses_an_expired_identity_token() {
         server.get("/.well-known/openid-configuration")["jwks_uri"],
         "https://id.example.com/.well-known/jwks.json"
     );
-    let (ada, verifier) =
-        (server.guest("arena", "ada"), Endpoint::new(&server.url()).unwrap().verifier("arena"));
+    let ada = server.guest("arena", "ada");
+    let verifier = Endpoint::new(&server.url()).unwrap().verifier("arena");
     let token = string(&ada.tokens["identityToken"]);
     let expiry = verifier.verify(&token).await.unwrap().expires_at();
     eventually("the token expires", || now() > expiry);
@@ -157,7 +161,8 @@ async fn the_sdk_refuses_an_expired_identity_token() {
 fn a_refresh_token_survives_a_lost_reply_and_its_reuse_ends_the_sign_in() {
     let mut server = Server::start();
     server.game("arena");
-    let (first, elsewhere) = (server.guest("arena", "a"), server.guest("arena", "a"));
+    let first = server.guest("arena", "a");
+    let elsewhere = server.guest("arena", "a");
     let lost = first.refresh().unwrap();
     // Nothing about it is in memory, and no timer runs.
     server.kill();

@@ -6,7 +6,8 @@ use crate::harness::*;
 fn text_in_any_script_comes_back_as_it_was_sent_and_a_retry_adds_nothing() {
     let server = Server::start();
     let [ada, bob] = players(&server);
-    let (room, mut socket) = (ada.direct(&bob), bob.connect());
+    let room = ada.direct(&bob);
+    let mut socket = bob.connect();
     let text = "  e\u{301} é مرحبا\u{200f} 你好 👩‍👩‍👧 \"<b>\\\n";
     let request = json!({"roomId": room, "clientId": "1", "text": text, "metadata": "{}"});
     let replies = race([(); 4].map(|()| || ada.ok("ChatService/Send", request.clone())));
@@ -31,7 +32,8 @@ fn text_in_any_script_comes_back_as_it_was_sent_and_a_retry_adds_nothing() {
 fn a_message_over_a_limit_is_refused_and_the_largest_is_delivered() {
     let server = Server::start();
     let [ada] = players(&server);
-    let (room, mut socket) = (ada.group(&[]), ada.connect());
+    let room = ada.group(&[]);
+    let mut socket = ada.connect();
     for (fields, expected) in [
         (json!({"text": "x".repeat(4001)}), "text has 4001 bytes; the limit is 4000"),
         (json!({"metadata": "x".repeat(2001)}), "metadata has 2001 bytes"),
@@ -43,7 +45,8 @@ fn a_message_over_a_limit_is_refused_and_the_largest_is_delivered() {
         ada.refuses("ChatService/Send", request, &format!("invalid_argument: {expected}"));
     }
     assert!(ada.texts(&room).is_empty());
-    let (text, metadata) = ("\"".repeat(4000), "\\".repeat(2000));
+    let text = "\"".repeat(4000);
+    let metadata = "\\".repeat(2000);
     let sent =
         ada.ok("ChatService/Send", json!({"roomId": room, "text": text, "metadata": metadata}));
     socket.until(|event| cells(event).iter().any(|cell| cell["type"] == sent["messageId"]));
@@ -98,7 +101,8 @@ fn no_version_of_a_deleted_message_is_served_or_brought_back() {
 fn reactions_come_and_go_within_a_limit_and_typing_expires() {
     let server = Server::start();
     let [ada, bob] = players(&server);
-    let (room, mut socket) = (ada.group(&[&bob]), ada.connect());
+    let room = ada.group(&[&bob]);
+    let mut socket = ada.connect();
     let id = ada.say(&room, "gg");
     let react = |user: &User, emoji: &str, remove: bool| {
         let request = json!({"roomId": room, "messageId": id, "emoji": emoji, "remove": remove});
@@ -127,7 +131,8 @@ fn a_read_mark_is_shared_by_devices_and_never_moves_back() {
     let server = Server::start();
     let [phone, bob] = players(&server);
     server.game("farm");
-    let (tablet, room) = (server.guest("farm", "0"), bob.direct(&phone));
+    let tablet = server.guest("farm", "0");
+    let room = bob.direct(&phone);
     let ids = Vec::from_iter((0..10).map(|_| bob.say(&room, "hi")));
     assert_eq!([phone.unread(), tablet.unread(), bob.unread()], [10, 10, 0]);
     let mut socket = tablet.connect();
@@ -157,5 +162,5 @@ fn a_message_costs_the_same_writes_in_a_large_group_as_in_a_small_one() {
     let ids = Vec::from_iter(users.iter().map(|user| &user.id).chain(&rooms).map(String::as_str));
     let writes =
         rooms.each_ref().map(|room| server.writes_about(&ids, |_| drop(users[0].say(room, "hi"))));
-    assert_eq!(writes, [2, 2], "the message, and the entry in its author's log");
+    assert_eq!(writes, [3, 3], "the message, and its entry and its attempt in the author's log");
 }

@@ -108,7 +108,8 @@ fn a_games_room_comes_back_empty_after_it_was_deleted() {
     let server = Server::start();
     let (key, [ada]) = game_with_players(&server);
     let put = || server.ok(&key, "ChatService/PutGameRoom", json!({"key": "table", "open": true}));
-    let (room, id) = (put(), string(&put()["roomId"]));
+    let room = put();
+    let id = string(&put()["roomId"]);
     ada.say(&id, "secret");
     ada.refuses("ChatService/Leave", room.clone(), "failed_precondition");
     server.ok(&key, "ChatService/DeleteGameRoom", room);

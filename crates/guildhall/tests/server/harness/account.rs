@@ -114,6 +114,14 @@ impl Server {
         self.admin.ok(ADMIN_KEY, &format!("AdminService/{method}"), request)
     }
 
+    /// Returns the sum of a metric over all its labels.
+    pub fn metric_sum(&self, name: &str) -> f64 {
+        let reply = self.admin.agent.get(self.admin.url() + "/metrics").call().unwrap();
+        let text = reply.into_body().read_to_string().unwrap();
+        let lines = text.lines().filter(|line| line.starts_with(name));
+        lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+    }
+
     pub fn has_erased(&self, player: &str) -> bool {
         self.ok("", "AccountService/GetDeletion", json!({"playerId": player}))["state"]
             == "complete"
@@ -127,7 +135,8 @@ impl Server {
     }
 
     pub fn export(&self, player: &str) -> Value {
-        let (mut whole, mut token) = (json!({}), json!(""));
+        let mut whole = json!({});
+        let mut token = json!("");
         while !token.is_null() {
             let page =
                 self.administer("ExportPlayer", json!({"playerId": player, "pageToken": token}));

@@ -215,6 +215,11 @@ impl Socket {
         self.socket.send(Message::text(frame.to_string())).unwrap();
     }
 
+    /// A socket that is not being read answers no ping, and the server would close it as silent.
+    pub fn keep_alive(&mut self) {
+        self.socket.send(Message::Pong(Default::default())).unwrap();
+    }
+
     pub fn next(&mut self) -> Value {
         loop {
             if let Some(event) = self.events.pop_front() {
@@ -241,6 +246,23 @@ impl Socket {
     /// The events up to the first that holds this value in a sync or an update.
     pub fn until_value(&mut self, value: &str) -> Vec<Value> {
         self.until(|event| cells(event).iter().any(|cell| cell["value"] == value))
+    }
+
+    /// Makes a call on the stream, and skips all other events. An error is `code: message`.
+    pub fn call(&mut self, method: &str, request: Value) -> Result<Value, String> {
+        self.send(json!({"call": {"id": 7, "method": method, "json": request.to_string()}}));
+        let mut text = String::new();
+        loop {
+            let reply =
+                self.until(|event| event["reply"]["id"] == 7).pop().unwrap()["reply"].take();
+            if let Some(error) = reply.get("error") {
+                return Err(describe_error(error));
+            }
+            text += reply["json"].as_str().unwrap();
+            if reply["more"] != true {
+                return Ok(serde_json::from_str(&text).unwrap());
+            }
+        }
     }
 
     /// Why the server ended the stream, as `code: message`.

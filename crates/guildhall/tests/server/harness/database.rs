@@ -5,7 +5,10 @@ use std::{fs, net::TcpStream, path::Path, process::Command, time::Duration};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{Process, ROOT, eventually, free_address, set_clock_ahead};
+use super::{Process, ROOT, eventually_within, free_address, set_clock_ahead};
+
+/// Cassandra needs much CPU time to start, and beside the other tests it gets a small share of a core.
+const START_PATIENCE: Duration = Duration::from_secs(600);
 
 pub struct Database {
     pub address: String,
@@ -16,7 +19,8 @@ pub struct Database {
 
 impl Database {
     fn stopped() -> Self {
-        let (folder, address) = (TempDir::new().unwrap(), free_address());
+        let folder = TempDir::new().unwrap();
+        let address = free_address();
         let mut command = Command::new(Path::new(ROOT).join("scripts/cassandra"));
         command.arg(folder.path()).args(address.split(':'));
         Self { address, process: None, command, folder }
@@ -44,18 +48,24 @@ impl Database {
             format!("authenticator: PasswordAuthenticator\nclient_encryption_options: {tls}"),
         );
         database.run();
-        eventually("the default user exists", || {
+        eventually_within(START_PATIENCE, "the default user exists", || {
             database.log().contains("Created default superuser")
         });
         database
     }
 
     pub fn run(&mut self) {
+        self.run_and_meanwhile(|| {});
+    }
+
+    /// Starts the node, and repeats a step for as long as it takes.
+    pub fn run_and_meanwhile(&mut self, mut step: impl FnMut()) {
         let log = fs::File::create(self.folder.path().join("log")).unwrap();
         self.process = Some(Process(
             self.command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap(),
         ));
-        eventually("the database listens", || {
+        eventually_within(START_PATIENCE, "the database listens", || {
+            step();
             let status = self.process.as_mut().unwrap().0.try_wait().unwrap();
             assert_eq!(status, None, "{}", self.log());
             TcpStream::connect(&self.address).is_ok()

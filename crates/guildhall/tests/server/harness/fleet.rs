@@ -57,7 +57,8 @@ pub fn run_together<const N: usize>(mut nodes: [Server; N]) -> [Server; N] {
 
 /// Two nodes that face clients, and two routers.
 pub fn cluster(mail: Option<&Mailpit>, flags: &[&str]) -> [Server; 4] {
-    let (store, mut issuer) = (fresh_store(), None);
+    let store = fresh_store();
+    let mut issuer = None;
     let nodes = run_together(["api,proxy", "api,proxy", "router", "router"].map(|roles| {
         let mut node = Server::node(&store, roles, flags);
         let issuer = issuer.get_or_insert(node.url());
@@ -78,7 +79,8 @@ pub struct Balancer {
 
 impl Balancer {
     pub fn start(edges: [&Server; 2]) -> Self {
-        let (folder, http) = (TempDir::new().unwrap(), Http::new(free_address()));
+        let folder = TempDir::new().unwrap();
+        let http = Http::new(free_address());
         let config = blocks(&page("docs/cluster.md"), "haproxy")[0]
             .replace("bind :7700", &format!("bind {}", http.address))
             .replace("edge1.internal:7700", &edges[0].address)
@@ -96,10 +98,8 @@ impl Balancer {
 
 /// A certificate for 127.0.0.1 that is its own authority, in `cert.pem` and `key.pem`.
 pub fn certificate() -> TempDir {
-    let (folder, made) = (
-        TempDir::new().unwrap(),
-        rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap(),
-    );
+    let folder = TempDir::new().unwrap();
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
     fs::write(folder.path().join("cert.pem"), made.cert.pem()).unwrap();
     fs::write(folder.path().join("key.pem"), made.signing_key.serialize_pem()).unwrap();
     folder

@@ -21,8 +21,9 @@ impl Mailpit {
     }
 
     pub fn with(flags: &[&str]) -> Self {
-        let (folder, smtp, api) =
-            (TempDir::new().unwrap(), free_address(), Http::new(free_address()));
+        let folder = TempDir::new().unwrap();
+        let smtp = free_address();
+        let api = Http::new(free_address());
         let mut command = Command::new("mailpit");
         command.args(["--smtp", &smtp, "--listen", &api.address, "--quiet"]).args(flags);
         command.args(["--disable-version-check", "--smtp-disable-rdns", "--database"]);
@@ -99,7 +100,8 @@ pub fn code_in(text: &str) -> Option<String> {
 
 /// A server that sends its mail to a Mailpit, and has the game `arena`, whose key comes last.
 pub fn with_mail(flags: &[&str]) -> (Server, Mailpit, String) {
-    let (mut server, mail) = (Server::prepared(flags), Mailpit::start());
+    let mut server = Server::prepared(flags);
+    let mail = Mailpit::start();
     mail.serve(&mut server);
     server.run();
     let key = server.game("arena");

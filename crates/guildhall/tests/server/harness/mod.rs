@@ -3,6 +3,7 @@ mod client;
 mod clock;
 mod database;
 mod fleet;
+mod hook;
 mod mail;
 mod process;
 mod provider;
@@ -16,18 +17,22 @@ use std::{
 };
 
 pub use self::{
-    account::*, client::*, clock::*, database::*, fleet::*, mail::*, process::*, provider::*,
-    receiver::*, social::*, verifiers::*,
+    account::*, client::*, clock::*, database::*, fleet::*, hook::*, mail::*, process::*,
+    provider::*, receiver::*, social::*, verifiers::*,
 };
 
 /// Only a broken test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);
 
+pub fn eventually(what: &str, condition: impl FnMut() -> bool) {
+    eventually_within(PATIENCE, what, condition);
+}
+
 #[allow(clippy::disallowed_methods, reason = "these tests run in real time")]
-pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+pub fn eventually_within(patience: Duration, what: &str, mut condition: impl FnMut() -> bool) {
     let started = Instant::now();
     while !condition() {
-        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        assert!(started.elapsed() < patience, "gave up waiting until {what}");
         sleep(Duration::from_millis(20));
     }
 }

@@ -91,7 +91,9 @@ impl Server {
     }
 
     pub fn stopped(flags: &[&str]) -> Self {
-        let (folder, public, admin) = (TempDir::new().unwrap(), free_address(), free_address());
+        let folder = TempDir::new().unwrap();
+        let public = free_address();
+        let admin = free_address();
         let mut command = guildhall();
         command.current_dir(folder.path()).stdout(Stdio::null());
         command.args(["serve", "--listen", &public, "--admin-listen", &admin]).args(flags);
@@ -234,7 +236,8 @@ pub fn fails_with(command: &mut Command, expected: &str) {
 pub fn bench_throughout(mut bench: Command, faults: impl FnOnce()) -> (bool, String) {
     let mut bench =
         Process(bench.args(["--rounds", "10000"]).stdout(Stdio::piped()).spawn().unwrap());
-    let (mut report, mut faults) = (String::new(), Some(faults));
+    let mut report = String::new();
+    let mut faults = Some(faults);
     for line in BufReader::new(bench.0.stdout.take().unwrap()).lines().map(Result::unwrap) {
         if let Some(faults) = faults.take_if(|_| line.starts_with("writing")) {
             faults();

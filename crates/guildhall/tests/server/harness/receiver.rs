@@ -27,13 +27,14 @@ pub struct Receiver {
 
 impl Receiver {
     pub fn of(server: &Server, game: &str) -> Self {
-        let (listener, received) =
-            (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Received>>::default());
-        let (url, shared) =
-            (format!("http://{}/hook", listener.local_addr().unwrap()), received.clone());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let received = Arc::<Mutex<Received>>::default();
+        let url = format!("http://{}/hook", listener.local_addr().unwrap());
+        let shared = received.clone();
         std::thread::spawn(move || {
             for socket in listener.incoming().flatten() {
-                let (mut reader, mut body) = (BufReader::new(&socket), String::new());
+                let mut reader = BufReader::new(&socket);
+                let mut body = String::new();
                 let head = reader
                     .by_ref()
                     .lines()
@@ -65,14 +66,19 @@ impl Receiver {
         });
         let (headers, body) = found.unwrap();
         let signed = format!("{}.{}.{body}", headers["webhook-id"], headers["webhook-timestamp"]);
-        let sign = r#"key=$(printf %s "${1#whsec_}" | base64 -d | od -An -v -tx1 | tr -d ' \n')
-            printf %s "$2" | openssl dgst -sha256 -mac HMAC -macopt hexkey:$key -binary | base64"#;
-        let signature = succeeds(Command::new("sh").args(["-c", sign, "-", &self.secret, &signed]));
-        assert_eq!(headers["webhook-signature"], format!("v1,{signature}"));
+        assert_eq!(headers["webhook-signature"], signature(&self.secret, &signed));
         serde_json::from_str(&body).unwrap()
     }
 
     pub fn is_empty(&self) -> bool {
         self.received.lock().requests.is_empty()
     }
+}
+
+/// Returns the value of the header `webhook-signature` for a text.
+pub fn signature(secret: &str, signed: &str) -> String {
+    let sign = r#"key=$(printf %s "${1#whsec_}" | base64 -d | od -An -v -tx1 | tr -d ' \n')
+            printf %s "$2" | openssl dgst -sha256 -mac HMAC -macopt hexkey:$key -binary | base64"#;
+    let signature = succeeds(Command::new("sh").args(["-c", sign, "-", secret, signed]));
+    format!("v1,{signature}")
 }

@@ -1,4 +1,4 @@
-//! Shorthands for rooms, teams, the inbox and campaigns.
+//! Shorthands for rooms, teams, the inbox, gifts and campaigns.
 
 use std::collections::BTreeSet;
 
@@ -37,6 +37,29 @@ impl Server {
     /// Replaces the settings of `arena`.
     pub fn configure(&self, settings: Value) {
         self.administer("PutGameSettings", with(settings, json!({"game": "arena"})));
+    }
+
+    /// Signs a guest in to `farm`, makes them a tester of `arena`, and signs them in there.
+    pub fn tester(&self, name: &str) -> User {
+        self.administer(
+            "AddTester",
+            json!({"game": "arena", "playerId": self.guest("farm", name).id}),
+        );
+        self.guest("arena", name)
+    }
+
+    pub fn claim_gift(
+        &self,
+        key: &str,
+        user: &User,
+        gift: &str,
+        grant: &str,
+    ) -> Result<Value, String> {
+        self.call(
+            key,
+            "GiftService/Claim",
+            json!({"playerId": user.id, "giftId": gift, "clientId": grant}),
+        )
     }
 
     /// How many cells and records that mention any of `ids` are written by `step`.
@@ -131,6 +154,20 @@ impl User {
             .pages(&self.token, "InboxService/List", json!({}), "notifications")
             .concat()
             .into()
+    }
+
+    pub fn try_to_give(&self, other: &User, kind: &str) -> Result<String, String> {
+        let sent = self.call("GiftService/Send", json!({"playerId": other.id, "kind": kind}))?;
+        Ok(string(&sent["giftId"]))
+    }
+
+    #[track_caller]
+    pub fn give(&self, other: &User, kind: &str) -> String {
+        self.try_to_give(other, kind).unwrap()
+    }
+
+    pub fn gifts(&self) -> Value {
+        self.http.pages(&self.token, "GiftService/List", json!({}), "gifts").concat().into()
     }
 
     pub fn promotions(&self) -> Vec<String> {

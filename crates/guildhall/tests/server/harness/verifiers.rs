@@ -26,7 +26,8 @@ impl Example {
 
     /// The player, unless the token is refused.
     pub fn verify(&mut self, token: &str) -> Option<String> {
-        let (Process(child), mut line) = (&mut self.0, String::new());
+        let Process(child) = &mut self.0;
+        let mut line = String::new();
         writeln!(child.stdin.as_mut().unwrap(), "{token}").unwrap();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         let player = line.trim().strip_prefix("player ");

@@ -23,7 +23,8 @@ fn trickle(http: &Http, first: &[u8], rest: &[u8]) -> (String, f64) {
     let mut socket = TcpStream::connect(&http.address).unwrap();
     socket.set_read_timeout(Some(Duration::from_secs(1))).unwrap();
     socket.write_all(first).unwrap();
-    let (mut reply, mut rest) = (Vec::new(), rest.iter());
+    let mut reply = Vec::new();
+    let mut rest = rest.iter();
     while socket.read_to_end(&mut reply).is_err_and(|error| is_timeout(&error)) {
         assert!(seconds_since(started) < 45.0, "still open after \"{}\"", first.escape_ascii());
         if let Some(byte) = rest.next() {
@@ -38,7 +39,8 @@ fn trickle(http: &Http, first: &[u8], rest: &[u8]) -> (String, f64) {
 fn a_slow_connection_is_served_within_its_deadline_and_closed_after_it() {
     let server = Capped::with(&[]);
     let [ada] = players(&server);
-    let (http, mut bystander) = (&server.public, ada.connect());
+    let http = &server.public;
+    let mut bystander = ada.connect();
     let too_slow: [(&[u8], &[u8]); 5] =
         [(b"", b""), (b"", HEAD), (HEAD, &[b'x'; 60]), (&PREFACE[..10], b""), (PREFACE, b"")];
     std::thread::scope(|scope| {
@@ -53,7 +55,8 @@ fn a_slow_connection_is_served_within_its_deadline_and_closed_after_it() {
             assert!(reply.starts_with("HTTP/1.1 200 OK"), "{reply}");
         });
         scope.spawn(|| {
-            let (started, mut socket) = (now(), http.socket());
+            let started = now();
+            let mut socket = http.socket();
             socket.socket.send(Message::Ping(Vec::<u8>::new().into())).unwrap();
             assert_eq!(socket.ending(), "deadline_exceeded: hello must be sent within 10s");
             let seconds = seconds_since(started);
@@ -85,7 +88,8 @@ fn a_server_without_file_descriptors_serves_those_it_has_and_then_accepts_again(
     ada.set("status", "before");
 
     let connect = || TcpStream::connect(&server.address).unwrap();
-    let (idle, mut newcomer) = (Vec::from_iter((0..220).map(|_| connect())), connect());
+    let idle = Vec::from_iter((0..220).map(|_| connect()));
+    let mut newcomer = connect();
     newcomer.write_all(&[HEAD, &b"\r\n"[..]].concat()).unwrap();
     eventually("accepting fails", || server.log().contains("a connection could not be accepted"));
     ada.set("status", "during");

@@ -104,7 +104,8 @@ impl Connection {
 fn streams_past_a_thousand_are_refused_and_the_others_are_served() {
     let server = Capped::with(&[]);
     let [ada] = players(&server);
-    let (mut bystander, mut flood) = (ada.connect(), Connection::open(&server));
+    let mut bystander = ada.connect();
+    let mut flood = Connection::open(&server);
     let mut answers = flood.exchange(streams(2000).map(begin_call)).unwrap();
     answers.retain(|frame| frame.stream != 0);
     assert!(

@@ -1,5 +1,7 @@
 //! Limits on how often a call is made.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use serde_json::{Value, json};
 
 use super::{Capped, seconds_since};
@@ -10,17 +12,26 @@ fn exhaust(
     what: &str,
     per_minute: usize,
     burst: usize,
-    call: impl Fn(usize) -> Result<Value, String>,
+    call: impl Fn(usize) -> Result<Value, String> + Sync,
 ) {
+    // On a busy machine, one caller that waits for each answer cannot outrun a high rate.
+    let callers = (per_minute / 200).max(1);
     let started = now();
-    let refusal = (0..20 * burst).find_map(|index| {
-        Some((index, call(index).err().filter(|error| error.starts_with("resource_exhausted"))?))
-    });
-    let (allowed, error) = refusal.unwrap_or_else(|| panic!("{what} were never refused"));
+    let calls = AtomicUsize::new(0);
+    let call_until_refused = || loop {
+        let index = calls.fetch_add(1, Relaxed);
+        assert!(index < 20 * burst, "{what} were never refused");
+        match call(index) {
+            Err(error) if error.starts_with("resource_exhausted") => return error,
+            _ => {}
+        }
+    };
+    let errors = race((0..callers).map(|_| &call_until_refused));
+    let allowed = calls.into_inner() - errors.len();
     let regained = (seconds_since(started) * per_minute as f64 / 60.0) as usize;
     assert!((burst..=burst + regained).contains(&allowed), "{allowed} {what}");
     let expected = format!("the limit on {what} is {per_minute} a minute; try again in ");
-    assert!(error.contains(&expected), "{error}");
+    assert!(errors.iter().all(|error| error.contains(&expected)), "{errors:?}");
 }
 
 #[test]
@@ -79,7 +90,8 @@ fn a_burst_is_allowed_and_then_the_rate_is_named() {
 #[test]
 #[ignore = "needs mailpit"]
 fn codes_are_limited_for_each_mailbox_and_each_player() {
-    let (mut server, mail) = (Capped::prepared(&[], ""), Mailpit::start());
+    let mut server = Capped::prepared(&[], "");
+    let mail = Mailpit::start();
     mail.serve(&mut server.0);
     server.0.run();
     let [ada] = players(&server);

@@ -128,7 +128,8 @@ fn messages(step: Step, dice: &mut Dice, own: &str, others: &str) -> Vec<Message
             text + ","
         }
     };
-    let (body, kind) = (body.as_bytes(), dice.pick(&[Data::Text, Data::Binary]));
+    let body = body.as_bytes();
+    let kind = dice.pick(&[Data::Text, Data::Binary]);
     if dice.below(2) == 0 {
         return vec![part(body, kind, true)];
     }
@@ -153,9 +154,12 @@ fn read_until(socket: &mut Socket, wanted: impl Fn(&Message) -> bool) {
 
 /// Sends without waiting for answers, and gives the state that the stream was seen to end in.
 fn run(seed: usize, player: &User, other: &User) -> State {
-    let (mut dice, mut socket) = (Dice(seed as u64), player.http.socket());
+    let mut dice = Dice(seed as u64);
+    let mut socket = player.http.socket();
     socket.socket.get_ref().set_nodelay(true).unwrap();
-    let (mut state, mut steps, mut was_open) = (State::New, Vec::new(), false);
+    let mut state = State::New;
+    let mut steps = Vec::new();
+    let mut was_open = false;
     for _ in 0..=dice.below(STEPS_MAX) {
         let step = dice.step(state);
         for message in messages(step, &mut dice, &player.token, &other.token) {

@@ -114,8 +114,11 @@ impl Day<'_> {
         }
         bob.befriend(ada);
         assert_eq!(ada.friends(), [&*bob.id]);
+        let gift = ada.give(bob, "life");
+        self.server.claim_gift(&studio.key, bob, &gift, "grant").unwrap();
 
-        let (_online, mut watcher) = (ada.connect(), bob.connect());
+        let _online = ada.connect();
+        let mut watcher = bob.connect();
         ada.set("status", &self.name);
         watcher.until_value(&self.name);
         ada.ok("PresenceService/Set", json!({"remove": ["status"]}));
@@ -191,7 +194,8 @@ impl Day<'_> {
 
     fn topics_and_notifications(&self) {
         let Self { studio, server, ada, name, .. } = self;
-        let (topic, mut socket) = ("custom/arena/event", ada.connect());
+        let topic = "custom/arena/event";
+        let mut socket = ada.connect();
         let link = json!({"playerId": ada.id, "topic": topic});
         server.publish(&studio.key, topic, "score", name);
         studio.serve("TopicService/Link", link.clone());

@@ -40,7 +40,8 @@ impl Lasting {
     }
 
     pub fn check(&self, studio: &Studio) {
-        let (server, players) = (&studio.server, NAMES.map(|name| studio.guest(name)));
+        let server = &studio.server;
+        let players = NAMES.map(|name| studio.guest(name));
         assert_eq!(players.each_ref().map(|player| player.id.clone()), self.ids);
         let [elder, friend, pest, asker] = &players;
         assert_eq!(server.external(&studio.key, "elder").id, elder.id);

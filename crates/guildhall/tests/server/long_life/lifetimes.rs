@@ -63,6 +63,8 @@ pub fn make(studio: &Studio, set: &str) -> Vec<Mortal> {
         team_code(studio, name("host"), name("guest")),
         invitation(studio, name("inviter"), name("invited")),
         active_direct_room(studio, name("talker"), name("listener")),
+        wait_between_gifts(studio, name("giver"), name("taker")),
+        gift(studio, name("donor"), name("recipient")),
         recent_player(studio, name("winner"), name("loser")),
         ban(studio, name("banned")),
         notification(studio, name("notified")),
@@ -125,6 +127,29 @@ fn active_direct_room(studio: &Studio, talker: Name, listener: Name) -> Mortal {
 
 fn is_sent_the_text(user: &User) -> bool {
     mentions(&user.hello().until(|event| event.get("ready").is_some()), TEXT)
+}
+
+fn wait_between_gifts(studio: &Studio, giver: Name, taker: Name) -> Mortal {
+    let taker = taker.user(studio);
+    taker.befriend(&giver.user(studio));
+    giver.user(studio).give(&taker, "life");
+    Mortal::new("the wait for the next gift", DAY, move |studio| {
+        !works(giver.user(studio).try_to_give(&taker, "life"), "already_exists")
+    })
+}
+
+fn gift(studio: &Studio, donor: Name, recipient: Name) -> Mortal {
+    let donor = donor.user(studio);
+    donor.befriend(&recipient.user(studio));
+    let id = donor.give(&recipient.user(studio), TEXT);
+    Mortal::new("a gift", 7 * DAY, move |studio| {
+        let recipient = recipient.user(studio);
+        let is_listed = mentions(&[recipient.gifts()], &id);
+        assert_eq!(is_sent_the_text(&recipient), is_listed);
+        let claim = studio.server.claim_gift(&studio.key, &recipient, &id, "grant");
+        assert_eq!(works(claim, "not_found"), is_listed);
+        is_listed
+    })
 }
 
 fn recent_player(studio: &Studio, winner: Name, loser: Name) -> Mortal {

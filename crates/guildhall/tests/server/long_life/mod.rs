@@ -26,7 +26,8 @@ struct Studio {
 
 impl Studio {
     fn open(mut server: Server) -> Self {
-        let (mail, provider) = (Mailpit::start(), Provider::start());
+        let mail = Mailpit::start();
+        let provider = Provider::start();
         mail.serve(&mut server);
         server.command.arg(provider.flag());
         server.run();

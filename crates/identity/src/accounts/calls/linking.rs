@@ -1,0 +1,148 @@
+//! Adding and removing ways in.
+
+use guildhall_core::prelude::*;
+use guildhall_model::proto::link_way_in_request::WayIn as Shown;
+
+use crate::{
+    accounts::{
+        Accounts,
+        email::Purpose,
+        limits::*,
+        rules::{Account, WayIn},
+    },
+    audit::{Action, Source},
+    typed,
+};
+
+const EXTERNAL_PROOF_LIFETIME: Duration = Duration::from_mins(5);
+
+/// A game server's word that whoever holds this has one of the game's ids. It travels sealed.
+#[derive(Serialize, Deserialize)]
+struct Vouched {
+    game: String,
+    external_id: String,
+    key_id: String,
+    expires_at: Timestamp,
+}
+
+impl Accounts {
+    pub(super) async fn create_external_proof(
+        &self,
+        server: GameServer,
+        request: CreateExternalProofRequest,
+    ) -> Result<ExternalProof> {
+        let GameServer { game, key_id, .. } = server;
+        self.external_way(&game, &request.external_id)?;
+        let expires_at = self.core.now() + micros(EXTERNAL_PROOF_LIFETIME);
+        let proof =
+            self.core.seal(&Vouched { game, external_id: request.external_id, key_id, expires_at });
+        Ok(ExternalProof { proof, expires_at })
+    }
+
+    async fn verify_external_proof(&self, proof: &str) -> Result<WayIn> {
+        if let Some(Vouched { game, external_id, key_id, expires_at }) =
+            self.core.secret.open_json(proof)
+            && stamps::is_unexpired(expires_at, EXTERNAL_PROOF_LIFETIME, self.core.now())
+            && !self.games.has_leaked(&game, &key_id).await?
+        {
+            return self.external_way(&game, &external_id);
+        }
+        Err(Error::unauthenticated("externalProof is wrong or has expired"))
+    }
+
+    pub(super) async fn send_link_code(
+        &self,
+        player: Player,
+        request: SendCodeRequest,
+    ) -> Result<()> {
+        self.proven(&player).await?;
+        self.core.rates.spend(PLAYER_MAILS, &player.id)?;
+        self.core.rates.spend_by_address(ADDRESS_MAILS, player.address)?;
+        self.send_code(&request.email, &request.language, Purpose::Link { player: &player.id })
+            .await
+    }
+
+    pub(super) async fn link(
+        &self,
+        player: Player,
+        request: LinkWayInRequest,
+    ) -> Result<proto::Account> {
+        let account = self.verify_and_link(&player, request).await.map_err(|mut error| {
+            // A client takes `unauthenticated` to mean that it must refresh and repeat the call.
+            if error.code == ErrorCode::Unauthenticated
+                && Reason::of(&error) != Some(Reason::SignedOut)
+            {
+                error.code = ErrorCode::PermissionDenied;
+            }
+            error
+        })?;
+        Ok(self.own_view(&player, &account))
+    }
+
+    async fn verify_and_link(&self, player: &Player, request: LinkWayInRequest) -> Result<Account> {
+        check_optional_name("clientId", &request.client_id)?;
+        let add = |way_in| self.add_way_in(player, way_in, &request.replaces);
+        let way_in = match &request.way_in {
+            Some(Shown::Device(device)) => {
+                self.device_way("device.secret", &device.secret, &device.name)?
+            }
+            Some(Shown::Provider(token)) => {
+                self.verify_id_token(&token.id_token, &token.nonce).await?.0
+            }
+            Some(Shown::ExternalProof(proof)) => self.verify_external_proof(proof).await?,
+            Some(Shown::Email(shown)) => {
+                let address = typed::email(&shown.email)?;
+                let request_id = self.core.retry_key(&player.sign_in, &request.client_id)?;
+                let purpose = Purpose::Link { player: &player.id };
+                return self.with_code(&address, &shown.code, purpose, &request_id, add).await;
+            }
+            None => bail!(
+                invalid_argument,
+                "one of device, email, provider and externalProof is required"
+            ),
+        };
+        add(way_in).await
+    }
+
+    async fn add_way_in(&self, player: &Player, way_in: WayIn, replaces: &str) -> Result<Account> {
+        let add = |account: &mut Account, now| {
+            // A retry is recognised before the proof is checked, since the first attempt may have
+            // made proof necessary.
+            if account.has_claim(&way_in.id)
+                && (replaces == way_in.id || account.way_in(replaces).is_none())
+            {
+                return Ok(None);
+            }
+            self.check_proof(account, player, now)?;
+            let mut detail = way_in.describe();
+            if let Some(old) = account.unlink(replaces, &player.sign_in, now)? {
+                detail += &format!(", replacing {}", old.describe());
+            } else if !replaces.is_empty() {
+                bail!(not_found, "replaces is not the id of one of the account's ways in");
+            }
+            account.link(way_in.clone(), now)?;
+            account.check_reachable()?;
+            self.core.rates.spend(ACCOUNT_CHANGES, &player.id)?;
+            Ok(Some(player.did(Action::WayInLinked, detail)))
+        };
+        self.change(&player.id, add).await
+    }
+
+    pub(super) async fn unlink(
+        &self,
+        player: Player,
+        request: UnlinkWayInRequest,
+    ) -> Result<proto::Account> {
+        let unlink = |account: &mut Account, now| {
+            if let Some(removed) = account.unlink(&request.id, &player.sign_in, now)? {
+                account.check_reachable()?;
+                Ok(Some(player.did(Action::WayInUnlinked, removed.describe())))
+            } else if account.removed_ways_in.iter().any(|way_in| way_in.id == request.id) {
+                Ok(None)
+            } else {
+                Err(Error::not_found("id is not that of one of the account's ways in"))
+            }
+        };
+        Ok(self.own_view(&player, &self.change_with_proof(&player, unlink).await?))
+    }
+}

@@ -1,0 +1,135 @@
+//! What support staff do for a player who has lost an account.
+
+use guildhall_core::{date, prelude::*};
+use guildhall_model::proto::get_player_request::By;
+
+use crate::{
+    accounts::{
+        Accounts,
+        rules::{Account, WayIn, no_such_player},
+        views,
+    },
+    audit::{self, Action, Source},
+    typed,
+};
+
+pub fn audit_topics(player: &str, account: &Account) -> Vec<Topic> {
+    account.aliases.keys().map(String::as_str).chain([player]).map(audit::topic).collect()
+}
+
+impl Accounts {
+    pub(super) async fn get_player(
+        &self,
+        admin: Admin,
+        request: GetPlayerRequest,
+    ) -> Result<PlayerDetails> {
+        let owner = async |claim: String| self.owner(&claim).await?.ok_or_else(no_such_player);
+        let (player, account) = match request.by {
+            Some(By::PlayerId(id)) => self.find(&id).await?,
+            Some(By::Email(typed)) => owner(self.email_claim(&typed::email(&typed)?)).await?,
+            Some(By::Handle(typed)) => self.with_handle(&typed).await?,
+            Some(By::FriendCode(typed)) => owner(self.friend_code_claim(&typed)?).await?,
+            Some(By::ExternalId(id)) => {
+                self.games.check_exists(&request.game).await?;
+                owner(self.external_way(&request.game, &id)?.id).await?
+            }
+            None => bail!(
+                invalid_argument,
+                "one of playerId, email, handle, friendCode and externalId is required"
+            ),
+        };
+        self.audit.record_reading(&player, admin.did(Action::AccountViewed, "")).await?;
+        Ok(self.details(&player, account))
+    }
+
+    pub(super) async fn restore_player(
+        &self,
+        admin: Admin,
+        request: RestorePlayerRequest,
+    ) -> Result<RestorePlayerResponse> {
+        let RestorePlayerRequest {
+            player_id: owner,
+            as_of,
+            reason,
+            revoke_way_in_ids,
+            despite_merge,
+        } = request;
+        check_size("reason", &reason, REASON_BYTES_MAX)?;
+        // Any time since 2001 has this many digits, and none in seconds or milliseconds does.
+        if !(10_i64.pow(15)..=self.core.now()).contains(&as_of) {
+            bail!(invalid_argument, "asOf must be a time in the past, in microseconds since 1970");
+        }
+        let (player, mut account) = self.find(&owner).await?;
+        account.forget_expired(self.core.now(), self.settings.undo_period);
+        let merged_later = account.aliases.iter().filter(|(_, alias)| alias.at > as_of);
+        let merged_later = Vec::from_iter(merged_later.map(|(id, _)| id.as_str())).join(", ");
+        if owner == player && !merged_later.is_empty() && !despite_merge {
+            bail!(
+                failed_precondition,
+                "this account took in {merged_later} after asOf, so it may be the thief's; give the owner's id of then, or despiteMerge if this is it"
+            );
+        }
+        let is_known = |id: &String| {
+            account.ways_in.iter().chain(&account.removed_ways_in).any(|way_in| way_in.id == *id)
+        };
+        if !revoke_way_in_ids.iter().all(is_known) {
+            bail!(not_found, "revokeWayInIds has an id that is not one of the account's ways in");
+        }
+        let wanted = |account: &Account, lost: &[WayIn]| {
+            let mut ways = account.ways_as_of(&player, &owner, as_of);
+            ways.retain(|way_in| {
+                !revoke_way_in_ids.contains(&way_in.id)
+                    && lost.iter().all(|lost| lost.id != way_in.id)
+            });
+            ways
+        };
+
+        // A way in that was removed leads to no account, so the owner's next sign-in made a new
+        // account with it. It is taken back from such an account, and is lost to any older one.
+        let mut lost = Vec::new();
+        let mut in_newer_accounts = Vec::new();
+        for way_in in wanted(&account, &[]) {
+            match self.owner(&way_in.id).await? {
+                Some((other, _)) if other == player => {}
+                Some((other, account)) if account.created_at > as_of => {
+                    in_newer_accounts.push((other, way_in))
+                }
+                Some(_) => lost.push(way_in),
+                None => {}
+            }
+        }
+        account.check_restorable(&wanted(&account, &lost))?;
+        for (other, way_in) in in_newer_accounts {
+            let take_back = |account: &mut Account, now| {
+                account.remove_ways(now, |own| own.id == way_in.id);
+                account.end_sign_ins(now, |sign_in| sign_in.came_through(&way_in.id));
+                Ok(Some(
+                    admin
+                        .did(Action::WayInTakenBack, format!("{} for {player}", way_in.way.kind())),
+                ))
+            };
+            self.change(&other, take_back).await?;
+        }
+        let restore = |account: &mut Account, now| {
+            account.restore(&wanted(account, &lost), now)?;
+            Ok(Some(admin.did(Action::AccountRestored, format!("as of {}: {reason}", date(as_of)))))
+        };
+        let account = self.change(&player, restore).await?;
+        let not_restored = lost.iter().map(views::way_in).collect();
+        Ok(RestorePlayerResponse { player: self.details(&player, account).into(), not_restored })
+    }
+
+    pub(super) async fn list_audit_events(
+        &self,
+        _: Admin,
+        request: ListAuditEventsRequest,
+    ) -> Result<ListAuditEventsResponse> {
+        let topics = if request.player_id.is_empty() {
+            audit::all_topics()
+        } else {
+            let (player, account) = self.find(&request.player_id).await?;
+            audit_topics(&player, &account)
+        };
+        self.audit.page(&topics, &request.page_token).await
+    }
+}

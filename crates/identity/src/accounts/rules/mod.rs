@@ -1,0 +1,224 @@
+//! The account record, and the rules for changing it. No I/O.
+//!
+//! Everything that decides who may get in is in this one record, so no two changes to it can race.
+//! Its fields, and those of the types in it, are part of the data format.
+
+mod bans;
+mod codes;
+mod controls;
+mod merge;
+mod profile;
+mod restore;
+mod settings;
+mod sign_ins;
+#[cfg(test)]
+mod tests;
+mod ways;
+
+use guildhall_core::prelude::*;
+
+pub use self::{
+    bans::{Ban, Sanction},
+    codes::{CodeKind, Codes, wrong_code},
+    controls::{Controls, Who},
+    profile::{AgeBand, Field, Profile},
+    sign_ins::{SignIn, signed_out},
+    ways::{Way, WayIn},
+};
+use super::limits::{SIGN_IN_IDLE_MAX, TRANSFER_CODE_LIFETIME};
+use crate::games::Policy;
+
+/// The type of a tester's cell in [`testers_topic`]. Its key is the player.
+pub const TESTER: &str = "tester";
+
+pub fn testers_topic(game: &str) -> Topic {
+    Topic::trusted(format!("testers/{game}"))
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    /// It was never created. This is written only to make a sign-up that is under way fail.
+    #[default]
+    Void,
+    Active,
+    /// It is frozen, while another account takes in what it holds.
+    Merging {
+        attempt: String,
+    },
+    Merged {
+        into: String,
+    },
+    /// It is closed, and support can still restore it.
+    Deleting {
+        erase_at: Timestamp,
+    },
+    Erasing,
+    Erased {
+        at: Timestamp,
+    },
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Alias {
+    /// The account that it was merged into, which may be an alias too by now.
+    pub into: String,
+    pub at: Timestamp,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Account {
+    pub state: State,
+    pub created_at: Timestamp,
+    /// The games signed in to, each with the age band that its server has set.
+    pub games: BTreeMap<String, Option<AgeBand>>,
+    pub ways_in: Vec<WayIn>,
+    /// The removed ways in that support can still restore.
+    pub removed_ways_in: Vec<WayIn>,
+    pub sign_ins: Vec<SignIn>,
+    pub codes: BTreeMap<CodeKind, Codes>,
+    pub profile: Profile,
+    pub settings: settings::Settings,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unverified_email: Option<String>,
+    /// What imports have offered, each of which is taken at most once.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub imported: BTreeSet<String>,
+    /// This holds mutes as well as bans.
+    pub bans: Vec<Ban>,
+    /// The parental controls that each game has set.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub controls: BTreeMap<String, Controls>,
+    /// The games that the player may sign in to while they are private.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub tester_of: BTreeSet<String>,
+    pub aliases: BTreeMap<String, Alias>,
+    /// When someone last lost access, or anything else changed that a connection must learn of. It
+    /// stamps the `access` cell.
+    pub revoked_at: Timestamp,
+    pub restored_at: Timestamp,
+}
+
+impl Record for Account {
+    const KIND: &'static str = "account";
+
+    fn lifetime(&self) -> Option<Duration> {
+        (self.state == State::Void).then_some(MARKER_HORIZON)
+    }
+}
+
+impl Account {
+    pub fn new(way_in: WayIn, now: Timestamp) -> Self {
+        let ways_in = vec![WayIn { added_at: now, ..way_in }];
+        Self { state: State::Active, created_at: now, ways_in, ..Self::default() }
+    }
+
+    pub fn is_open(&self) -> bool {
+        matches!(self.state, State::Active | State::Merging { .. })
+    }
+
+    /// Whether the account is open, or closed but not yet erased.
+    pub fn exists(&self) -> bool {
+        self.is_open() || matches!(self.state, State::Deleting { .. })
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        matches!(self.state, State::Merging { .. })
+    }
+
+    /// Returns when a closed account is to be erased.
+    pub fn erase_at(&self) -> Option<Timestamp> {
+        if let State::Deleting { erase_at } = self.state { Some(erase_at) } else { None }
+    }
+
+    /// Whether the account's erasure has begun or finished.
+    pub fn is_erased(&self) -> bool {
+        matches!(self.state, State::Erasing | State::Erased { .. })
+    }
+
+    /// Checks that a caller's sign-in may be used now, and adds what the account says.
+    pub fn admit_caller(&self, player: Player, policy: &Policy, now: Timestamp) -> Result<Player> {
+        if !self.has_access(self.admit(&player.sign_in, now)?, policy) {
+            return Err(signed_out());
+        }
+        Ok(Player {
+            admitted_as_of: self.revoked_at,
+            is_invisible: self.settings.is_invisible(),
+            ..player
+        })
+    }
+
+    /// Whether a sign-in's game is public, or the player is its tester, or its server has made the
+    /// sign-in since it became private.
+    pub fn has_access(&self, sign_in: &SignIn, policy: &Policy) -> bool {
+        policy.private_since.get(&sign_in.game).is_none_or(|since| {
+            self.tester_of.contains(&sign_in.game) || sign_in.private_since == Some(*since)
+        })
+    }
+
+    pub fn plays(&self, game: &str) -> bool {
+        self.is_open() && self.games.contains_key(game)
+    }
+
+    /// Returns the names of everything unique that the account holds.
+    pub fn claims(&self) -> BTreeSet<&String> {
+        let ways = self.ways_in.iter().map(|way_in| &way_in.id);
+        let codes = self.codes.values().map(|codes| &codes.claim);
+        let Profile { handle, friend_code, .. } = &self.profile;
+        ways.chain(codes)
+            .chain(&handle.claim)
+            .chain(&handle.look_alikes)
+            .chain(&friend_code.claim)
+            .collect()
+    }
+
+    pub fn has_claim(&self, claim: &String) -> bool {
+        self.claims().contains(claim)
+    }
+
+    /// Forgets what has run out, and the stamps that a wrong clock gave.
+    pub fn forget_expired(&mut self, now: Timestamp, undo_period: Duration) {
+        self.removed_ways_in.retain(|way_in| now < way_in.removed_at + micros(undo_period));
+        self.sign_ins.retain(|sign_in| now < sign_in.used_at + micros(SIGN_IN_IDLE_MAX));
+        let is_unexpired = |expiry| stamps::is_unexpired(expiry, TRANSFER_CODE_LIFETIME, now);
+        self.codes.retain(|_, codes| codes.expires_at.is_none_or(is_unexpired));
+        self.bans.retain(|ban| ban.is_in_force(now));
+        let Profile { display_name, avatar, handle, .. } = &mut self.profile;
+        let settings::Settings { friend_requests, messages, invisible, .. } = &mut self.settings;
+        for field in [display_name, avatar, handle, friend_requests, messages, invisible] {
+            field.forget_stamp_from_a_wrong_clock(now);
+        }
+    }
+
+    /// Closes the account. Deleting again can only bring the erasure forward.
+    pub fn delete(&mut self, now: Timestamp, erase_at: Timestamp) -> Result<()> {
+        match self.state {
+            State::Active => {}
+            State::Deleting { erase_at: due } if erase_at < due => {}
+            State::Deleting { .. } | State::Erasing | State::Erased { .. } => return Ok(()),
+            _ => return Err(no_such_player()),
+        }
+        self.remove_ways(now, |_| true);
+        self.revoke_everything(now);
+        self.state = State::Deleting { erase_at };
+        Ok(())
+    }
+
+    /// Leaves only what a merged or erased account keeps, which says nothing about the person.
+    pub fn reduce_to(&mut self, state: State, now: Timestamp) {
+        let Self { aliases, .. } = std::mem::take(self);
+        *self = Self { state, aliases, revoked_at: now, ..Self::default() };
+        self.profile.shown_at = now;
+    }
+
+    fn revoke_everything(&mut self, now: Timestamp) {
+        self.sign_ins.clear();
+        self.codes.clear();
+        self.revoked_at = now;
+    }
+}
+
+pub fn no_such_player() -> Error {
+    refusal!(not_found, NoSuchPlayer, "there is no such player")
+}

@@ -1,0 +1,103 @@
+//! Groups, and the calls about members that other rooms share with them.
+
+use guildhall_core::prelude::*;
+
+use super::Chat;
+use crate::rosters::{Kind, Role, RoomKind, Roster, game_room_seat_id, members_topic, not_open};
+
+/// A group is one record.
+const GROUP_MEMBERS_MAX: usize = 500;
+
+impl Chat {
+    pub(super) async fn create_group(
+        &self,
+        player: Player,
+        request: CreateGroupRequest,
+    ) -> Result<RoomResponse> {
+        let CreateGroupRequest { name, client_id } = request;
+        let room_id = self.core.retry_key(&format!("group/{}", player.id), &client_id)?;
+        let group = Roster { kind: Kind::Group, capacity: GROUP_MEMBERS_MAX, ..Roster::default() };
+        self.rosters.create(&player, &room_id, &name, group).await?;
+        Ok(RoomResponse { room_id })
+    }
+
+    pub(super) async fn rename(&self, player: Player, request: RenameRoomRequest) -> Result<()> {
+        let actor = Actor::Player(player);
+        let check_role = |group: &Roster| {
+            group.role_of(&actor, RoomKind::Group)?.check_at_least(Role::Moderator)
+        };
+        let name = self
+            .rosters
+            .check_new_name(&actor, &request.room_id, &request.name, check_role)
+            .await?;
+        let rename = |group: &mut Roster, _| {
+            group.set_name(&name);
+            check_role(group)
+        };
+        self.rosters.change(&request.room_id, rename).await.map(drop)
+    }
+
+    pub(super) async fn invite(&self, player: Player, request: RoomMemberRequest) -> Result<()> {
+        self.rosters.invite(&player, &request.room_id, &request.player_id, RoomKind::Group).await
+    }
+
+    pub(super) async fn join(&self, player: Player, request: RoomRequest) -> Result<()> {
+        let join = |group: &mut Roster, now| match group.kind {
+            Kind::Group => group.join(&player.id, false, now),
+            _ => Err(not_open()),
+        };
+        let group = (request.room_id.as_str(), RoomKind::Group);
+        self.rosters.ask_to_join(&player.game, &player.id, group, join).await?;
+        self.rosters.change_membership(&request.room_id, &player.id, join).await
+    }
+
+    pub(super) async fn leave(
+        &self,
+        player: Player,
+        RoomRequest { room_id }: RoomRequest,
+    ) -> Result<()> {
+        let room = self.rosters.get(&room_id).await?;
+        match room.kind {
+            Kind::GameRoom if room.open => Err(refusal!(
+                failed_precondition,
+                WrongKindOfRoom,
+                "every player of the game is in an open room"
+            )),
+            Kind::GameRoom => {
+                self.rosters.leave(&player, &game_room_seat_id(&room_id, &player.id)).await
+            }
+            _ => self.rosters.leave(&player, &room_id).await,
+        }
+    }
+
+    pub(super) async fn kick(&self, actor: Actor, request: RoomMemberRequest) -> Result<()> {
+        let RoomMemberRequest { room_id, player_id } = request;
+        let meant_for = match RoomKind::of(&self.check_member(&actor, &room_id).await?) {
+            RoomKind::Game => return self.kick_from_game_room(&actor, &room_id, &player_id).await,
+            RoomKind::Team => RoomKind::Team,
+            RoomKind::Group | RoomKind::Direct => RoomKind::Group,
+        };
+        self.rosters.kick(&actor, &room_id, &player_id, meant_for).await
+    }
+
+    pub(super) async fn set_role(&self, player: Player, request: RoomRoleRequest) -> Result<()> {
+        let RoomRoleRequest { room_id, player_id, role } = request;
+        self.rosters
+            .set_role(&Actor::Player(player), &room_id, &player_id, &role, RoomKind::Group)
+            .await
+    }
+
+    pub(super) async fn list_members(
+        &self,
+        actor: Actor,
+        request: ListMembersRequest,
+    ) -> Result<ListMembersResponse> {
+        let room = self.check_member(&actor, &request.room_id).await?;
+        let page = self
+            .core
+            .page(&members_topic(&room), Scan::of_type(MEMBER), &request.page_token)
+            .await?;
+        let page = page.filter_map(|cell| cell.parse(self.core.now()));
+        Ok(ListMembersResponse { members: page.items, next_page_token: page.next_page_token })
+    }
+}
