@@ -94,7 +94,7 @@ impl GameServer {
         self.room(room_id).call(proto::CHAT_SERVICE_ADD_MEMBER_SPEC, request).await
     }
 
-    /// Deletes a room that [`Self::put_room`] created.
+    /// Deletes a room that [`Self::put_room`] created, or a channel with all its instances.
     pub async fn delete_room(&self, room_id: &str) -> Result<()> {
         self.room(room_id)
             .call(
@@ -114,7 +114,8 @@ impl RoomRef {
     /// Sends a message of up to 4,000 bytes, and returns its id.
     ///
     /// Fails with [`crate::Reason::Muted`] if the player is muted, and with
-    /// [`crate::Reason::Filtered`] if the text has a word that the game blocks.
+    /// [`crate::Reason::Filtered`] if the text has a word that the game blocks. A room's settings
+    /// can make it fail with [`crate::Reason::SlowMode`] or [`crate::Reason::Repeated`].
     pub async fn send(&self, text: &str) -> Result<String> {
         self.send_with(text, "", "").await
     }
@@ -124,15 +125,21 @@ impl RoomRef {
     /// `metadata` is up to 2,000 bytes of the game's own text. `reply_to` is the id of the message
     /// that this one answers. Either may be empty.
     pub async fn send_with(&self, text: &str, metadata: &str, reply_to: &str) -> Result<String> {
-        let room_id = self.id.clone();
-        let client_id = self.actor.client_id();
-        let request = SendRequest {
-            room_id,
-            client_id,
+        let message = SendRequest {
             text: text.into(),
             metadata: metadata.into(),
             reply_to: reply_to.into(),
+            ..Default::default()
         };
+        self.send_message(message).await
+    }
+
+    /// Sends a message like [`Self::send`], with any of its fields, such as `mentions`.
+    ///
+    /// The SDK fills in `room_id` and `client_id`.
+    pub async fn send_message(&self, message: SendRequest) -> Result<String> {
+        let request =
+            SendRequest { room_id: self.id.clone(), client_id: self.actor.client_id(), ..message };
         Ok(self
             .actor
             .call::<SendResponse>(proto::CHAT_SERVICE_SEND_SPEC, request)
@@ -310,7 +317,7 @@ impl RoomRef {
         RoomMemberRequest { room_id: self.id.clone(), player_id: player_id.into() }
     }
 
-    async fn call(&self, spec: Spec, request: impl Request) -> Result<()> {
+    pub(crate) async fn call(&self, spec: Spec, request: impl Request) -> Result<()> {
         self.actor.call::<ChatResponse>(spec, request).await.map(drop)
     }
 }

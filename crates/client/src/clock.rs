@@ -72,6 +72,8 @@ stamped!(
     EditMessageRequest,
     FriendRequest,
     ReactRequest,
+    SetFriendNoteRequest,
+    SetMemberValuesRequest,
     SetPresenceRequest,
     SetReadyRequest,
     SetTeamValuesRequest,

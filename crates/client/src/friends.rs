@@ -102,6 +102,35 @@ impl Player {
             .players)
     }
 
+    /// Fetches up to 20 players whom this player may want to ask, the closest first.
+    ///
+    /// They are friends of friends, teammates, and players from recent matches. A child gets none.
+    pub async fn friend_suggestions(&self) -> Result<Vec<Suggestion>> {
+        let reply: ListSuggestionsResponse = self
+            .call(proto::FRIEND_SERVICE_LIST_SUGGESTIONS_SPEC, ListSuggestionsRequest {})
+            .await?;
+        Ok(reply.suggestions)
+    }
+
+    /// Gives a friend a nickname that only this player sees. An empty text removes it.
+    pub async fn set_nickname(&self, friend_id: &str, nickname: &str) -> Result<()> {
+        let note = SetFriendNoteRequest { nickname: Some(nickname.into()), ..Default::default() };
+        self.set_note(friend_id, note).await
+    }
+
+    /// Marks a friend as a favourite, or removes the mark. Only this player sees it.
+    pub async fn set_favourite(&self, friend_id: &str, is_favourite: bool) -> Result<()> {
+        let note = SetFriendNoteRequest { favourite: Some(is_favourite), ..Default::default() };
+        self.set_note(friend_id, note).await
+    }
+
+    async fn set_note(&self, friend_id: &str, note: SetFriendNoteRequest) -> Result<()> {
+        let request = SetFriendNoteRequest { player_id: friend_id.into(), ..note };
+        self.call_stamped::<FriendResponse>(proto::FRIEND_SERVICE_SET_NOTE_SPEC, request)
+            .await
+            .map(drop)
+    }
+
     /// Changes the given settings in all games, and returns all settings.
     ///
     /// The settings say who may contact the player, and whether the player is invisible. The SDK

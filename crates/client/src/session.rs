@@ -90,6 +90,10 @@ impl Session {
         (tokens.age_band.clone(), tokens.chats_only_with_friends)
     }
 
+    pub fn first_played_at(&self) -> Timestamp {
+        self.state.lock().tokens.first_played_at
+    }
+
     pub async fn stamp(&self) -> Result<Timestamp> {
         self.refresh_if_due().await?;
         Ok(self.state.lock().clock.stamp())

@@ -11,7 +11,7 @@ use crate::{GameServer, Player, RoomRef, actor::Actor, endpoint::Request};
 /// A `TeamRef` makes the calls on one team. [`crate::Live::team`] has the team's live state.
 #[derive(Clone)]
 pub struct TeamRef {
-    actor: Actor,
+    pub(crate) actor: Actor,
     id: String,
 }
 
@@ -23,8 +23,8 @@ impl Player {
 
     /// Creates a team that this player leads. The SDK fills in `client_id`.
     ///
-    /// The capacity is from 1 to 100. Fails with [`crate::Reason::InTeam`] if the player is already
-    /// in a team of this kind.
+    /// The capacity is from 1 to 100, or to 500 for a lasting kind. Fails with
+    /// [`crate::Reason::InTeam`] if the player is already in a team of this kind.
     pub async fn create_team(&self, team: CreateTeamRequest) -> Result<TeamRef> {
         self.enter(
             proto::TEAM_SERVICE_CREATE_SPEC,
@@ -40,7 +40,7 @@ impl Player {
     pub async fn join_team(&self, team_id: &str) -> Result<TeamRef> {
         self.enter(
             proto::TEAM_SERVICE_JOIN_SPEC,
-            JoinTeamRequest { by: Some(By::TeamId(team_id.into())) },
+            JoinTeamRequest { by: Some(By::TeamId(team_id.into())), leave_current: false },
         )
         .await
     }
@@ -52,9 +52,23 @@ impl Player {
     pub async fn join_team_by_code(&self, code: &str) -> Result<TeamRef> {
         self.enter(
             proto::TEAM_SERVICE_JOIN_SPEC,
-            JoinTeamRequest { by: Some(By::Code(code.into())) },
+            JoinTeamRequest { by: Some(By::Code(code.into())), leave_current: false },
         )
         .await
+    }
+
+    /// Joins a team, and leaves the player's team of the same kind in the same step.
+    ///
+    /// If the call is refused, the player stays where they were.
+    pub async fn switch_team(&self, team_id: &str) -> Result<TeamRef> {
+        let request = JoinTeamRequest { by: Some(By::TeamId(team_id.into())), leave_current: true };
+        self.enter(proto::TEAM_SERVICE_JOIN_SPEC, request).await
+    }
+
+    /// Does what [`Self::switch_team`] does, with a code from [`TeamRef::create_code`].
+    pub async fn switch_team_by_code(&self, code: &str) -> Result<TeamRef> {
+        let request = JoinTeamRequest { by: Some(By::Code(code.into())), leave_current: true };
+        self.enter(proto::TEAM_SERVICE_JOIN_SPEC, request).await
     }
 
     /// Fetches the player's teams in this game.
@@ -97,7 +111,7 @@ impl TeamRef {
         self.actor.call(proto::TEAM_SERVICE_GET_SPEC, self.itself()).await
     }
 
-    /// Asks to join the team. The leader is notified, and answers with [`Self::admit`] or
+    /// Asks to join the team. The officers are notified, and answer with [`Self::admit`] or
     /// [`Self::kick`].
     pub async fn ask_to_join(&self) -> Result<()> {
         self.call(proto::TEAM_SERVICE_ASK_TO_JOIN_SPEC, self.itself()).await
@@ -112,13 +126,20 @@ impl TeamRef {
 
     /// Invites a player to the team. The invitation lasts seven days.
     ///
-    /// In a party, any member may invite. In other teams, only moderators and the leader may.
+    /// It needs the permission `invite`, which by default moderators have, and any member of a party.
     pub async fn invite(&self, player_id: &str) -> Result<()> {
         self.call(proto::TEAM_SERVICE_INVITE_SPEC, self.member(player_id)).await
     }
 
-    /// Adds a player who has asked to join. Moderators, the leader and the game's server may do
-    /// this.
+    /// Invites a player like [`Self::invite`], with up to 512 bytes of the game's own text.
+    ///
+    /// The player gets that as the `metadata` of their notification.
+    pub async fn invite_with(&self, player_id: &str, metadata: &str) -> Result<()> {
+        let request = TeamMemberRequest { metadata: metadata.into(), ..self.member(player_id) };
+        self.call(proto::TEAM_SERVICE_INVITE_SPEC, request).await
+    }
+
+    /// Adds a player who has asked to join. It needs the permission `admit`.
     pub async fn admit(&self, player_id: &str) -> Result<()> {
         self.call(proto::TEAM_SERVICE_ADMIT_SPEC, self.member(player_id)).await
     }
@@ -131,10 +152,10 @@ impl TeamRef {
         self.call(proto::TEAM_SERVICE_KICK_SPEC, self.member(player_id)).await
     }
 
-    /// Sets a member's role to `member`, `moderator` or `leader`.
+    /// Gives a member one of the game's ranks, or the role `member`, `moderator` or `leader`.
     ///
-    /// Only the leader and the game's server may do this. When there is a new leader, the old one
-    /// becomes a moderator.
+    /// It needs the permission `promote`, which by default only the leader has. When there is a new
+    /// leader, the old one gets the rank below.
     pub async fn set_role(&self, player_id: &str, role: &str) -> Result<()> {
         let request = TeamRoleRequest {
             team_id: self.id.clone(),
@@ -153,9 +174,10 @@ impl TeamRef {
         self.actor.call(proto::TEAM_SERVICE_CREATE_CODE_SPEC, request).await
     }
 
-    /// Changes the given fields of the team: its name, its capacity or who may join.
+    /// Changes the given fields of the team: its card, its capacity or who may join.
     ///
-    /// Only the leader and the game's server may do this. The SDK fills in `team_id`.
+    /// It needs the permission `edit`, which by default only the leader has. Only the game's server
+    /// may change `numbers`. The SDK fills in `team_id`.
     pub async fn update(&self, changes: UpdateTeamRequest) -> Result<()> {
         self.call(
             proto::TEAM_SERVICE_UPDATE_SPEC,
@@ -175,15 +197,9 @@ impl TeamRef {
 
     /// Sets some of the team's shared keys. A value of `None` deletes its key.
     ///
-    /// Any member may do this. A team can have 128 keys and 64 KiB.
+    /// Any member may do this, unless the game has rules for a key. A team can have 128 keys and 64 KiB.
     pub async fn set_values(&self, changes: &[(&str, Option<&str>)]) -> Result<()> {
-        let values =
-            changes.iter().filter_map(|&(key, value)| Some((key.into(), value?.into()))).collect();
-        let remove = changes
-            .iter()
-            .filter(|(_, value)| value.is_none())
-            .map(|&(key, _)| key.into())
-            .collect();
+        let (values, remove) = split_changes(changes);
         let request =
             SetTeamValuesRequest { team_id: self.id.clone(), values, remove, timestamp: 0 };
         self.actor
@@ -203,15 +219,28 @@ impl TeamRef {
             .token)
     }
 
-    fn itself(&self) -> TeamRequest {
+    pub(crate) fn itself(&self) -> TeamRequest {
         TeamRequest { team_id: self.id.clone() }
     }
 
-    fn member(&self, player_id: &str) -> TeamMemberRequest {
-        TeamMemberRequest { team_id: self.id.clone(), player_id: player_id.into() }
+    pub(crate) fn member(&self, player_id: &str) -> TeamMemberRequest {
+        TeamMemberRequest {
+            team_id: self.id.clone(),
+            player_id: player_id.into(),
+            ..Default::default()
+        }
     }
 
-    async fn call(&self, spec: Spec, request: impl Request) -> Result<()> {
+    pub(crate) async fn call(&self, spec: Spec, request: impl Request) -> Result<()> {
         self.actor.call::<TeamResponse>(spec, request).await.map(drop)
     }
+}
+
+/// Splits changes into the values to set and the keys to remove.
+pub(crate) fn split_changes<Values: FromIterator<(String, String)>>(
+    changes: &[(&str, Option<&str>)],
+) -> (Values, Vec<String>) {
+    let values = changes.iter().filter_map(|&(key, value)| Some((key.into(), value?.into())));
+    let removed = changes.iter().filter(|(_, value)| value.is_none());
+    (values.collect(), removed.map(|&(key, _)| key.into()).collect())
 }

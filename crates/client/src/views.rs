@@ -4,7 +4,8 @@ use guildhall_model::{
     Cell, Timestamp,
     names::*,
     proto::{
-        Campaign, ChatMessage, Member, Notification, ParentalControls, PlayerSettings, Room, Team,
+        Application, Campaign, ChatMessage, FriendNote, Member, Notification, ParentalControls,
+        PlayerSettings, Room, RoomSettings, Team,
     },
     views,
 };
@@ -23,7 +24,7 @@ impl Live {
         games
     }
 
-    /// Returns when a friend last left a game, in microseconds since 1970.
+    /// Returns when a friend last left a game, or a teammate this game, in microseconds since 1970.
     pub fn last_seen(&self, player_id: &str) -> Option<Timestamp> {
         self.of_type(&format!("player/{player_id}"), SEEN)
             .filter_map(|cell| cell.value.parse().ok())
@@ -33,6 +34,27 @@ impl Live {
     /// Returns a friend's teams that the player may join. Their member lists are empty.
     pub fn open_teams(&self, player_id: &str) -> Vec<Team> {
         self.parsed(&format!("player/{player_id}"), OPEN_TEAM)
+    }
+
+    /// Returns the listed teams that a friend is in. Each has only its id, game and kind.
+    ///
+    /// [`crate::TeamRef::preview`] fetches a team's card.
+    pub fn listed_teams(&self, player_id: &str) -> Vec<Team> {
+        self.parsed(&format!("player/{player_id}"), LISTED_TEAM)
+    }
+
+    /// Returns the player's nickname for a friend, and whether the friend is a favourite.
+    pub fn friend_note(&self, friend_id: &str) -> FriendNote {
+        let json = self.value(&self.home(), FRIEND_NOTE, friend_id);
+        json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+    }
+
+    /// Returns the player's applications to teams in this game, with their answers, oldest first.
+    pub fn applications(&self) -> Vec<Application> {
+        let mut applications = self.parsed::<Application>(&self.home(), APPLICATION);
+        applications.retain(|application| application.game == self.session.game);
+        applications.sort_by_key(|application| application.changed_at);
+        applications
     }
 
     /// Returns the player's settings. A setting that was never changed has its default.
@@ -53,9 +75,10 @@ impl Live {
     /// `unread` counts only the messages in [`Self::messages`]. [`crate::Player::rooms`] also
     /// counts those of idle direct rooms.
     pub fn rooms(&self) -> Vec<Room> {
-        let mut rooms = Vec::<Room>::from_iter(
-            [self.home(), self.game()].iter().flat_map(|root| self.parsed(root, ROOM)),
-        );
+        let mut rooms = self.parsed::<Room>(&self.home(), ROOM);
+        let joined_at = self.session.first_played_at();
+        let open_rooms = self.parsed(&self.game(), ROOM).into_iter();
+        rooms.extend(open_rooms.map(|room| Room { joined_at, ..room }));
         rooms.retain(|room| room.game.is_empty() || room.game == self.session.game);
         rooms.sort_by(|one, other| one.id.cmp(&other.id));
         rooms.dedup_by(|one, other| one.id == other.id);
@@ -64,8 +87,10 @@ impl Live {
                 views::read_up_to(room.joined_at, self.value(&self.home(), READ, &room.id));
             let unread =
                 views::unread(&self.messages(&room.id), &self.session.player_id, &read_up_to);
-            let info = self.parsed::<Team>(&format!("room/{}", room.id), INFO).pop();
-            Room { name: info.unwrap_or_default().name, unread, ..room }
+            let topic = format!("room/{}", room.id);
+            let info = self.parsed::<Team>(&topic, INFO).pop();
+            let settings = self.parsed::<RoomSettings>(&topic, ROOM_SETTINGS).pop().into();
+            Room { name: info.unwrap_or_default().name, unread, settings, ..room }
         };
         rooms.into_iter().map(complete).collect()
     }
@@ -106,10 +131,15 @@ impl Live {
 
     /// Returns a team, or `None` if the player is not in it.
     ///
-    /// Its `asking` list is empty. Requests to join are in the leader's inbox.
+    /// Each member has `online` and `last_seen`, whose changes come as [`crate::Change::Whereabouts`].
+    /// The texts of requests to join are in the officers' inboxes.
     pub fn team(&self, team_id: &str) -> Option<Team> {
-        views::team(self.cells(&format!("room/{team_id}")), self.now())
-            .filter(|team| !team.kind.is_empty())
+        let team = views::team(self.cells(&format!("room/{team_id}")), self.now());
+        let mut team = team.filter(|team| !team.kind.is_empty())?;
+        for member in &mut team.members {
+            member.add_presence(self.cells(&format!("player/{}", member.player_id)), &team.game);
+        }
+        Some(team)
     }
 
     /// Returns the player's teams in this game.

@@ -35,6 +35,11 @@ impl<K: Clone + Eq + Hash, V> Cache<K, V> {
         self.0.peek(key)?.younger_than(Duration::MAX)
     }
 
+    /// Makes the next call load the value again.
+    pub fn forget(&self, key: &K) {
+        self.0.remove(key);
+    }
+
     /// Takes a value that this node has written, if its key is in the cache.
     ///
     /// A load that is under way may have read the old value. It goes to the entry that is replaced.

@@ -43,7 +43,9 @@ pub use self::{
     cells::{CellAddress, Posts},
     codec::decode,
     context::Core,
-    entity::{Change, Entities, Entity, Focus, HoldPolicy, Outcome, Projection, Repair},
+    entity::{
+        Change, Entities, Entity, Focus, HoldPolicy, Outcome, Projection, Repair, read_parts,
+    },
     holds::{Capacity, Hold},
     listeners::Listeners,
     paging::{Page, bad_page_token},

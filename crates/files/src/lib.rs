@@ -12,6 +12,7 @@ mod pairs;
 mod row;
 mod rows;
 mod tables;
+mod teams;
 #[cfg(test)]
 mod tests;
 
@@ -24,6 +25,7 @@ pub use self::{
     header::Header,
     pairs::{blocks, friends},
     tables::{bans, deletions, end_of_ban, players},
+    teams::teams,
 };
 
 /// A `Sheet` is the result of reading a file. Each accepted row, and each reason for rejecting a

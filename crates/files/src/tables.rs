@@ -83,7 +83,7 @@ pub fn deletions(file: impl Read) -> Result<Sheet<DeletedPlayer>> {
     })
 }
 
-fn yes_or_no(column: &str, value: &str) -> Result<bool> {
+pub fn yes_or_no(column: &str, value: &str) -> Result<bool> {
     match value.to_lowercase().as_str() {
         "yes" | "y" | "true" | "t" | "1" => Ok(true),
         "no" | "n" | "false" | "f" | "0" | "" => Ok(false),

@@ -77,6 +77,7 @@ pub async fn start(
     rosters::Rosters::install(app);
     chat::Chat::install(app, settings.chat_idle);
     teams::Teams::install(app);
+    suggestions::Suggestions::install(app);
     promotions::Promotions::install(app);
     reports::Reports::install(app, settings.report_retention);
     topics::Topics::install(app);

@@ -15,6 +15,8 @@ use crate::options::AdminOptions;
 /// Players and bans are sent in smaller batches than pairs of ids. A full batch of ids fills a
 /// quarter of a request, so names, addresses and reasons could make the request too large.
 const LONG_ROWS_PER_CALL: usize = 200;
+/// A call takes whole teams, until it has this many members.
+const MEMBERS_PER_CALL: usize = 200;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -26,6 +28,8 @@ pub enum Command {
     Blocks(PairOptions),
     /// Ban players from the game, from the columns external_id, until and reason
     Bans(Options),
+    /// Create guilds from a row for each member, with the columns team_id, external_id, rank and team_name
+    Teams(TeamOptions),
 }
 
 #[derive(Args)]
@@ -51,10 +55,20 @@ pub struct PairOptions {
     options: Options,
 }
 
+#[derive(Args)]
+pub struct TeamOptions {
+    /// The kind of team [default: the game's first lasting kind]
+    #[arg(long)]
+    kind: Option<String>,
+    #[command(flatten)]
+    options: Options,
+}
+
 impl Command {
     pub async fn run(self) -> Result<()> {
         let (Self::Players(options)
         | Self::Bans(options)
+        | Self::Teams(TeamOptions { options, .. })
         | Self::Friends(PairOptions { options, .. })
         | Self::Blocks(PairOptions { options, .. })) = &self;
         let Options { file, game, admin, .. } = options;
@@ -70,7 +84,7 @@ impl Command {
                 let send = |blocks| {
                     admin.import_blocks(ImportBlocksRequest { game: game.into(), blocks, dry_run })
                 };
-                import(sheet, "blocks", IMPORT_ROWS_MAX, dry_run, send).await
+                import(sheet, "blocks", |_| IMPORT_ROWS_MAX, dry_run, send).await
             }
             Self::Players(_) => {
                 let sheet = Sheet::read(file, files::players)?;
@@ -82,7 +96,7 @@ impl Command {
                         dry_run,
                     })
                 };
-                import(sheet, "players", LONG_ROWS_PER_CALL, dry_run, send).await
+                import(sheet, "players", |_| LONG_ROWS_PER_CALL, dry_run, send).await
             }
             Self::Bans(_) => {
                 let sheet = Sheet::read(file, files::bans)?;
@@ -90,7 +104,16 @@ impl Command {
                 let send = |bans| {
                     admin.import_bans(ImportBansRequest { game: game.into(), bans, dry_run })
                 };
-                import(sheet, "bans", LONG_ROWS_PER_CALL, dry_run, send).await
+                import(sheet, "bans", |_| LONG_ROWS_PER_CALL, dry_run, send).await
+            }
+            Self::Teams(TeamOptions { kind, .. }) => {
+                let sheet = Sheet::read(file, files::teams)?;
+                let admin = admin.connect().await?;
+                let send = |rows| {
+                    let teams = join_rows(rows, kind.as_deref().unwrap_or_default());
+                    admin.import_teams(ImportTeamsRequest { game: game.into(), teams, dry_run })
+                };
+                import(sheet, "members", whole_teams, dry_run, send).await
             }
         }
     }
@@ -105,14 +128,31 @@ pub async fn friends(
     let send = |friendships| {
         admin.import_friends(ImportFriendsRequest { game: game.into(), friendships, dry_run })
     };
-    import(sheet, "friendships", IMPORT_ROWS_MAX, dry_run, send).await
+    import(sheet, "friendships", |_| IMPORT_ROWS_MAX, dry_run, send).await
+}
+
+/// Returns how many of the rows that are left go into one call, so that no team is cut in two.
+fn whole_teams(rows: &[(u64, ExternalTeam)]) -> usize {
+    let team_at = |index: usize| &rows[index].1.external_id;
+    let mut ends = (MEMBERS_PER_CALL..rows.len()).filter(|end| team_at(*end) != team_at(end - 1));
+    ends.next().unwrap_or(rows.len())
+}
+
+/// Turns rows with one member each into teams with all their members.
+fn join_rows(rows: Vec<ExternalTeam>, kind: &str) -> Vec<ExternalTeam> {
+    let join = |rows: &[ExternalTeam]| ExternalTeam {
+        team: CreateTeamRequest { kind: kind.into(), ..(*rows[0].team).clone() }.into(),
+        members: rows.iter().flat_map(|row| row.members.clone()).collect(),
+        ..rows[0].clone()
+    };
+    rows.chunk_by(|one, other| one.external_id == other.external_id).map(join).collect()
 }
 
 /// Sends the rows in batches, and prints a summary. It fails at the end if any row was rejected.
 async fn import<T: Clone>(
     Sheet { rows, mut rejected, ignored_columns }: Sheet<T>,
     noun: &str,
-    rows_per_call: usize,
+    rows_per_call: fn(&[(u64, T)]) -> usize,
     dry_run: bool,
     send: impl AsyncFn(Vec<T>) -> guildhall_client::Result<ImportResponse>,
 ) -> Result<()> {
@@ -124,7 +164,10 @@ async fn import<T: Clone>(
     let progress = progress_bar("importing", rows.len());
     let mut imported = 0;
     let mut unchanged = 0;
-    for batch in rows.chunks(rows_per_call) {
+    let mut left = &rows[..];
+    while !left.is_empty() {
+        let (batch, rest) = left.split_at(rows_per_call(left).min(left.len()));
+        left = rest;
         let response = send(batch.iter().map(|(_, row)| row.clone()).collect()).await?;
         imported += response.imported;
         unchanged += response.unchanged;

@@ -59,6 +59,8 @@ metrics! {
     cluster_link_failures_total: IntCounter = "Streams to routers that broke or could not be opened.";
 
     store_operations_total: IntCounterVec[operation] = "Reads, writes and swaps.";
+    store_rows_total: IntCounterVec[operation] = "Cells and records that the store has returned or been given.";
+    store_bytes_total: IntCounterVec[operation] = "The size of those cells and records.";
     store_failures_total: IntCounterVec[operation] = "Store operations that failed.";
     store_seconds: HistogramVec[operation] = "How long store operations took.";
     store_operations_in_flight: IntGauge = "Store operations that are queued or under way.";

@@ -6,7 +6,7 @@ use crate::{
     refusal,
 };
 
-/// A cell of this type in a home or game topic names another topic to follow.
+/// A cell of this type in a home, game or room topic names another topic to follow.
 pub const LINK: &str = "link";
 /// Each sign-out or ban writes this cell in the home topic again. The player's connections are then
 /// authorised again.
@@ -23,6 +23,13 @@ pub const PRESENCE_PREFIX: &str = "presence:";
 pub const SEEN: &str = "seen";
 /// A player topic has one such cell for each team that friends may join. The value is a `Team`.
 pub const OPEN_TEAM: &str = "open-team";
+/// A player topic has one such cell for each listed team that the player is in. The value is a
+/// `Team` with only its id, game and kind.
+pub const LISTED_TEAM: &str = "listed-team";
+/// A home topic has one such cell for each friend about whom the player has a `FriendNote`.
+pub const FRIEND_NOTE: &str = "friend-note";
+/// A home topic has one such cell for each team that the player has an `Application` to.
+pub const APPLICATION: &str = "application";
 /// A home topic holds the changes that a player made while invisible. Their type is this prefix,
 /// followed by the type that the cell has in the player topic.
 pub const HIDDEN_PREFIX: &str = "hidden:";
@@ -49,6 +56,10 @@ pub const PROMOTION: &str = "promotion";
 pub const INFO: &str = "info";
 /// A room topic has one such cell for each `Member`.
 pub const MEMBER: &str = "member";
+/// A room topic has one such cell, without a value, for each player who has asked to join.
+pub const ASKING: &str = "asking";
+/// A room topic has one such cell, with an empty key, if it has any `RoomSettings`.
+pub const ROOM_SETTINGS: &str = "settings";
 /// A room topic has one such cell for each player who is typing.
 pub const TYPING: &str = "typing";
 /// A room topic has one such cell for each of a team's shared keys.

@@ -65,7 +65,8 @@ reasons! {
     BadCredentials = "bad_credentials",
     /// The team or the device's secret belongs to another `game`.
     WrongGame = "wrong_game",
-    /// Another account has this handle or way in. The field `what` says which.
+    /// Another account has this handle or way in, or another team has this name or tag. The field
+    /// `what` says which.
     Taken = "taken",
     /// The account would be left without a way in that can give proof.
     LastWayIn = "last_way_in",
@@ -117,6 +118,12 @@ reasons! {
     Reserved = "reserved",
     /// The player has sent this gift to this friend in the last 24 hours.
     AlreadySent = "already_sent",
+    /// The room is in slow mode. The field `seconds` says how long to wait.
+    SlowMode = "slow_mode",
+    /// The player has just sent this text to the room. The field `seconds` says how long to wait.
+    Repeated = "repeated",
+    /// The other player is banned from the team, and must be unbanned first.
+    BannedFromTeam = "banned_from_team",
     /// The client id has been used for another message.
     ClientIdUsed = "client_id_used",
     /// The `field` is empty, or has nothing that can be seen.

@@ -7,7 +7,8 @@ use crate::{
     Cell, Timestamp,
     limits::UNREAD_MAX,
     names::{
-        HIDDEN_PREFIX, INBOX, INBOX_MARK, INFO, MEMBER, MESSAGE, REACTION_PREFIX, Relation, VALUE,
+        ASKING, HIDDEN_PREFIX, INBOX, INBOX_MARK, INFO, MEMBER, MESSAGE, ONLINE, REACTION_PREFIX,
+        Relation, SEEN, VALUE,
     },
     proto::{Campaign, ChatMessage, Member, Notification, Reaction, Team},
 };
@@ -79,16 +80,32 @@ pub fn team<'a>(cells: impl IntoIterator<Item = &'a Cell>, now: Timestamp) -> Op
     let mut info = None;
     let mut members = Vec::<Member>::new();
     let mut values = Vec::new();
+    let mut asking = Vec::new();
     for cell in cells.into_iter().filter(|cell| cell.is_live(now)) {
         match cell.r#type.as_str() {
             INFO => info = cell.parse(now),
             MEMBER => members.extend(cell.parse(now)),
+            ASKING => asking.push(cell.key.clone()),
             VALUE => values.push((cell.key.clone(), cell.value.clone())),
             _ => {}
         }
     }
     members.sort_by_key(|member| member.joined_at);
-    Some(Team { members, values: values.into_iter().collect(), ..info? })
+    let member_count = members.len() as u32;
+    Some(Team { members, member_count, asking, values: values.into_iter().collect(), ..info? })
+}
+
+impl Member {
+    /// Sets `online` and `last_seen` for one game, from the cells of the member's player topic.
+    #[doc(hidden)]
+    pub fn add_presence<'a>(&mut self, cells: impl IntoIterator<Item = &'a Cell>, game: &str) {
+        for cell in cells.into_iter().filter(|cell| !cell.deleted) {
+            self.online |= cell.r#type == ONLINE && cell.value == game;
+            if cell.address() == (SEEN, game) {
+                self.last_seen = cell.value.parse().unwrap_or(0);
+            }
+        }
+    }
 }
 
 /// Returns the notifications in the cells of a home topic, newest first. Dismissed ones are left

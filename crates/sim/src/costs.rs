@@ -6,7 +6,7 @@ use std::{fmt::Write, sync::Arc, time::Duration};
 use futures::FutureExt;
 use guildhall_client::{
     Cell, Endpoint, GameServer, Live, Player, Result, Transport,
-    proto::{Campaign, CreateTeamRequest},
+    proto::{Campaign, CreateTeamRequest, SearchTeamsRequest},
 };
 use guildhall_model::micros;
 use tokio::time::sleep;
@@ -127,7 +127,21 @@ impl Meter {
         let bobs = self.count("join the party", bob.join_team(party.id())).await?;
         self.count("set ready", bobs.set_ready(true)).await?;
         self.count("leave the party", bobs.leave()).await?;
-        self.count("dissolve the party", party.leave()).await
+        self.count("dissolve the party", party.leave()).await?;
+
+        let guild = CreateTeamRequest {
+            kind: "clan".into(),
+            name: "Night Owls".into(),
+            capacity: 50,
+            open: true,
+            listed: true,
+            ..Default::default()
+        };
+        let guild = self.count("found a listed guild", ada.create_team(guild)).await?;
+        let search = SearchTeamsRequest { query: "owl".into(), ..Default::default() };
+        self.count("find it", bob.search_teams(search)).await?;
+        let bobs = self.count("join the guild", bob.join_team(guild.id())).await?;
+        self.count("leave the guild", bobs.leave()).await
     }
 }
 

@@ -15,6 +15,7 @@ mod friend_group;
 mod full_node;
 #[cfg(test)]
 mod growth;
+mod guilds;
 mod history;
 mod host;
 mod network;

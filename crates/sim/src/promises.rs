@@ -8,7 +8,7 @@ use guildhall_model::{
     link,
     link::Access,
     micros,
-    names::{HIDDEN_PREFIX, ONLINE, READ, RELATION, Relation, SEEN, TYPING},
+    names::{HIDDEN_PREFIX, LINK, ONLINE, READ, RELATION, Relation, SEEN, TYPING},
 };
 use guildhall_realtime::LEASE_PERIOD;
 use serde_json::Value;
@@ -208,6 +208,21 @@ fn check_bounded(database: &Database, map: &Value) -> Result<(), String> {
     Ok(())
 }
 
+/// Returns the links in a home topic, and the shared links that those lead to.
+fn links_of<'a>(database: &'a Database, home: &Topic) -> Vec<&'a Cell> {
+    let links_in = |topic: &str| {
+        let cells = database.topics.get(topic).into_iter().flat_map(|cells| cells.of_type(LINK));
+        Vec::from_iter(cells.filter(|cell| !cell.deleted))
+    };
+    let own = links_in(home.as_str());
+    let rooms = own.iter().filter(|cell| link::access(cell, GAME) == Some(Access::AllAndLinks));
+    let mut shared = Vec::from_iter(
+        rooms.filter_map(|it| link::target(it)).flat_map(|(room, _)| links_in(room)),
+    );
+    shared.retain(|link| own.iter().all(|replacing| replacing.key != link.key));
+    [own, shared].concat()
+}
+
 fn check_converged(
     database: &Database,
     history: &History,
@@ -218,8 +233,8 @@ fn check_converged(
     let roots = Topic::roots(player, GAME);
     // A client may follow an expired link until its next sync, even after the store has purged the
     // link.
-    let links =
-        database.cells(&roots[0]).filter(|cell| !cell.deleted && !may_have_expired(cell, now));
+    let all_links = links_of(database, &roots[0]);
+    let links = all_links.iter().copied().filter(|cell| !may_have_expired(cell, now));
     let links = links.filter_map(link::target).map(|(topic, _)| topic);
     let expected = BTreeSet::from_iter(links.chain(roots.iter().map(Topic::as_str)));
     let held_links = live.versions(roots[0].as_str()).into_iter().flat_map(|home| home.iter());
@@ -235,9 +250,10 @@ fn check_converged(
         ));
     }
     for topic in expected.into_iter().map(Topic::trusted) {
-        let grants = database
-            .cells(&roots[0])
-            .filter(|cell| link::target(cell).is_some_and(|(target, _)| target == topic.as_str()));
+        let grants = all_links.iter().filter(|cell| {
+            !roots.contains(&topic)
+                && link::target(cell).is_some_and(|(target, _)| target == topic.as_str())
+        });
         let access = grants
             .filter_map(|cell| link::access(cell, GAME))
             .reduce(Access::union)

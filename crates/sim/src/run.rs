@@ -5,7 +5,10 @@
 use std::{sync::Arc, time::Duration};
 
 use futures::future::join_all;
-use guildhall_client::{Endpoint, GameServer, Player, Result, proto::GameSettings};
+use guildhall_client::{
+    Endpoint, GameServer, Player, Result,
+    proto::{GameSettings, TeamKind},
+};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::{
@@ -13,6 +16,7 @@ use crate::{
     cluster::{ADMIN_KEY, Cluster, DAY, SKEW_MAX},
     faults,
     friend_group::FriendGroup,
+    guilds::{self, Guilds},
     host::Process,
     network::BALANCER,
     observer::Observer,
@@ -102,6 +106,7 @@ struct Scenario {
     players: Vec<Player>,
     accounts: Accounts,
     teams: Teams,
+    guilds: Guilds,
     friend_group: FriendGroup,
     probes: Arc<Probes>,
 }
@@ -123,8 +128,14 @@ impl Scenario {
         let key = admin.create_game(GAME).await?;
         admin.put_webhook(GAME, "https://arena.example/hook", false).await?;
         let chat_retention_seconds = *world.pick(&[20, 3 * 86_400, 0]).expect("there are some");
-        let settings =
-            GameSettings { game: GAME.into(), chat_retention_seconds, ..Default::default() };
+        let kind = |name: &str| TeamKind { name: name.into(), lasting: name != "party" };
+        let settings = GameSettings {
+            game: GAME.into(),
+            chat_retention_seconds,
+            team_kinds: ["party", "clan", guilds::KIND].map(kind).into(),
+            team_rules: vec![guilds::rules()],
+            ..Default::default()
+        };
         admin.put_game_settings(settings).await?;
         let server = endpoint(&devices[PLAYERS], BALANCER)?.game_server(&key);
 
@@ -140,11 +151,21 @@ impl Scenario {
         let shared = endpoint(&devices[PLAYERS], BALANCER)?;
         let accounts = Accounts::set_up(world, &shared).await?;
         let teams = Teams::set_up(world, &shared, &admin, server.clone()).await?;
+        let guilds = Guilds::set_up(&shared).await?;
         let friend_group = FriendGroup::set_up(world, &shared, server.clone()).await?;
         // Each node caches the webhooks for a second, so the new webhook is in effect only after
         // that.
         sleep(Duration::from_secs(1)).await;
-        Ok(Self { devices, server, players, accounts, teams, friend_group, probes: Arc::default() })
+        Ok(Self {
+            devices,
+            server,
+            players,
+            accounts,
+            teams,
+            guilds,
+            friend_group,
+            probes: Arc::default(),
+        })
     }
 
     /// Runs the workloads while it injects faults. Returns the connections in `kept`, and new
@@ -165,6 +186,7 @@ impl Scenario {
             &self.players[..],
             &self.players[..1],
             &self.teams.players,
+            &self.guilds.players[..2],
             &self.friend_group.friends,
         ];
         let is_away = |player: &&Player| kept.iter().all(|observer| observer.player != player.id());
@@ -176,6 +198,7 @@ impl Scenario {
             connecting,
             playing,
             self.teams.play(world, until),
+            self.guilds.play(world, until),
             self.friend_group.play(world, until),
             workload::run_game_server(world.clone(), self.server.clone(), ids.clone(), until),
             self.probes.run(cluster, until),
@@ -193,6 +216,7 @@ impl Scenario {
             let is_fault_free = world.history.lock().is_fault_free_since(world.started);
             probes::check_logs(&world.database.lock(), is_fault_free)?;
             self.teams.check_at_rest(world)?;
+            self.guilds.check_at_rest(world)?;
             self.friend_group.check_at_rest(world)
         };
         wait_for(world, SETTLING_MAX, promised).await;

@@ -16,7 +16,7 @@ use guildhall_model::{Address, Cell, CellMap, Timestamp, Topic, micros};
 use guildhall_store::{Horizon, Result, Row, Scan, Store, StoreError, Stored, Visitor};
 use tokio::time::{Instant, sleep};
 
-use crate::world::World;
+use crate::{guilds, world::World};
 
 /// This is the default lifetime of a tombstone in both Cassandra and ScyllaDB.
 const TOMBSTONE_LIFETIME: Duration = Duration::from_secs(10 * 24 * 3600);
@@ -43,6 +43,8 @@ pub struct Database {
     pub store_faults: BTreeMap<Arc<str>, (Instant, f64)>,
     /// Every write that has timed out is applied by this time, if it is applied at all.
     pub last_late_write: Option<Instant>,
+    /// The id of a guild and its new record, for each swap of one, in order.
+    pub guild_changes: Vec<(String, serde_json::Value)>,
     /// While this is `Some`, each operation is added to it, with its topic or its record's key.
     pub operations: Option<Vec<(Operation, String)>>,
 }
@@ -293,6 +295,13 @@ impl Store for Connection {
                     "{machine} swaps {key} {}",
                     String::from_utf8_lossy(&row.value)
                 ));
+            }
+            if matches && let Some(id) = key.strip_prefix("roster/") {
+                let record: serde_json::Value =
+                    serde_json::from_slice(&row.value).unwrap_or_default();
+                if record["kind"]["team"]["name"] == guilds::KIND {
+                    database.guild_changes.push((id.into(), record));
+                }
             }
             if matches {
                 database.set_purge_time(Place::Record(key.clone()), purge_time);

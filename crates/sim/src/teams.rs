@@ -17,9 +17,11 @@ use guildhall_model::{
     names::{MEMBER, MESSAGE, ROOM},
 };
 use parking_lot::Mutex;
+use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use crate::{
+    guilds,
     probes::NUMBERED,
     promises::record,
     store::Database,
@@ -165,11 +167,19 @@ impl Teams {
         let mut seated = BTreeMap::new();
         for id in database.records.keys().filter_map(|key| key.strip_prefix("roster/")) {
             let roster = record(&database, &format!("roster/{id}"));
-            let members = roster["members"].as_object().cloned().unwrap_or_default();
+            if roster["kind"]["team"]["name"] == guilds::KIND {
+                continue;
+            }
+            let mut members = roster["members"].as_object().cloned().unwrap_or_default();
+            let count = members.len() as u64 + roster["archive"]["members"].as_u64().unwrap_or(0);
+            members.extend(archived_members(&database, id));
             let leaders = members.values().filter(|member| member["role"] == "leader").count();
             let is_team = roster["kind"]["team"].is_object();
             let has_leader = roster["kind"] != "direct" && !members.is_empty();
-            if is_team && members.len() > CAPACITY || leaders != usize::from(has_leader) {
+            if is_team && members.len() > CAPACITY
+                || leaders != usize::from(has_leader)
+                || count != members.len() as u64
+            {
                 return Err(format!("promise 5: the roster {id} is {roster}"));
             }
             let shown = keys(&database, &Topic::room(id), MEMBER);
@@ -194,6 +204,15 @@ impl Teams {
         }
         Ok(())
     }
+}
+
+/// Returns the members whom a roster keeps in cells.
+fn archived_members(database: &Database, id: &str) -> Vec<(String, Value)> {
+    let archive = Topic::trusted(format!("archive/{id}"));
+    let entries = database.cells(&archive).filter_map(|cell| cell.parse::<Value>(0));
+    let member =
+        |entry: Value| Some((entry["player"].as_str()?.into(), entry.get("member")?.clone()));
+    entries.filter_map(member).collect()
 }
 
 /// Removes an old kick from the history, because the player may be allowed to join again. A kick

@@ -10,6 +10,7 @@ pub mod promotions;
 pub mod pushes;
 pub mod reports;
 pub mod rosters;
+pub mod suggestions;
 pub mod teams;
 pub mod topics;
 pub mod visibility;

@@ -18,6 +18,8 @@ pub struct Metered {
 
 struct Meter {
     operations: IntCounter,
+    rows: IntCounter,
+    bytes: IntCounter,
     failures: IntCounter,
     seconds: Histogram,
 }
@@ -26,9 +28,19 @@ impl Meter {
     fn new(operation: &str) -> Self {
         Self {
             operations: METRICS.store_operations_total.with_label_values(&[operation]),
+            rows: METRICS.store_rows_total.with_label_values(&[operation]),
+            bytes: METRICS.store_bytes_total.with_label_values(&[operation]),
             failures: METRICS.store_failures_total.with_label_values(&[operation]),
             seconds: METRICS.store_seconds.with_label_values(&[operation]),
         }
+    }
+
+    /// Counts some rows, given the size of each.
+    fn count(&self, sizes: impl Iterator<Item = usize>) {
+        let (rows, bytes) =
+            sizes.fold((0, 0), |(rows, bytes), size| (rows + 1, bytes + size as u64));
+        self.rows.inc_by(rows);
+        self.bytes.inc_by(bytes);
     }
 
     async fn measure<T>(&self, operation: impl Future<Output = Result<T>>) -> Result<T> {
@@ -51,19 +63,26 @@ impl Metered {
 #[async_trait]
 impl Store for Metered {
     async fn apply(&self, topic: &Topic, cells: &[Cell]) -> Result<Vec<Cell>> {
+        self.writes.count(cells.iter().map(Cell::weight));
         self.writes.measure(self.store.apply(topic, cells)).await
     }
 
     async fn get(&self, topic: &Topic, addresses: &[Address<'_>]) -> Result<Vec<Option<Cell>>> {
-        self.reads.measure(self.store.get(topic, addresses)).await
+        let cells = self.reads.measure(self.store.get(topic, addresses)).await?;
+        self.reads.count(cells.iter().flatten().map(Cell::weight));
+        Ok(cells)
     }
 
     async fn scan(&self, topic: &Topic, scan: &Scan) -> Result<Vec<Cell>> {
-        self.reads.measure(self.store.scan(topic, scan)).await
+        let cells = self.reads.measure(self.store.scan(topic, scan)).await?;
+        self.reads.count(cells.iter().map(Cell::weight));
+        Ok(cells)
     }
 
     async fn record(&self, key: &str) -> Result<Option<Row>> {
-        self.reads.measure(self.store.record(key)).await
+        let row = self.reads.measure(self.store.record(key)).await?;
+        self.reads.count(row.iter().map(|row| key.len() + row.value.len()));
+        Ok(row)
     }
 
     async fn swap(
@@ -73,6 +92,7 @@ impl Store for Metered {
         row: Row,
         purge_time: Option<Timestamp>,
     ) -> Result<bool> {
+        self.swaps.count([key.len() + row.value.len()].into_iter());
         self.swaps.measure(self.store.swap(key, expected, row, purge_time)).await
     }
 

@@ -1,6 +1,15 @@
 import type { DescMessage, DescService, MessageInitShape } from "@bufbuild/protobuf";
 import { type Client, createClient, type Transport } from "@connectrpc/connect";
-import { type Card, ProfileService, TopicService } from "./proto.js";
+import {
+  type Card,
+  type Channel,
+  ChatService,
+  ProfileService,
+  type SearchTeamsRequestSchema,
+  type SearchTeamsResponse,
+  TeamService,
+  TopicService,
+} from "./proto.js";
 import { RoomRef } from "./room.js";
 import { TeamRef } from "./team.js";
 import { allPages } from "./transport.js";
@@ -46,6 +55,20 @@ export abstract class Caller {
   /** Returns a handle to the team with this id. It sends nothing, so it does not check the id. */
   team(id: string): TeamRef {
     return new TeamRef(this, id);
+  }
+
+  /**
+   * Returns a page of the cards of listed teams, found by a tag or by the starts of words in the name.
+   *
+   * Leave `query` out to browse. Pass the reply's `nextPageToken` as `pageToken` to get the next page.
+   */
+  searchTeams(search: Fields<typeof SearchTeamsRequestSchema> = {}): Promise<SearchTeamsResponse> {
+    return this.service(TeamService).search(search);
+  }
+
+  /** Fetches the game's channels, in the order of their keys. */
+  async channels(): Promise<Channel[]> {
+    return (await this.service(ChatService).listChannels({})).channels;
   }
 
   /**

@@ -4,6 +4,7 @@ import * as proto from "./proto.js";
 import { ChatService, GameService, PromotionService, TopicService } from "./proto.js";
 import { randomId } from "./random.js";
 import type { RoomRef } from "./room.js";
+import type { TeamRef } from "./team.js";
 import { allPages } from "./transport.js";
 
 /** The server's time is fetched again after this long. Clocks drift by only a few milliseconds in this time. */
@@ -89,6 +90,30 @@ export class GameServer extends Caller {
   }
 
   /**
+   * Returns a page of the cards of the game's teams of a lasting kind, listed or not.
+   *
+   * The default `kind` is the first lasting kind.
+   */
+  allTeams({ kind = "", pageToken = "" } = {}): Promise<proto.ListAllTeamsResponse> {
+    return this.service(GameService).listAllTeams({ kind, pageToken });
+  }
+
+  /** Creates a team that one of the game's players leads. */
+  async createTeam(leaderId: string, team: Fields<typeof proto.CreateTeamRequestSchema>): Promise<TeamRef> {
+    const created = await this.service(GameService).createTeam({ leaderId, team: { ...team, clientId: randomId() } });
+    return this.team(created.teamId);
+  }
+
+  /**
+   * Puts a player in a team, even if that is not open to them.
+   *
+   * With `leaveCurrent`, the player leaves their team of that kind in the same step.
+   */
+  async addToTeam(teamId: string, playerId: string, { leaveCurrent = false } = {}): Promise<void> {
+    await this.service(GameService).addTeamMember({ teamId, playerId, leaveCurrent });
+  }
+
+  /**
    * Empties fields of a player's card in this game only, until the player changes them.
    *
    * By default it empties the display name.
@@ -158,6 +183,11 @@ export class GameServer extends Caller {
    */
   async putRoom(key: string, name: string, { open = false } = {}): Promise<RoomRef> {
     return this.room((await this.service(ChatService).putGameRoom({ key, name, open })).roomId);
+  }
+
+  /** Creates or changes a channel, and returns the room of its first instance. The same key gives the same channel. */
+  async putChannel(channel: Fields<typeof proto.PutChannelRequestSchema>): Promise<RoomRef> {
+    return this.room((await this.service(ChatService).putChannel(channel)).roomId);
   }
 
   /**

@@ -1,5 +1,5 @@
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { Campaign, Event, Notification, PlayerSettings, Team } from "./proto.js";
+import type { Application, Campaign, Event, Notification, PlayerSettings, Team } from "./proto.js";
 import { type Change, Replica } from "./replica.js";
 import type { Session } from "./session.js";
 import { type Status, Stream, type StreamSettings } from "./stream.js";
@@ -43,10 +43,12 @@ export class Live {
   readonly rooms: View<LiveRoom[]> = this.#source.view(() =>
     this.#views.listings().map((room) => this.#views.room(room)),
   );
-  /** Lists the player's teams in this game. Requests to join are in the leader's inbox, not here. */
+  /** Lists the player's teams in this game. The texts of requests to join are in the officers' inboxes. */
   readonly teams: View<Team[]> = this.#source.view(() =>
     this.#views.listings().flatMap(({ id }) => this.#views.team(id) ?? []),
   );
+  /** Lists the player's applications to teams in this game, with their answers, oldest first. */
+  readonly applications: View<Application[]> = this.#source.view(() => this.#views.applications());
   /** Lists the player's notifications, newest first. Dismissed ones are left out. */
   readonly inbox: View<Notification[]> = this.#source.view(() => this.#views.inbox());
   /** Lists the running campaigns that are meant for this player and are not dismissed. */

@@ -152,6 +152,25 @@ export class Player extends AccountHolder {
     return (await this.service(FriendService).listRecent({})).players;
   }
 
+  /**
+   * Fetches up to 20 players whom this player may want to ask, the closest first.
+   *
+   * They are friends of friends, teammates, and players from recent matches. A child gets none.
+   */
+  async friendSuggestions(): Promise<proto.Suggestion[]> {
+    return (await this.service(FriendService).listSuggestions({})).suggestions;
+  }
+
+  /** Gives a friend a nickname that only this player sees. An empty text removes it. */
+  async setNickname(friendId: string, nickname: string): Promise<void> {
+    await this.service(FriendService).setNote({ playerId: friendId, nickname, timestamp: await this.stamp() });
+  }
+
+  /** Marks a friend as a favourite, or removes the mark. Only this player sees it. */
+  async setFavourite(friendId: string, favourite = true): Promise<void> {
+    await this.service(FriendService).setNote({ playerId: friendId, favourite, timestamp: await this.stamp() });
+  }
+
   /** Reports a player to the moderators. Use `RoomRef.report` to include messages. */
   async report(playerId: string, reason: string): Promise<void> {
     await this.service(proto.SafetyService).report({ playerId, reason, clientId: randomId() });
@@ -176,6 +195,16 @@ export class Player extends AccountHolder {
   }
 
   /**
+   * Joins an instance of a channel, and returns its room. `RoomRef.leave` leaves it.
+   *
+   * Without an `instance`, the player gets the first that has a free seat. With one, the call fails with the reason
+   * `full` if that has none.
+   */
+  async joinChannel(channelId: string, instance?: number): Promise<RoomRef> {
+    return this.room((await this.service(ChatService).joinChannel({ channelId, instance })).roomId);
+  }
+
+  /**
    * Fetches the player's rooms in this game, with their unread counts.
    *
    * Unlike `Live.rooms`, it also counts the unread messages of idle direct rooms.
@@ -188,7 +217,8 @@ export class Player extends AccountHolder {
   /**
    * Creates a team that this player leads.
    *
-   * The capacity is from 1 to 100. Fails with the reason `in_team` if the player is already in a team of this kind.
+   * The capacity is from 1 to 100, or to 500 for a lasting kind. Fails with the reason `in_team` if the player is already
+   * in a team of this kind.
    */
   async createTeam(team: Fields<typeof proto.CreateTeamRequestSchema>): Promise<TeamRef> {
     return this.team((await this.service(TeamService).create({ ...team, clientId: randomId() })).teamId);
@@ -212,6 +242,43 @@ export class Player extends AccountHolder {
    */
   async joinTeamByCode(code: string): Promise<TeamRef> {
     return this.team((await this.service(TeamService).join({ by: { case: "code", value: code } })).teamId);
+  }
+
+  /**
+   * Joins a team, and leaves the player's team of the same kind in the same step.
+   *
+   * If the call is refused, the player stays where they were.
+   */
+  async switchTeam(teamId: string): Promise<TeamRef> {
+    const joined = await this.service(TeamService).join({ by: { case: "teamId", value: teamId }, leaveCurrent: true });
+    return this.team(joined.teamId);
+  }
+
+  /** Does what `switchTeam` does, with a code from `TeamRef.createCode`. */
+  async switchTeamByCode(code: string): Promise<TeamRef> {
+    const joined = await this.service(TeamService).join({ by: { case: "code", value: code }, leaveCurrent: true });
+    return this.team(joined.teamId);
+  }
+
+  /**
+   * Fetches the listed teams that the player's friends are in, those with the most friends first.
+   *
+   * The default `kind` is the game's first lasting kind.
+   */
+  async friendsTeams(kind = ""): Promise<proto.FriendsTeam[]> {
+    const pages = await allPages((pageToken) => this.service(TeamService).listFriendsTeams({ kind, pageToken }));
+    const teams = new Map<string | undefined, proto.FriendsTeam>();
+    for (const found of pages.flatMap((page) => page.teams)) {
+      const known = teams.get(found.team?.id);
+      if (known) known.friendIds.push(...found.friendIds);
+      else teams.set(found.team?.id, found);
+    }
+    return [...teams.values()].sort((one, other) => other.friendIds.length - one.friendIds.length);
+  }
+
+  /** Fetches the player's own applications in this game, with their answers. `Live.applications` needs no call. */
+  async applications(): Promise<proto.Application[]> {
+    return (await this.service(TeamService).listApplications({})).applications;
   }
 
   /** Fetches the player's teams in this game. */

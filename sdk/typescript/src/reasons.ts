@@ -20,7 +20,8 @@
  * - `token_expired`: The access token has expired. Refresh it.
  * - `bad_credentials`: A token, a key or a proof is not valid.
  * - `wrong_game`: The team or the device's secret belongs to another `game`.
- * - `taken`: Another account has this handle or way in. The field `what` says which.
+ * - `taken`: Another account has this handle or way in, or another team has this name or tag. The field `what` says
+ *   which.
  * - `last_way_in`: The account would be left without a way in that can give proof.
  * - `has_external_id`: The account has an id in the `game`, which must be replaced or must stay.
  * - `not_set_up`: The operator has not set up `what` the call needs: `mail` or `provider`.
@@ -46,6 +47,9 @@
  * - `member_cannot_play`: The `player` is banned or has deleted their account.
  * - `reserved`: Only the game's server may change the key or field with this `name`.
  * - `already_sent`: The player has sent this gift to this friend in the last 24 hours.
+ * - `slow_mode`: The room is in slow mode. The field `seconds` says how long to wait.
+ * - `repeated`: The player has just sent this text to the room. The field `seconds` says how long to wait.
+ * - `banned_from_team`: The other player is banned from the team, and must be unbanned first.
  * - `client_id_used`: The client id has been used for another message.
  * - `required`: The `field` is empty, or has nothing that can be seen.
  * - `too_long`: The `field` is over its `limit`, which counts a `unit`: `bytes`, `characters` or `entries`.
@@ -102,6 +106,9 @@ export type Reason =
   | "member_cannot_play"
   | "reserved"
   | "already_sent"
+  | "slow_mode"
+  | "repeated"
+  | "banned_from_team"
   | "client_id_used"
   | "required"
   | "too_long"

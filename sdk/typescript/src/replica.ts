@@ -6,11 +6,11 @@ import { STAMP_AHEAD_MAX } from "./clock.js";
 import type { Cell, Event } from "./proto.js";
 
 const DIGESTS_MAX = 5000;
-/** The server's snapshot of a chat topic has at most this many cells. A client may ask for fewer. */
+/** The server's snapshot of a chat topic usually has this many cells. A client may ask for fewer. */
 export const LOG_WINDOW_CELLS = 200;
 /** A message has one cell of its own, and up to 150 reactions. */
 const MESSAGE_CELLS_MAX = 151;
-/** When a chat topic grows past this many cells, the older half is dropped. */
+/** When a chat topic has this many cells, and twice as many as its last sync, the older half is dropped. */
 const LOG_CELLS_MAX = 2000;
 const HOUR = 3_600_000_000n;
 /** The copy keeps a deletion marker twice as long as the server does. */
@@ -34,6 +34,8 @@ export class Topic {
   readonly cells = new Map<string, Cell>();
   /** A chat topic keeps no message before this id, because that could leave a gap. */
   firstKept = "";
+  /** The last sync had this many cells. */
+  syncedCells = 0;
   readonly #memos = new Map<string, unknown>();
 
   constructor(
@@ -186,6 +188,7 @@ export class Replica {
     }
     for (const cell of old?.live() ?? []) if (!topic.cell(cell.type, cell.key)) this.#note(topic, cell, cell.value);
     if (name.startsWith("chat/") && cells.length >= this.#windowCellsMin) topic.firstKept = cells[0]?.type ?? "";
+    topic.syncedCells = cells.length;
     this.#topics.set(name, topic);
     this.#mentioned.add(name);
   }
@@ -204,8 +207,9 @@ export class Replica {
         this.#note(topic, cell, visible(held, this.now), visible(cell, this.now));
       }
     }
-    if (name.startsWith("chat/") && topic.cells.size > LOG_CELLS_MAX) {
-      topic.firstKept = [...topic.cells.values()].sort(compareAddresses)[LOG_CELLS_MAX / 2]!.type;
+    const cellsMax = Math.max(LOG_CELLS_MAX, 2 * topic.syncedCells);
+    if (name.startsWith("chat/") && topic.cells.size > cellsMax) {
+      topic.firstKept = [...topic.cells.values()].sort(compareAddresses)[cellsMax / 2]!.type;
       topic.retain((cell) => cell.type >= topic.firstKept);
     }
   }

@@ -28,14 +28,16 @@ export class RoomRef {
    * Sends a message of up to 4,000 bytes, and returns its id.
    *
    * Messages arrive in the order of these calls, even if you do not await them. `metadata` is up to 2,000 bytes of the
-   * game's own text. `replyTo` is the id of the message that this one answers.
+   * game's own text. `replyTo` is the id of the message that this one answers. `mentions` has the ids of up to ten
+   * players to notify.
    *
    * Fails with the reason `muted` if the player is muted, and with the reason `filtered` if the text has a word that
    * the game blocks. Fails with the reason `denied` if the game's hook denies the message. The game may also mask or
-   * rewrite the text, so show the message as `Live.room` has it.
+   * rewrite the text, so show the message as `Live.room` has it. A room's settings can make it fail with the reason
+   * `slow_mode` or `repeated`.
    */
-  async send(text: string, { metadata = "", replyTo = "" } = {}): Promise<string> {
-    const request = { roomId: this.id, clientId: randomId(), text, metadata, replyTo };
+  async send(text: string, { metadata = "", replyTo = "", mentions = [] as readonly string[] } = {}): Promise<string> {
+    const request = { roomId: this.id, clientId: randomId(), text, metadata, replyTo, mentions: [...mentions] };
     return (await this.#caller.inTurn(this.id, () => this.#calls.send(request))).messageId;
   }
 
@@ -103,6 +105,25 @@ export class RoomRef {
    */
   after(messageId: string): Promise<ChatMessage[]> {
     return this.#history({ after: messageId });
+  }
+
+  /**
+   * Sets the room's slow mode, its guard against repeated text, or both. Zero turns either off.
+   *
+   * Those who moderate the room may do this. In a direct room, both players may.
+   */
+  async configure(changes: { slowModeSeconds?: number; repeatGuardSeconds?: number }): Promise<void> {
+    await this.#calls.configure({ ...changes, roomId: this.id });
+  }
+
+  /** Pins a message, or unpins it if `isOn` is false. A room can have ten. Those who may call `configure` may do this. */
+  async pin(messageId: string, isOn = true): Promise<void> {
+    await this.#calls.pin({ roomId: this.id, messageId, remove: !isOn });
+  }
+
+  /** Fetches the pinned messages. `Live.room` has their ids, in its `settings`. */
+  async pinned(): Promise<ChatMessage[]> {
+    return (await this.#calls.listPinned({ roomId: this.id })).messages;
   }
 
   /** Reports a message's author to the moderators, with a copy of the messages around it. */

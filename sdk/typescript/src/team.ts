@@ -1,6 +1,14 @@
 import type { Client } from "@connectrpc/connect";
 import type { Caller, Fields } from "./caller.js";
-import { type Team, type TeamCode, TeamService, type UpdateTeamRequestSchema } from "./proto.js";
+import {
+  type Application,
+  type ListTeamActivityResponse,
+  type Team,
+  type TeamBan,
+  type TeamCode,
+  TeamService,
+  type UpdateTeamRequestSchema,
+} from "./proto.js";
 import { randomId } from "./random.js";
 import type { Role, RoomRef } from "./room.js";
 
@@ -31,9 +39,28 @@ export class TeamRef {
     return this.#calls.get({ teamId: this.id });
   }
 
-  /** Asks to join the team. The leader is notified, and answers with `admit` or `kick`. */
+  /** Fetches the card of a listed team. The caller need not be a member. */
+  preview(): Promise<Team> {
+    return this.#calls.preview({ teamId: this.id });
+  }
+
+  /** Asks to join the team. The officers are notified, and answer with `admit` or `kick`. */
   async askToJoin(): Promise<void> {
     await this.#calls.askToJoin({ teamId: this.id });
+  }
+
+  /**
+   * Asks to join the team, with a text of up to 512 bytes for its officers.
+   *
+   * `Live.applications` then shows the application, and later its answer.
+   */
+  async apply(text: string): Promise<void> {
+    await this.#calls.apply({ teamId: this.id, text });
+  }
+
+  /** Fetches the pending applications, oldest first. It needs the permission `admit`. */
+  async applications(): Promise<Application[]> {
+    return (await this.#calls.listApplications({ teamId: this.id })).applications;
   }
 
   /**
@@ -48,13 +75,14 @@ export class TeamRef {
   /**
    * Invites a player to the team. The invitation lasts seven days.
    *
-   * In a party, any member may invite. In other teams, only moderators and the leader may.
+   * It needs the permission `invite`, which by default moderators have, and any member of a party. `metadata` is up to
+   * 512 bytes of the game's own text, which the player gets in their notification.
    */
-  async invite(playerId: string): Promise<void> {
-    await this.#calls.invite({ teamId: this.id, playerId });
+  async invite(playerId: string, { metadata = "" } = {}): Promise<void> {
+    await this.#calls.invite({ teamId: this.id, playerId, metadata });
   }
 
-  /** Adds a player who has asked to join. Moderators, the leader and the game's server may do this. */
+  /** Adds a player who has asked to join. It needs the permission `admit`. */
   async admit(playerId: string): Promise<void> {
     await this.#calls.admit({ teamId: this.id, playerId });
   }
@@ -69,12 +97,38 @@ export class TeamRef {
     await this.#calls.kick({ teamId: this.id, playerId });
   }
 
+  /** Removes a player, and keeps them out until `unban`. It needs the permission `ban`. */
+  async ban(playerId: string): Promise<void> {
+    await this.#calls.ban({ teamId: this.id, playerId });
+  }
+
+  /** Lets a banned player come back. It needs the permission `ban`. */
+  async unban(playerId: string): Promise<void> {
+    await this.#calls.unban({ teamId: this.id, playerId });
+  }
+
+  /** Fetches the team's bans, oldest first. It needs the permission `ban`. */
+  async bans(): Promise<TeamBan[]> {
+    return (await this.#calls.listBans({ teamId: this.id })).bans;
+  }
+
+  /** Returns a page of what has happened in a lasting team in the last 30 days, newest first. */
+  activity(pageToken = ""): Promise<ListTeamActivityResponse> {
+    return this.#calls.listActivity({ teamId: this.id, pageToken });
+  }
+
+  /** Removes every member, and ends the team. Only the leader and the game's server may do this. */
+  async disband(): Promise<void> {
+    await this.#calls.disband({ teamId: this.id });
+  }
+
   /**
-   * Sets a member's role to `member`, `moderator` or `leader`.
+   * Gives a member one of the game's ranks, or the role `member`, `moderator` or `leader`.
    *
-   * Only the leader and the game's server may do this. When there is a new leader, the old one becomes a moderator.
+   * It needs the permission `promote`, which by default only the leader has. When there is a new leader, the old one
+   * gets the rank below.
    */
-  async setRole(playerId: string, role: Role): Promise<void> {
+  async setRole(playerId: string, role: Role | (string & {})): Promise<void> {
     await this.#calls.setRole({ teamId: this.id, playerId, role });
   }
 
@@ -88,9 +142,9 @@ export class TeamRef {
   }
 
   /**
-   * Changes the given fields of the team: its name, its capacity or who may join.
+   * Changes the given fields of the team: its card, its capacity or who may join.
    *
-   * Only the leader and the game's server may do this.
+   * It needs the permission `edit`, which by default only the leader has. Only the game's server may change `numbers`.
    */
   async update(changes: Fields<typeof UpdateTeamRequestSchema>): Promise<void> {
     await this.#calls.update({ ...changes, teamId: this.id });
@@ -104,10 +158,21 @@ export class TeamRef {
   /**
    * Sets some of the team's shared keys. A value of `null` deletes its key.
    *
-   * Any member may do this. A team can have 128 keys and 64 KiB.
+   * Any member may do this, unless the game has rules for a key. A team can have 128 keys and 64 KiB.
    */
   async setValues(changes: Record<string, string | null>): Promise<void> {
     await this.#calls.setValues({ teamId: this.id, ...splitChanges(changes), timestamp: await this.#caller.stamp() });
+  }
+
+  /**
+   * Sets some of one member's keys. A value of `null` deletes its key.
+   *
+   * Unless the game's rules say otherwise, only that member and the game's server may do this. A member can have 16 keys
+   * and 1 KiB.
+   */
+  async setMemberValues(playerId: string, changes: Record<string, string | null>): Promise<void> {
+    const timestamp = await this.#caller.stamp();
+    await this.#calls.setMemberValues({ teamId: this.id, playerId, ...splitChanges(changes), timestamp });
   }
 
   /**

@@ -44,6 +44,12 @@ export interface Person {
   presence: Record<string, Record<string, string>>;
   /** Lists the person's teams that friends may join. Their member lists are empty. */
   openTeams: proto.Team[];
+  /** Lists the listed teams that a friend is in. Each has only its id, game and kind: `TeamRef.preview` has the rest. */
+  listedTeams: proto.Team[];
+  /** This is the player's own nickname for a friend. It is empty if they have given none. */
+  nickname: string;
+  /** This is true if the player has marked this friend as a favourite. */
+  isFavourite: boolean;
 }
 
 /** A `LiveRoom` is a room with its members, its newest messages and the players who are typing. */
@@ -128,8 +134,16 @@ export class Views {
         lastSeen: seen.length > 0 ? toDate(BigInt(Math.max(...seen))) : undefined,
         presence: toPresence(topic.live()),
         openTeams: parseAll(proto.TeamSchema, topic, "open-team"),
+        listedTeams: parseAll(proto.TeamSchema, topic, "listed-team"),
+        nickname: "",
+        isFavourite: false,
       };
     });
+    const note = this.#home?.cell("friend-note", id);
+    if (topic && person && note && !note.deleted) {
+      const { nickname, favourite } = parse(proto.FriendNoteSchema, note);
+      return topic.memo(`person ${note.value}`, () => ({ ...person, nickname, isFavourite: favourite }));
+    }
     if (!topic || !person || id !== this.session.tokens.playerId) return person;
 
     // An invisible player's own changes wait in the home topic, as "=value" or as "-" for a deletion.
@@ -156,7 +170,9 @@ export class Views {
 
   /** Returns the player's rooms in this game, without their names and unread counts. */
   listings(): proto.Room[] {
-    const all = [this.#game, this.#home].flatMap((root) => parseAll(proto.RoomSchema, root, "room"));
+    const joinedAt = this.session.tokens.firstPlayedAt;
+    const openRooms = parseAll(proto.RoomSchema, this.#game, "room").map((room) => ({ ...room, joinedAt }));
+    const all = [...openRooms, ...parseAll(proto.RoomSchema, this.#home, "room")];
     const here = all.filter((room) => !room.game || room.game === this.session.tokens.game);
     return [...new Map(here.map((room) => [room.id, room])).values()];
   }
@@ -173,6 +189,7 @@ export class Views {
     return {
       ...listing,
       name: parseAll(proto.TeamSchema, topic, "info")[0]?.name ?? "",
+      settings: parseAll(proto.RoomSettingsSchema, topic, "settings")[0],
       unread: Math.min(unread.length, UNREAD_MAX),
       members: parseAll(proto.MemberSchema, topic, "member").sort((one, other) =>
         Number(one.joinedAt - other.joinedAt),
@@ -194,7 +211,20 @@ export class Views {
     const members = parseAll(proto.MemberSchema, topic, "member").sort((one, other) =>
       Number(one.joinedAt - other.joinedAt),
     );
-    return { ...info, members, values: toRecord(topic.live("value").map((cell) => [cell.key, cell.value])) };
+    return {
+      ...info,
+      members: members.map((member) => this.#withPresence(member, info.game)),
+      memberCount: members.length,
+      asking: topic.live("asking").map((cell) => cell.key),
+      values: toRecord(topic.live("value").map((cell) => [cell.key, cell.value])),
+    };
+  }
+
+  /** Returns the player's applications to teams in this game, with their answers, oldest first. */
+  applications(): proto.Application[] {
+    return parseAll(proto.ApplicationSchema, this.#home, "application")
+      .filter((application) => application.game === this.session.tokens.game)
+      .sort((one, other) => Number(one.changedAt - other.changedAt));
   }
 
   /** Returns the player's notifications, newest first. Dismissed ones are left out. */
@@ -220,6 +250,12 @@ export class Views {
         isForAge && hasPlayed.every(played) && !neverPlayed.some(played) && home.value("dismissed", id) === undefined
       );
     });
+  }
+
+  #withPresence(member: proto.Member, game: string): proto.Member {
+    const topic = this.replica.topic(`player/${member.playerId}`);
+    const online = topic?.live("online").some((cell) => cell.value === game) ?? false;
+    return { ...member, online, lastSeen: BigInt(topic?.value("seen", game) ?? 0) };
   }
 
   #messages(roomId: string): proto.ChatMessage[] {

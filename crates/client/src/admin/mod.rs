@@ -111,6 +111,11 @@ impl Admin {
         self.call(proto::ADMIN_SERVICE_IMPORT_BANS_SPEC, request).await
     }
 
+    /// Imports teams with their members. A call takes up to 1,000 members in all.
+    pub async fn import_teams(&self, request: ImportTeamsRequest) -> Result<ImportResponse> {
+        self.call(proto::ADMIN_SERVICE_IMPORT_TEAMS_SPEC, request).await
+    }
+
     /// Returns the ids of closed and erased accounts. An id may appear twice.
     ///
     /// Use the list to delete these accounts again after you restore an older backup.

@@ -50,11 +50,22 @@ pub enum Change {
         /// This is the new value, or `None` if it is gone.
         value: Option<String>,
     },
-    /// A player's current games, last-seen time or open teams have changed. Read them with
-    /// [`crate::Live::online_in`], [`crate::Live::last_seen`] and [`crate::Live::open_teams`].
+    /// A player's current games, last-seen time or teams have changed. Read them with
+    /// [`crate::Live::online_in`], [`crate::Live::last_seen`], [`crate::Live::open_teams`] and
+    /// [`crate::Live::listed_teams`].
     Whereabouts {
         /// The change is about the player with this id.
         player_id: String,
+    },
+    /// The player's note about a friend has changed. See [`crate::Live::friend_note`].
+    FriendNote {
+        /// This is the friend's id.
+        player_id: String,
+    },
+    /// The player has applied to a team, or has got an answer. See [`crate::Live::applications`].
+    Application {
+        /// This is the team's id.
+        team_id: String,
     },
     /// The player's settings have changed, or their own presence has changed while they are
     /// invisible.
@@ -118,13 +129,15 @@ pub fn difference(
             Change::Relation { player_id: key, relation: after.and_then(Relation::parse) }
         }
         (Home { .. }, ROOM | READ) | (Game { .. }, ROOM) => Change::Room { room_id: key },
+        (Home { .. }, FRIEND_NOTE) => Change::FriendNote { player_id: key },
+        (Home { .. }, APPLICATION) => Change::Application { team_id: key },
         (Home { .. }, INBOX | INBOX_MARK) => Change::Inbox { notification_id: key },
         (Home { .. }, PLAYED | DISMISSED) | (Game { .. }, PROMOTION) => Change::Promotions,
         (Home { .. }, _) if r#type == SETTING || r#type.starts_with(HIDDEN_PREFIX) => {
             Change::Settings
         }
         (Player { player }, PROFILE) => Change::Profile { player_id: player.into(), key, value },
-        (Player { player }, ONLINE | SEEN | OPEN_TEAM) => {
+        (Player { player }, ONLINE | SEEN | OPEN_TEAM | LISTED_TEAM) => {
             Change::Whereabouts { player_id: player.into() }
         }
         (Player { player }, _) => Change::Presence {
@@ -133,9 +146,9 @@ pub fn difference(
             key,
             value,
         },
+        (Game { .. } | Room { .. }, LINK) => return None,
         (Room { room }, _) => Change::Room { room_id: room.into() },
         (Chat { room }, _) => Change::Message { room_id: room.into(), message_id: r#type.into() },
-        (Game { .. }, LINK) => return None,
         (Game { .. } | Custom { .. }, _) => {
             Change::Cell { topic: topic.into(), r#type: r#type.into(), key, value }
         }

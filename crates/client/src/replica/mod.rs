@@ -17,7 +17,7 @@ use guildhall_model::{
 pub use self::change::Change;
 use self::change::difference;
 
-/// When a chat topic grows past this many cells, the older half is dropped.
+/// When a chat topic has this many cells, and twice as many as its last sync, the older half is dropped.
 const LOG_CELLS_MAX: usize = 2000;
 
 type Changes = VecDeque<Change>;
@@ -49,6 +49,7 @@ struct TopicCopy {
     online: bool,
     /// A chat topic keeps no message before this id, because that could leave a gap.
     first_kept: String,
+    synced_cells: usize,
     /// No cell of the topic expires before this time.
     next_expiry: Option<Timestamp>,
 }
@@ -229,6 +230,7 @@ impl Replica {
         let now = self.now;
         let old = std::mem::replace(&mut held.cells, cells);
         held.mentioned = true;
+        held.synced_cells = held.cells.len();
         // A snapshot leaves out a message whose reactions do not all fit, so even a short
         // snapshot may lack earlier messages.
         let window =
@@ -267,11 +269,12 @@ impl Replica {
                 held.expect_expiry(topic, first, &mut self.expiries);
             }
         }
-        if held.cells.len() > LOG_CELLS_MAX && is_log(topic) {
+        let cells_max = LOG_CELLS_MAX.max(2 * held.synced_cells);
+        if held.cells.len() > cells_max && is_log(topic) {
             held.first_kept = held
                 .cells
                 .iter()
-                .nth(LOG_CELLS_MAX / 2)
+                .nth(cells_max / 2)
                 .map(|cell| cell.r#type.clone())
                 .unwrap_or_default();
             held.cells.retain(|cell| cell.r#type >= held.first_kept);

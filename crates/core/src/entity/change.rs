@@ -5,7 +5,7 @@ use tokio::{sync::OwnedMutexGuard, time::Instant};
 use super::{
     Entities, Entity,
     log::Logged,
-    projection::Projection,
+    projection::{Focus, Projection},
     repair::{Repair, Settled},
 };
 use crate::{
@@ -101,10 +101,20 @@ impl<E: Entity> Entities<E> {
     pub async fn try_change(
         &self,
         id: &str,
+        decide: impl FnMut(&mut E, &mut Change) -> Result<()> + Send,
+    ) -> Result<Outcome<E>> {
+        self.change_parts(id, Focus::new(), decide).await
+    }
+
+    /// Does the same, and loads the parts in `focus` for `decide`.
+    pub async fn change_parts(
+        &self,
+        id: &str,
+        focus: Focus,
         mut decide: impl FnMut(&mut E, &mut Change) -> Result<()> + Send,
     ) -> Result<Outcome<E>> {
         let changing =
-            self.change_all([id.into()].into(), |_, entity, change| decide(entity, change));
+            self.run([id.into()].into(), focus, |_, entity, change| decide(entity, change));
         Ok(Box::pin(changing).await?.remove(id).expect("each id has an outcome"))
     }
 
@@ -112,7 +122,16 @@ impl<E: Entity> Entities<E> {
     /// to a key's holders.
     pub async fn change_all(
         &self,
+        ids: BTreeSet<String>,
+        decide: impl FnMut(&str, &mut E, &mut Change) -> Result<()> + Send,
+    ) -> Result<BTreeMap<String, Outcome<E>>> {
+        self.run(ids, Focus::new(), decide).await
+    }
+
+    async fn run(
+        &self,
         mut ids: BTreeSet<String>,
+        mut focus: Focus,
         mut decide: impl FnMut(&str, &mut E, &mut Change) -> Result<()> + Send,
     ) -> Result<BTreeMap<String, Outcome<E>>> {
         let mut outcomes = BTreeMap::new();
@@ -122,10 +141,10 @@ impl<E: Entity> Entities<E> {
             for id in &ids {
                 locks.push(self.lock(id).await);
             }
-            let reads = ids.iter().map(|id| self.core.records.read::<Logged<E>>(id));
+            let reads = ids.iter().map(|id| self.read_logged(id, &focus));
             let mut plans = Vec::new();
+            let mut missing_parts = Focus::new();
             for (id, stored) in ids.iter().zip(concurrently(reads).await?) {
-                let stored = stored.unwrap_or_default();
                 let version = self.core.records.next_version(Some(stored.version));
                 let now = stamps::time_of(version, self.core.now());
                 let mut change = Change { now, base_version: stored.version, ..Change::default() };
@@ -136,9 +155,17 @@ impl<E: Entity> Entities<E> {
                     outcomes.insert(id.clone(), Outcome::Refused(error));
                 } else if entity == tidied {
                     outcomes.insert(id.clone(), Outcome::Unchanged(entity));
+                } else if let needed = entity.focus(&stored.entity)
+                    && !stored.entity.has_loaded(&needed)
+                {
+                    missing_parts.extend(needed);
                 } else {
                     plans.push(self.plan(id, stored.value, entity, version, change).await?);
                 }
+            }
+            if !missing_parts.is_empty() {
+                focus.extend(missing_parts);
+                continue;
             }
             let unanswered = self.commit(plans, locks, &mut outcomes).await?;
             ids.retain(|id| !outcomes.contains_key(id));
@@ -241,12 +268,16 @@ impl<E: Entity> Entities<E> {
                 Swap::Unknown(error) => unanswered = Some(error),
                 // Another node was faster. Any holds that its change does not need are released.
                 Swap::Lost if gained_holds.is_empty() => {}
-                Swap::Lost => settled.push(Settled::not_made(repair, self.read(&id).await?)),
+                Swap::Lost => {
+                    let entity = self.read_parts(&id, &repair.focus).await?;
+                    settled.push(Settled::not_made(repair, entity));
+                }
                 Swap::Refused(error) => {
                     // It may have got its other holds, which another node may be using for this same
                     // version. So they are released only after a fence has raised the version.
                     if gained_holds.len() > 1 {
-                        settled.push(Settled::not_made(repair, self.fence(&id).await?));
+                        let entity = self.fence_and_load(&repair).await?;
+                        settled.push(Settled::not_made(repair, entity.map(|logged| logged.entity)));
                     }
                     outcomes.insert(id, Outcome::Refused(error));
                 }
@@ -265,10 +296,12 @@ impl<E: Entity> Entities<E> {
         }
         let Plan { next, repair: Repair { id, .. }, change, .. } = plan;
         let expected = Some(change.base_version).filter(|version| *version != 0);
+        let mut record = next.clone();
+        record.value.entity.unload();
         let began = Instant::now();
-        Ok(match self.core.records.swap(id, expected, next).await {
+        Ok(match self.core.records.swap(id, expected, &record).await {
             Ok(true) => {
-                self.cache.replace(id.clone(), began, || next.clone().map(|logged| logged.entity));
+                self.cache.replace(id.clone(), began, || record.map(|logged| logged.entity));
                 Swap::Won
             }
             Ok(false) => Swap::Lost,

@@ -5,6 +5,7 @@ use guildhall_realtime::NodeId;
 use super::{
     Entities, Entity,
     change::{HoldPolicy, Plan},
+    projection::Focus,
     repair::Settled,
 };
 use crate::{
@@ -28,18 +29,27 @@ enum Owner {
 impl<E: Entity> Entities<E> {
     /// Returns the entity that has an exclusive key, and its id.
     pub async fn owner(&self, key: &str) -> Result<Option<(String, E)>> {
+        self.owner_with_parts(key, &Focus::new()).await
+    }
+
+    /// Does the same for a hold that only some parts of an entity need.
+    pub async fn owner_with_parts(&self, key: &str, parts: &Focus) -> Result<Option<(String, E)>> {
         let Some((holder, _)) = holds::holder(&self.core, key).await? else { return Ok(None) };
-        let (id, entity) = self.resolve(&holder).await?;
+        let (id, entity) = self.resolve_with_parts(&holder, parts).await?;
         Ok(self.needs(&entity.value, &id, key).then_some((id, entity.value)))
     }
 
     /// Frees an exclusive key, even if an entity is about to need it. If one needs it already, it
     /// keeps the key, and its id is returned.
     pub async fn evict(&self, key: &str) -> Result<Option<String>> {
+        self.evict_with_parts(key, &Focus::new()).await
+    }
+
+    async fn evict_with_parts(&self, key: &str, parts: &Focus) -> Result<Option<String>> {
         let mut race = self.core.records.race();
         let mut waits = 0;
         loop {
-            match self.free_if_stale(key).await? {
+            match self.free_if_stale(key, parts).await? {
                 Owner::Nobody => return Ok(None),
                 Owner::Confirmed(id) => return Ok(Some(id)),
                 Owner::Pending(id) if waits >= WAITS_BEFORE_FENCING => drop(self.fence(&id).await?),
@@ -54,11 +64,11 @@ impl<E: Entity> Entities<E> {
     }
 
     /// A hold is stale once its entity has moved past the hold's version without needing it.
-    async fn free_if_stale(&self, key: &str) -> Result<Owner> {
+    async fn free_if_stale(&self, key: &str, parts: &Focus) -> Result<Owner> {
         let Some((holder, taken_at)) = holds::holder(&self.core, key).await? else {
             return Ok(Owner::Nobody);
         };
-        let (id, entity) = self.resolve(&holder).await?;
+        let (id, entity) = self.resolve_with_parts(&holder, parts).await?;
         if self.needs(&entity.value, &id, key) {
             return Ok(Owner::Confirmed(id));
         }
@@ -98,7 +108,7 @@ impl<E: Entity> Entities<E> {
         mut wanted: Vec<(usize, &'a Hold)>,
         will_of: Option<&NodeId>,
     ) -> Result<Vec<(usize, &'a Hold)>> {
-        let Hold { key, capacity, .. } = wanted[0].1;
+        let Hold { key, capacity, parts, .. } = wanted[0].1;
         let mut race = self.core.records.race();
         loop {
             let requests = Vec::from_iter(wanted.iter().map(|(index, hold)| {
@@ -114,7 +124,7 @@ impl<E: Entity> Entities<E> {
             if wanted.is_empty() || *capacity != Capacity::Exclusive {
                 return Ok(wanted);
             }
-            if let Some(owner) = self.evict(key).await? {
+            if let Some(owner) = self.evict_with_parts(key, parts).await? {
                 // The key may lead to the taker itself, through an entity that was merged into it.
                 wanted.retain(|(_, hold)| hold.holder != owner);
                 return Ok(wanted);
@@ -125,25 +135,28 @@ impl<E: Entity> Entities<E> {
 
     /// Releases the holds that some attempts named, and that their entities do not need.
     pub(super) async fn release_holds(&self, settled: &[Settled<E>], write: Write) -> Result<()> {
-        let mut by_key = BTreeMap::<&str, (Capacity, Vec<(&str, Timestamp)>)>::new();
-        for Settled { repair, entity, .. } in settled {
+        let mut by_key = BTreeMap::<&str, (&Hold, Vec<(&str, Timestamp)>)>::new();
+        for Settled { repair, entity, .. } in
+            settled.iter().filter(|it| !it.repair.holds.is_empty())
+        {
+            let needed = entity.holds(&self.context, &repair.id);
             for hold in &repair.holds {
-                if self.needs(&entity.value, &repair.id, &hold.key) {
+                if needed.iter().any(|needed| needed.key == hold.key) {
                     continue;
                 }
-                let (_, unneeded) = by_key.entry(&hold.key).or_insert((hold.capacity, Vec::new()));
+                let (_, unneeded) = by_key.entry(&hold.key).or_insert((hold, Vec::new()));
                 // The holds of a merged entity stay under its id if its successor needs them.
                 if entity.value.merged_into().is_none() {
                     unneeded.push((&hold.holder, entity.version));
                 }
             }
         }
-        let releases = by_key.iter().map(async |(key, (capacity, unneeded))| {
+        let releases = by_key.iter().map(async |(key, (hold, unneeded))| {
             let is_held =
                 unneeded.is_empty() || holds::release(&self.core, key, unneeded, write).await?;
             // The holder that is left may be a former id of the entity.
-            if is_held && *capacity == Capacity::Exclusive {
-                self.free_if_stale(key).await?;
+            if is_held && hold.capacity == Capacity::Exclusive {
+                self.free_if_stale(key, &hold.parts).await?;
             }
             Ok(())
         });

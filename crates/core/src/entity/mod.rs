@@ -9,10 +9,15 @@
 //! 4. Swap the record. This is the moment that decides. If another node was faster, begin again.
 //! 5. Post the cells of the projection that differ.
 //! 6. Schedule the change's tasks, and release the holds that are no longer needed.
+//!
+//! An entity that is too large for one record, such as a guild, may keep most of its **parts** in
+//! cells of its projection. A change then loads only the parts in its [`Focus`]. The record's swap
+//! still decides every change.
 
 mod change;
 mod holding;
 mod log;
+mod parts;
 mod projection;
 mod repair;
 
@@ -21,6 +26,7 @@ use tokio::sync::OwnedMutexGuard;
 use self::log::Logged;
 pub use self::{
     change::{Change, HoldPolicy, Outcome},
+    parts::read_parts,
     projection::{Focus, Projection},
     repair::Repair,
 };
@@ -39,6 +45,25 @@ pub trait Entity: Record + Clone + Default + PartialEq + 'static {
     /// The settings and the other features that the rules need.
     type Context: Send + Sync;
 
+    /// Reads what the rules need from outside the record, and the parts in `focus`. Returns the
+    /// newest stamp of the cells that it read.
+    async fn load(
+        &mut self,
+        context: &Self::Context,
+        id: &str,
+        focus: &Focus,
+    ) -> Result<Timestamp> {
+        Ok(0)
+    }
+
+    /// Whether all the parts in `focus` are at hand.
+    fn has_loaded(&self, focus: &Focus) -> bool {
+        true
+    }
+
+    /// Leaves out the parts that need not be in the record.
+    fn unload(&mut self) {}
+
     /// Forgets what has run out. It is called before each change, and is no change by itself.
     fn tidy(&mut self, context: &Self::Context, now: Timestamp) {}
 
@@ -50,7 +75,8 @@ pub trait Entity: Record + Clone + Default + PartialEq + 'static {
         Projection::default()
     }
 
-    /// Returns what a change from `before` is about, for a projection that is too large to make whole.
+    /// Returns the parts that a change from `before` is about. If some were not loaded, they are
+    /// loaded, and the change is decided again.
     fn focus(&self, before: &Self) -> Focus {
         Focus::new()
     }
@@ -103,13 +129,22 @@ impl<E: Entity> Entities<E> {
         entities
     }
 
-    /// Reads an entity. One that was never written is the default, at version zero.
+    /// Reads an entity's record. One that was never written is the default, at version zero.
     pub async fn read(&self, id: &str) -> Result<Versioned<E>> {
         Ok(self.core.records.read(id).await?.unwrap_or_default())
     }
 
     pub async fn get(&self, id: &str) -> Result<E> {
         Ok(self.read(id).await?.value)
+    }
+
+    /// Reads an entity with some of its parts.
+    pub async fn read_parts(&self, id: &str, focus: &Focus) -> Result<Versioned<E>> {
+        read_parts(&self.core, &self.context, id, focus).await
+    }
+
+    async fn read_logged(&self, id: &str, focus: &Focus) -> Result<Versioned<Logged<E>>> {
+        parts::load(&self.core, &self.context, id, focus, None).await
     }
 
     /// Returns an entity as it was at most half a second ago, or as this node has changed it since.
@@ -124,9 +159,13 @@ impl<E: Entity> Entities<E> {
 
     /// Follows merges. Returns the entity that `id` stands for now, and its id.
     pub async fn resolve(&self, id: &str) -> Result<(String, Versioned<E>)> {
+        self.resolve_with_parts(id, &Focus::new()).await
+    }
+
+    async fn resolve_with_parts(&self, id: &str, parts: &Focus) -> Result<(String, Versioned<E>)> {
         let mut id = id.to_owned();
         loop {
-            let entity = self.read(&id).await?;
+            let entity = self.read_parts(&id, parts).await?;
             let Some(into) = entity.value.merged_into() else { return Ok((id, entity)) };
             id = into.into();
         }

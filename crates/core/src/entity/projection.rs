@@ -5,7 +5,7 @@ use crate::{
     cells::{CellAddress, Posts},
 };
 
-/// The names of the parts of an entity that a change is about, such as the players who join a team.
+/// The names of some parts of an entity, such as the players who join a team.
 pub type Focus = BTreeSet<String>;
 
 /// A cell whose stamp is zero gets the entity's version as its stamp. Versions only rise, so posting

@@ -2,6 +2,8 @@
 
 use super::{
     Entities, Entity,
+    log::Logged,
+    parts,
     projection::{Focus, Projection},
 };
 use crate::{
@@ -60,12 +62,17 @@ impl<E: Entity> Entities<E> {
 
     /// Ends an attempt whose outcome is unknown. After the fence, it has either landed or never will.
     pub(super) async fn fence_and_settle(&self, repair: Repair) -> Result<Settled<E>> {
-        let stored = self.fence_logged(&repair.id).await?;
+        let stored = self.fence_and_load(&repair).await?;
         let log = &stored.value.recent_changes;
         let may_run_tasks = repair.change_id.as_ref().is_none_or(|id| log.contains(id));
         let entity = stored.map(|logged| logged.entity);
         let cells = entity.value.project(&repair.id, &repair.focus).with_markers(&repair.removed);
         Ok(Settled { repair, entity, cells, may_run_tasks })
+    }
+
+    pub(super) async fn fence_and_load(&self, repair: &Repair) -> Result<Versioned<Logged<E>>> {
+        let fenced = self.fence_logged(&repair.id).await?;
+        parts::load(&self.core, &self.context, &repair.id, &repair.focus, Some(fenced)).await
     }
 
     pub(super) async fn finish(&self, mut settled: Vec<Settled<E>>, write: Write) -> Result<()> {

@@ -21,6 +21,9 @@ pub struct Hold {
     pub key: String,
     pub holder: String,
     pub capacity: Capacity,
+    /// The parts of its entity that say whether an exclusive hold is needed.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub parts: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -43,7 +46,11 @@ impl Capacity {
 
 impl Hold {
     pub fn exclusive(key: String, id: &str) -> Self {
-        Self { key, holder: id.into(), capacity: Capacity::Exclusive }
+        Self { key, holder: id.into(), capacity: Capacity::Exclusive, parts: BTreeSet::new() }
+    }
+
+    pub fn shared(key: String, holder: &str, places: usize) -> Self {
+        Self { capacity: Capacity::Shared(places), ..Self::exclusive(key, holder) }
     }
 }
 
@@ -107,6 +114,11 @@ pub async fn holder(core: &Core, key: &str) -> Result<Option<(String, Timestamp)
 }
 
 impl Core {
+    /// Returns how many of a key's places are taken.
+    pub async fn holder_count(&self, key: &str) -> Result<usize> {
+        Ok(self.records.get::<Holders>(key).await?.unwrap_or_default().count())
+    }
+
     /// Returns the holder of an exclusive key. A free key is first given to a new, random id.
     ///
     /// Calls that race to create the key's entity so agree on its id.

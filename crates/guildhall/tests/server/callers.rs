@@ -17,6 +17,7 @@ pub type Row = (&'static str, &'static str, fn(&Scene) -> Value);
 pub const ANYONE: &str = "++++++";
 const PLAYERS: &str = "U++DDU";
 const SERVERS: &str = "UDD++U";
+const PLAYERS_OR_SERVERS: &str = "U++++U";
 const OWN_GAME: &str = "UDD+DU";
 const OWNER: &str = "UD+DDU";
 const OWNER_OR_GAME: &str = "UD++DU";
@@ -58,6 +59,9 @@ pub const ROWS: &[Row] = &[
     ("GameService/ListFriends", OWN_GAME, owner),
     ("GameService/GetRelation", OWN_GAME, |s| with(friend(s), json!({"otherPlayerId": s.owner.id}))),
     ("GameService/ListTeams", OWN_GAME, team),
+    ("GameService/ListAllTeams", SERVERS, |s| { guild(s); json!({}) }),
+    ("GameService/CreateTeam", OWN_GAME, |s| json!({"leaderId": s.owner.id, "team": {"kind": "clan", "capacity": 2, "listed": true}})),
+    ("GameService/AddTeamMember", OWN_GAME, |s| json!({"teamId": s.third().team(json!({"capacity": 2})), "playerId": s.owner.id})),
     ("GameService/ResetName", OWN_GAME, |s| s.owner.ok("ProfileService/Update", json!({"displayName": "x"}))),
     ("GameService/DeleteMessage", "UDD+NU", team),
     ("GameService/SetParentalControls", OWN_GAME, |s| json!({"playerId": s.owner.id, "controls": {"chatOff": true}})),
@@ -80,11 +84,20 @@ pub const ROWS: &[Row] = &[
     ("FriendService/Cancel", PLAYERS, friend),
     ("FriendService/ListMutual", PLAYERS, friend),
     ("FriendService/ListRecent", PLAYERS, nothing),
+    ("FriendService/SetNote", OWNER, |s| with(friend(s), json!({"nickname": "x"}))),
+    ("FriendService/ListSuggestions", PLAYERS, |s| { guild(s); json!({}) }),
     ("ChatService/OpenDirect", PLAYERS, friend),
     ("ChatService/CreateGroup", PLAYERS, nothing),
     ("ChatService/PutGameRoom", SERVERS, |s| json!({"key": s.name})),
     ("ChatService/DeleteGameRoom", OWN_GAME, game_room),
     ("ChatService/AddMember", OWN_GAME, game_room),
+    ("ChatService/PutChannel", SERVERS, |s| json!({"key": s.name})),
+    ("ChatService/ListChannels", PLAYERS_OR_SERVERS, channel),
+    ("ChatService/JoinChannel", PLAYERS, channel),
+    ("ChatService/Configure", OWNER_OR_GAME, |s| with(team(s), json!({"slowModeSeconds": 5}))),
+    ("ChatService/Pin", OWNER_OR_GAME, team),
+    ("ChatService/ListPinned", OWNER_OR_GAME, team),
+    ("ChatService/Send", OWNER_OR_GAME, |s| with(team(s), json!({"mentions": [s.owner.id]}))),
     ("ChatService/Invite", OWNER, group),
     ("ChatService/Rename", OWNER, group),
     ("ChatService/Join", OWNER, group),
@@ -106,6 +119,17 @@ pub const ROWS: &[Row] = &[
     ("TeamService/Create", PLAYERS, |_| json!({"capacity": 2})),
     ("TeamService/Join", OWNER, |s| json!({"teamId": s.owner.team(json!({"capacity": 2}))})),
     ("TeamService/AskToJoin", PLAYERS, |s| json!({"teamId": s.third().team(json!({"capacity": 2}))})),
+    ("TeamService/Apply", PLAYERS, |s| json!({"teamId": s.third().team(json!({"capacity": 2})), "text": "x"})),
+    ("TeamService/ListApplications", OWNER_OR_GAME, guild),
+    ("TeamService/Search", PLAYERS_OR_SERVERS, |s| { guild(s); json!({}) }),
+    ("TeamService/Preview", "U+++DU", guild),
+    ("TeamService/ListFriendsTeams", PLAYERS, |s| { guild(s); json!({}) }),
+    ("TeamService/Ban", OWNER_OR_GAME, guild),
+    ("TeamService/Unban", OWNER_OR_GAME, guild),
+    ("TeamService/ListBans", OWNER_OR_GAME, guild),
+    ("TeamService/Disband", OWNER_OR_GAME, guild),
+    ("TeamService/ListActivity", OWNER_OR_GAME, guild),
+    ("TeamService/SetMemberValues", OWNER_OR_GAME, |s| with(guild(s), json!({"playerId": s.owner.id, "values": {"k": "v"}}))),
     ("TeamService/Leave", PLAYERS, team),
     ("TeamService/Get", OWNER_OR_GAME, team),
     ("TeamService/List", PLAYERS, nothing),
@@ -171,6 +195,7 @@ pub const ROWS: &[Row] = &[
     ("AdminService/ImportFriends", ADMIN, arena),
     ("AdminService/ImportBlocks", ADMIN, arena),
     ("AdminService/ImportBans", ADMIN, arena),
+    ("AdminService/ImportTeams", ADMIN, arena),
     ("AdminService/PutWebhook", ADMIN, arena),
     ("AdminService/GetWebhook", ADMIN, arena),
     ("AdminService/ListWebhookFailures", ADMIN, arena),
@@ -273,6 +298,19 @@ fn team(scene: &Scene) -> Value {
     let id = scene.owner.team_with(&[&third]);
     let message = scene.owner.say(&id, "x");
     json!({"teamId": id, "roomId": id, "playerId": third.id, "messageId": message, "text": "x", "emoji": "x"})
+}
+
+/// The owner leads a listed clan.
+fn guild(scene: &Scene) -> Value {
+    let third = scene.third();
+    let id = scene.owner.team(json!({"kind": "clan", "capacity": 5, "open": true, "listed": true}));
+    third.join(&id).unwrap();
+    json!({"teamId": id, "playerId": third.id})
+}
+
+fn channel(scene: &Scene) -> Value {
+    let channel = scene.server.ok(scene.key, "ChatService/PutChannel", json!({"key": scene.name}));
+    json!({"channelId": channel["roomId"]})
 }
 
 fn campaign(scene: &Scene) -> Value {

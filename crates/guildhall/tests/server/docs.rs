@@ -53,9 +53,18 @@ fn the_accounts_example_prints_what_it_says() {
 #[ignore = "needs curl, jq"]
 fn each_features_example_prints_what_it_says() {
     let server = Server::start();
-    for name in
-        ["friends", "presence", "chat", "teams", "notifications", "gifts", "promotions", "safety"]
-    {
+    for name in [
+        "friends",
+        "presence",
+        "chat",
+        "teams",
+        "guilds",
+        "channels",
+        "notifications",
+        "gifts",
+        "promotions",
+        "safety",
+    ] {
         let page = page(&format!("docs/{name}.md"));
         let mut bash = Command::new("bash");
         bash.args(["-euo", "pipefail", "-c", &blocks(&page, "sh").concat()]).current_dir(ROOT);

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::harness::*;
 
 /// What it printed, without the time that it took.
-fn import(server: &Server, kind: &str, file: &str, flags: &[&str]) -> String {
+pub fn import(server: &Server, kind: &str, file: &str, flags: &[&str]) -> String {
     fs::write(server.path("file.csv"), file).unwrap();
     let output =
         server.tool(&["import", kind, "file.csv", "--game", "arena"]).args(flags).output().unwrap();

@@ -32,6 +32,7 @@ fn check(mut server: Server) {
     assert!(values(&server.read(&bob.token, &ada.topic())).contains("level=11"));
     assert_eq!(bob.texts(&bob.direct(&ada)), ["second", "first"]);
     assert_eq!(bob.teammates(&bob.teams()[0]).len(), 2);
+    check_old_clan(&server, &ada, &bob);
     assert_eq!(values(&server.read(&ada.token, "custom/arena/news")), "motd=hello");
     let imported = server.administer("GetPlayer", json!({"externalId": "7", "game": "arena"}));
     assert_eq!(imported["account"]["unverifiedEmail"], "cy@example.com");
@@ -48,6 +49,23 @@ fn check(mut server: Server) {
         server.runs(&["webhooks", "show", "farm"]).starts_with("https://farm.invalid/hook  whsec_")
     );
     assert!(server.runs(&["deletions", "export"]).ends_with(",yes"));
+}
+
+/// A clan whose members were linked in pairs takes a new member, and a kick ends the old links too.
+fn check_old_clan(server: &Server, ada: &User, bob: &User) {
+    let clan = &bob.teams()[0];
+    let newcomer = server.guest("arena", "newcomer");
+    let mut bobs = bob.connect();
+    newcomer.join(clan).unwrap();
+    newcomer.set("mood", "new");
+    bobs.until_value("new");
+    assert!(values(&server.read(&newcomer.token, &ada.topic())).contains("level=11"));
+    ada.act("Remove", bob).unwrap();
+    assert!(values(&server.read(&bob.token, &ada.topic())).contains("level=11"));
+    ada.in_team(clan, "Kick", bob).unwrap();
+    for (reader, other) in [(ada, bob), (bob, ada)] {
+        reader.refuses("TopicService/Read", json!({"topic": other.topic()}), "permission_denied");
+    }
 }
 
 #[test]

@@ -232,3 +232,75 @@ async fn a_reconnection_is_not_sent_a_topic_that_has_not_changed() {
     assert!(bytes[0] > 100_000 && bytes[1] < 5000, "{bytes:?}");
     assert_eq!(live.cells("game/arena").count(), 20);
 }
+
+#[tokio::test]
+async fn a_guild_and_a_channel_are_seen_live() -> guildhall_client::Result<()> {
+    use guildhall_client::proto::*;
+    let server = Server::start();
+    let game = Endpoint::new(&server.url())?.game_server(&server.game("arena"));
+    let [ada, bob] = [guest(&server, "ada").await, guest(&server, "bob").await];
+    let [mut adas, mut bobs] = [&ada, &bob].map(|player| player.connect(Transport::WebSocket));
+    let new = CreateTeamRequest {
+        kind: "clan".into(),
+        name: "Owls".into(),
+        capacity: 9,
+        listed: true,
+        ..Default::default()
+    };
+    let guild = game.create_team(ada.id(), new).await?;
+    let id = guild.id();
+    let found =
+        bob.search_teams(SearchTeamsRequest { query: "ow".into(), ..Default::default() }).await?;
+    assert_eq!(found.teams, [bob.team(id).preview().await?]);
+    assert_eq!(game.all_teams("", "").await?.teams, found.teams);
+
+    bob.team(id).apply("Hello").await?;
+    until(&mut adas, |live| live.team(id).is_some_and(|team| team.asking == [bob.id()])).await;
+    assert_eq!(guild.applications().await?, bob.applications().await?);
+    ada.team(id).admit(bob.id()).await?;
+    let changes =
+        until(&mut bobs, |live| live.applications().iter().any(|it| it.state == "accepted")).await;
+    assert!(
+        changes
+            .iter()
+            .any(|change| matches!(change, Change::Application { team_id } if team_id == id))
+    );
+    guild.set_member_values(bob.id(), &[("donated", Some("5"))]).await?;
+    let bob_in = |live: &Live| {
+        live.team(id).and_then(|team| team.members.get(1).cloned()).unwrap_or_default()
+    };
+    until(&mut adas, |live| bob_in(live).online && bob_in(live).values.contains_key("donated"))
+        .await;
+    drop(bobs);
+    until(&mut adas, |live| bob_in(live).last_seen > 0).await;
+
+    assert_eq!(ada.friend_suggestions().await?[0].card.player_id, bob.id());
+    ada.request_friend(bob.id()).await.and(bob.accept_friend(ada.id()).await)?;
+    ada.set_nickname(bob.id(), "Bobby").await.and(ada.set_favourite(bob.id(), true).await)?;
+    let note = FriendNote { nickname: "Bobby".into(), favourite: true };
+    until(&mut adas, |live| {
+        live.friend_note(bob.id()) == note && live.listed_teams(bob.id()).len() == 1
+    })
+    .await;
+    assert_eq!(ada.friends_teams("").await?[0].friend_ids, [bob.id()]);
+    guild.ban(bob.id()).await?;
+    assert_eq!(guild.bans().await?[0].player_id, guild.activity("").await?.entries[0].player_id);
+    guild.unban(bob.id()).await.and(game.add_to_team(id, bob.id(), true).await)?;
+    guild.disband().await?;
+    until(&mut adas, |live| live.teams().is_empty()).await;
+
+    let channel =
+        game.put_channel(PutChannelRequest { key: "en".into(), ..Default::default() }).await?;
+    ada.join_channel(&ada.channels().await?[0].id, None).await?;
+    let message =
+        SendRequest { text: "Hi".into(), mentions: vec![ada.id().into()], ..Default::default() };
+    let message = bob.join_channel(channel.id(), Some(1)).await?.send_message(message).await?;
+    channel.pin(&message, true).await?;
+    let is_pinned =
+        |room: &Room| room.settings.pinned_message_ids == [&*message] && room.unread == 1;
+    until(&mut adas, |live| live.rooms().iter().any(is_pinned) && live.inbox().len() == 1).await;
+    assert_eq!(channel.pinned().await?[0].mentions, [ada.id()]);
+    let error = bob.room(channel.id()).send("hi").await.unwrap_err();
+    assert_eq!(Reason::of(&error), Some(Reason::Repeated));
+    Ok(())
+}

@@ -4,6 +4,7 @@ mod origins;
 mod policy;
 mod server_keys;
 mod settings;
+mod team_rules;
 
 use guildhall_core::{Cache, callers::Role, prelude::*};
 use guildhall_env::Reloading;
@@ -14,6 +15,7 @@ pub use self::{
     policy::{Policy, PolicyListener},
     server_keys::SERVER_KEY_PREFIX,
     settings::{Rules, is_reserved},
+    team_rules::Permission,
 };
 use crate::audit::{Action, Audit, Source};
 

@@ -2,7 +2,7 @@
 
 use guildhall_core::prelude::*;
 
-use super::{Games, origins};
+use super::{Games, origins, team_rules};
 use crate::{
     audit::{Action, Source},
     text::WordFilter,
@@ -16,7 +16,18 @@ const ORIGINS_MAX: usize = 100;
 const TEAM_KINDS_MAX: usize = 16;
 const CHAT_RETENTION_SECONDS: u32 = 90 * 24 * 3600;
 const PARTY_GRACE_SECONDS: u32 = 60;
-const TEAM_FIELDS: [&str; 4] = ["name", "capacity", "open", "openToFriends"];
+const TEAM_FIELDS: [&str; 10] = [
+    "name",
+    "capacity",
+    "open",
+    "openToFriends",
+    "listed",
+    "tag",
+    "description",
+    "badge",
+    "language",
+    "closedToRequests",
+];
 
 /// The settings as the admin gave them. So the message's fields are part of the data format.
 #[derive(Default, Serialize, Deserialize)]
@@ -35,6 +46,11 @@ pub struct Rules {
 impl Rules {
     pub fn chat_retention(&self) -> Timestamp {
         i64::from(self.settings.chat_retention_seconds) * 1_000_000
+    }
+
+    /// Returns the rules for a kind of team, if the game has any.
+    pub fn for_teams(&self, kind: &str) -> Option<&TeamRules> {
+        self.settings.team_rules.iter().find(|rules| rules.kind == kind)
     }
 
     pub fn check_words(&self, field: &str, text: &str) -> Result<()> {
@@ -118,7 +134,12 @@ impl Games {
         }
         let put = |stored: Option<&Stored>| {
             let old = stored.map(|stored| stored.0.clone()).unwrap_or_default();
-            updated(old, settings.clone()).map(Stored).map(Some)
+            let new = updated(old.clone(), settings.clone())?;
+            // A program that knows nothing of the rules may remove their kind.
+            if new.team_rules != old.team_rules {
+                team_rules::check(&new.team_rules, &with_defaults("", new.clone()).team_kinds)?;
+            }
+            Ok(Some(Stored(new)))
         };
         self.core.records.update(&settings.game, put).await?;
         self.refresh_policy().await?;
@@ -154,7 +175,8 @@ fn updated(mut settings: GameSettings, mut given: GameSettings) -> Result<GameSe
         mask_words "maskWords",
         filter_everything_shown "filterEverythingShown",
         reserved_team_keys "reservedTeamKeys",
-        reserved_team_fields "reservedTeamFields"
+        reserved_team_fields "reservedTeamFields",
+        team_rules "teamRules"
     );
     if let Some(unknown) = mask.first() {
         bail!(

@@ -2,6 +2,7 @@
 //! No I/O.
 
 pub mod folding;
+mod searching;
 mod word_filter;
 
 use guildhall_core::prelude::*;
@@ -13,7 +14,10 @@ use icu_properties::{
     },
 };
 
-pub use self::word_filter::WordFilter;
+pub use self::{
+    searching::{search_words, word_starts},
+    word_filter::WordFilter,
+};
 
 /// Unicode has no property for this symbol, which is drawn as a space.
 const BLANK_BRAILLE_PATTERN: char = '\u{2800}';
@@ -90,6 +94,28 @@ pub fn name(field: &str, typed: &str) -> Result<String> {
         _ => c,
     };
     Ok(typed.chars().filter(|c| !steers_direction(*c)).map(on_one_line).collect())
+}
+
+/// Checks a language tag, which may be empty. Returns it in the usual spelling, such as "pt-BR".
+pub fn language(field: &str, typed: &str) -> Result<String> {
+    if typed.is_empty() {
+        return Ok(String::new());
+    }
+    let spell = |(index, part): (usize, &str)| match (index, part.len()) {
+        _ if !part.bytes().all(|byte| byte.is_ascii_alphanumeric()) => None,
+        (0, 2..=3) | (1..=3, 3 | 5..=8) => Some(part.to_ascii_lowercase()),
+        (1..=3, 2) => Some(part.to_ascii_uppercase()),
+        (1..=3, 4) => Some(part[..1].to_ascii_uppercase() + &part[1..].to_ascii_lowercase()),
+        _ => None,
+    };
+    match typed.split(['-', '_']).enumerate().map(spell).collect::<Option<Vec<_>>>() {
+        Some(parts) => Ok(parts.join("-")),
+        None => bail!(
+            invalid_argument,
+            BadFormat { field: field },
+            "{field} must be a language tag, such as \"de\" or \"pt-BR\""
+        ),
+    }
 }
 
 /// Returns the one spelling of an emoji, which Unicode calls fully qualified. Keyboards differ in the

@@ -67,19 +67,26 @@ pub struct Follower {
     pub is_root: bool,
 }
 
-/// A root is a topic that the client follows without needing a link. The client also follows the
-/// links in it.
+/// A root is a topic whose links the client follows. The first few come with the connection. Any
+/// others have shared links, and are roots for as long as a link in the first root says so.
 pub struct Root {
     pub topic: Topic,
     pub links: Links,
     /// The links are up to date: no update to them can have been missed.
     pub current: bool,
+    pub is_shared: bool,
+}
+
+impl Root {
+    pub fn new(topic: &Topic, is_shared: bool) -> Self {
+        Self { topic: topic.clone(), links: Links::default(), current: false, is_shared }
+    }
 }
 
 #[derive(Default)]
 pub struct Client {
     pub game: Box<str>,
-    pub roots: Box<[Root]>,
+    pub roots: Vec<Root>,
     pub outbox: Outbox,
     pub reader: Reader,
     pub log_window: usize,
@@ -110,11 +117,9 @@ impl Client {
         let &Interests { game, roots, held, log_window, tags, older_cells_max } = interests;
         let mut digests = Box::<[Digest]>::from(held);
         digests.sort_unstable();
-        let root =
-            |topic: &Topic| Root { topic: topic.clone(), links: Links::default(), current: false };
         Self {
             game: game.into(),
-            roots: roots.iter().map(root).collect(),
+            roots: roots.iter().map(|topic| Root::new(topic, false)).collect(),
             log_window: if log_window == 0 {
                 LOG_WINDOW_CELLS
             } else {
@@ -132,7 +137,9 @@ impl Client {
     /// root also ends the client's recovery.
     pub fn takes_snapshot(&mut self, topic: &Topic) -> bool {
         self.is_recovering &= self.roots[0].topic != *topic;
-        !self.is_recovering && self.outbox.takes_snapshot()
+        // A shared root is read early for its links, but the link to it may have been revoked.
+        let is_in_doubt = !self.roots[0].current && self.is_shared_root(topic.as_str());
+        !self.is_recovering && !is_in_doubt && self.outbox.takes_snapshot()
     }
 
     pub fn holds(&self, digest: impl FnOnce() -> Digest) -> bool {
@@ -147,6 +154,15 @@ impl Client {
 
     pub fn root(&self, topic: &str) -> Option<usize> {
         self.roots.iter().position(|root| root.topic.as_str() == topic)
+    }
+
+    pub fn is_shared_root(&self, topic: &str) -> bool {
+        self.root(topic).is_some_and(|root| self.roots[root].is_shared)
+    }
+
+    /// Whether a link in the first root says to follow the links in this topic.
+    pub fn follows_links_in(&self, topic: &str) -> bool {
+        self.roots[0].links.grants(topic).any(|access| access == Access::AllAndLinks)
     }
 
     /// Looks for the `access` cell among a root's cells, which come from an update or a snapshot.
@@ -212,10 +228,15 @@ impl Client {
 
     /// Returns what the client may see of a topic, which is the union of what its links grant.
     pub fn access(&self, topic: &str) -> Option<Access> {
-        if self.root(topic).is_some() {
+        let own_roots = || self.roots.iter().filter(|root| !root.is_shared);
+        if own_roots().any(|root| root.topic.as_str() == topic) {
             return Some(Access::All);
         }
-        self.roots.iter().flat_map(|root| root.links.grants(topic)).reduce(Access::union)
+        let own = own_roots().flat_map(|root| root.links.grants(topic));
+        let shared_roots = self.roots.iter().filter(|root| root.is_shared);
+        let shared =
+            shared_roots.flat_map(|root| root.links.shared_grants(topic, &self.roots[0].links));
+        own.chain(shared).reduce(Access::union)
     }
 
     pub fn set_state(&mut self, topic: &Topic, follower: &mut Follower, state: SyncState) {

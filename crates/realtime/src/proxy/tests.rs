@@ -282,7 +282,12 @@ fn a_stale_hub_forwards_nothing_and_checks_links_before_it_resumes() {
 fn a_link_can_be_limited_to_a_game_and_to_types() {
     let mut rig = Rig::default();
     let scoped = |to, game: &str, types: Option<Vec<String>>| {
-        link::cell(&topic(to), "team", Some(&Scope { game: Some(game.into()), types }), 1)
+        link::cell(
+            &topic(to),
+            "team",
+            Some(&Scope { game: Some(game.into()), types, ..Scope::default() }),
+            1,
+        )
     };
     rig.post("home", scoped("x", "arena", Some(vec!["t".into()])));
     rig.post("home", scoped("y", "farm", None));
@@ -493,4 +498,54 @@ fn replies_wait_for_the_end_of_a_sync_and_then_take_turns_with_updates() {
     let order = String::from_iter(rig.take(client).into_iter().map(letter));
     assert!(order.starts_with("ss") && !order.trim_start_matches('s').contains('s'), "{order}");
     assert!(order.find('r') < order.rfind('u') && order.contains("ruuuuuuur"), "{order}");
+}
+
+/// Opens a client whose home links to `room` and its shared links, which lead to `x` and `y`.
+fn follower_of_shared_links(rig: &mut Rig) -> ClientId {
+    let scope = Scope { follows_links: true, ..Scope::default() };
+    rig.post("home", link::cell(&topic("room"), "member", Some(&scope), 1));
+    rig.post("room", link("x", "team", 1));
+    rig.post("room", link("y", "team", 1));
+    let client = rig.open("home");
+    assert_eq!(rig.events(client), ["sync room {},{}", "sync x ", "sync y ", "ready"]);
+    client
+}
+
+#[test]
+fn shared_links_are_followed_unless_replaced_and_end_with_the_link_to_them() {
+    let mut rig = Rig::default();
+    let client = follower_of_shared_links(&mut rig);
+    let nothing = Scope { types: Some(Vec::new()), replaces: true, ..Scope::default() };
+    rig.post("home", link::cell(&topic("x"), "team", Some(&nothing), 2));
+    rig.post("room", unlink("y", "team", 2));
+    rig.post("x", value("secret", 1));
+    assert_eq!(rig.events(client), ["update room ", "drop y", "sync x "]);
+    rig.post("home", unlink("x", "team", 3));
+    assert_eq!(rig.events(client), ["sync x secret"]);
+    rig.post("home", unlink("room", "member", 2));
+    assert_eq!(rig.events(client), ["drop x", "drop room"]);
+    assert_eq!(rig.subscribed, [topic("home")]);
+}
+
+#[test]
+fn shared_links_that_cannot_be_read_after_a_gap_grant_nothing() {
+    let mut rig = Rig::default();
+    let client = follower_of_shared_links(&mut rig);
+    rig.store("room", unlink("x", "team", 2));
+    rig.hub.handle_subscribed(&topic("room"));
+    let (read, _) = rig.begin_read().unwrap();
+    rig.hub.handle_snapshot(read, None, NOW);
+    rig.post("x", value("secret", 1));
+    assert_eq!(rig.events(client), ["sync room ,{}", "drop x", "sync y "]);
+}
+
+#[test]
+fn a_topic_with_shared_links_is_not_sent_while_the_link_to_it_is_in_doubt() {
+    let mut rig = Rig::default();
+    let client = follower_of_shared_links(&mut rig);
+    rig.store("home", unlink("room", "member", 2));
+    rig.store("room", value("secret", 1));
+    rig.hub.handle_subscribed(&topic("room"));
+    rig.hub.handle_subscribed(&topic("home"));
+    assert_eq!(rig.events(client), ["drop x", "drop y", "drop room"]);
 }

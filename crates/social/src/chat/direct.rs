@@ -6,7 +6,7 @@ use guildhall_core::prelude::*;
 use super::Chat;
 use crate::{
     friends::{Contact, contact_refused},
-    rosters::{INDEXED_DIRECT, Kind, Member, NEW_ROOMS, Roster},
+    rosters::{INDEXED_DIRECT, Involved, Kind, Member, NEW_ROOMS, Roster},
 };
 
 /// This counts the direct rooms with players who are not friends, apart from idle ones.
@@ -84,7 +84,7 @@ impl Chat {
             !self.friends.check_contact(players[0], players[1], Contact::Message).await?;
         let idle = micros(self.idle_period);
         let now = self.core.now();
-        let seen = self.rosters.get(id).await?;
+        let seen = self.rosters.get(id, &Involved::nobody()).await?;
         let activated = if message_kept_until.is_some() { &players[..] } else { &players[..1] };
         let is_active = |player: &&str| {
             seen.members.get(*player).is_some_and(|member| {
@@ -144,7 +144,7 @@ impl Chat {
             }
             Ok(())
         };
-        self.rosters.change(id, activate).await.map(drop)
+        self.rosters.change(id, &Involved::nobody(), activate).await.map(drop)
     }
 
     async fn has_room_for_stranger(&self, player: &str, room_id: &str) -> Result<bool> {
@@ -161,19 +161,21 @@ impl Chat {
     /// Moves an account's direct rooms to the account that it is merged into.
     pub(super) async fn merge_direct_rooms(&self, from: &str, into: &str) -> Result<()> {
         for id in self.core.indexed(from, INDEXED_DIRECT).await? {
-            let room = self.rosters.get(&id).await?;
+            let room = self.rosters.get(&id, &Involved::nobody()).await?;
             if room.members.contains_key(from)
                 && let Some(other) = room.members.keys().find(|other| *other != from)
             {
                 let usual_id = self.usual_room_id([into, other]);
-                if !self.rosters.get(&usual_id).await?.exists() {
+                if !self.rosters.get(&usual_id, &Involved::nobody()).await?.exists() {
                     self.core
                         .records
                         .get_or_create(&usual_id, || Adopted::new(&id, room.kept_until))
                         .await?;
                 }
             }
-            self.rosters.apply(&id, from, |room, from| room.replace(from, into)).await?;
+            self.rosters
+                .apply(&id, &Involved::nobody(), from, |room, from| room.replace(from, into))
+                .await?;
         }
         Ok(())
     }

@@ -4,56 +4,83 @@
 use guildhall_core::prelude::*;
 use guildhall_identity::text;
 
-use super::Chat;
-use crate::rosters::{Kind, Member, Role, Roster, game_room_seat_id, members_topic, not_a_member};
+use super::{Chat, channels::channel_of};
+use crate::rosters::{
+    Instance, Involved, Kind, Level, Member, Roster, game_room_seat_id, instance_id, members_topic,
+    not_a_member,
+};
 
 const OPEN_ROOMS_PER_GAME_MAX: usize = 20;
 
 impl Chat {
+    pub(super) fn game_room_id(&self, game: &str, key: &str) -> Result<String> {
+        check_name("key", key)?;
+        Ok(self.core.secret.derive(&["game room", game, key]))
+    }
+
     pub(super) async fn put_game_room(
         &self,
-        server: GameServer,
-        request: PutGameRoomRequest,
+        GameServer { game, .. }: GameServer,
+        PutGameRoomRequest { key, name, open }: PutGameRoomRequest,
     ) -> Result<RoomResponse> {
-        let PutGameRoomRequest { key, name, open } = request;
-        let game = server.game.clone();
-        check_name("key", &key)?;
+        let room_id = self.game_room_id(&game, &key)?;
         let name = text::name("name", &name)?;
-        let room_id = self.core.secret.derive(&["game room", &game, &key]);
         let opened = self.core.values::<Room>(&Topic::game(&game), ROOM).await?;
         if open
             && opened.iter().filter(|room| room.id != room_id).count() >= OPEN_ROOMS_PER_GAME_MAX
         {
             bail!(resource_exhausted, "a game is limited to {OPEN_ROOMS_PER_GAME_MAX} open rooms");
         }
-        self.overwrite(
-            room_id.clone(),
-            Roster { kind: Kind::GameRoom, game, name, open, ..Roster::default() },
-        )
-        .await?;
+        let put = |room: &mut Roster, _| {
+            if room.instance.is_some() {
+                bail!(
+                    failed_precondition,
+                    "this key is a channel's; use PutChannel, or delete it first"
+                );
+            }
+            room.kind = Kind::GameRoom;
+            room.game.clone_from(&game);
+            room.name.clone_from(&name);
+            room.open = open;
+            Ok(())
+        };
+        self.rosters.change(&room_id, &Involved::nobody(), put).await?;
         Ok(RoomResponse { room_id })
     }
 
-    /// The members go first, so that a call that fails half-way can be repeated.
+    /// The first instance of a channel goes last, so that a call that fails half-way can be repeated.
     pub(super) async fn delete_game_room(
         &self,
         server: GameServer,
         RoomRequest { room_id }: RoomRequest,
     ) -> Result<()> {
-        let room = self.rosters.get(&room_id).await?;
+        let room = self.rosters.get(&room_id, &Involved::nobody()).await?;
         if room.kind == Kind::Void {
             return Ok(());
         }
         check_owns(&server, &room)?;
-        let members = self
-            .core
-            .values::<proto::Member>(&members_topic(&room.listing(&room_id)), MEMBER)
-            .await?;
-        let seats = members.iter().map(|member| game_room_seat_id(&room_id, &member.player_id));
-        concurrently(seats.map(|seat| self.overwrite(seat, Roster::default()))).await?;
+        if room.instance.as_ref().is_some_and(|instance| instance.number > 1) {
+            bail!(failed_precondition, "this is one instance of a channel; give the channel's id");
+        }
+        for number in (1..=channel_of(&room).map_or(1, |channel| channel.instances)).rev() {
+            self.delete_with_members(&room.listing(&instance_id(&room_id, number))).await?;
+        }
+        Ok(())
+    }
+
+    async fn delete_with_members(&self, room: &Room) -> Result<()> {
+        let delete = async |id: String| {
+            let make_void = |roster: &mut Roster| *roster = Roster::default();
+            self.rosters.edit(&id, &Involved::nobody(), make_void).await.map(drop)
+        };
+        let members = self.core.values::<proto::Member>(&members_topic(room), MEMBER).await?;
+        let seats = members.iter().map(|member| game_room_seat_id(&room.id, &member.player_id));
+        concurrently(seats.map(delete)).await?;
         // The same key gives the same room again, which must then be empty.
-        self.core.wipe(Topic::chat(&room_id)).await?;
-        self.overwrite(room_id, Roster::default()).await
+        self.core.wipe(Topic::chat(&room.id)).await?;
+        delete(room.id.clone()).await?;
+        self.settings_cache.forget(&room.id);
+        Ok(())
     }
 
     pub(super) async fn add_member(
@@ -62,52 +89,65 @@ impl Chat {
         request: RoomRoleRequest,
     ) -> Result<()> {
         let role = request.role.parse()?;
-        let room = request.room_id;
-        check_owns(&server, &self.rosters.get(&room).await?)?;
+        let id = request.room_id;
+        let room = self.rosters.get(&id, &Involved::nobody()).await?;
+        check_owns(&server, &room)?;
         let player = self.accounts.id_in_game(&request.player_id, &server.game).await?;
         let add = |seat: &mut Roster, now| {
-            seat.kind = Kind::GameRoomSeat { room: room.clone() };
-            seat.game.clone_from(&server.game);
-            let member = seat
-                .members
-                .entry(player.clone())
-                .or_insert(Member { joined_at: now, ..Member::default() });
-            member.role = role;
+            // In a channel, such a player takes none of the counted seats, and keeps theirs offline.
+            if seat.listing("").id != id || !seat.exists() {
+                seat.kind = Kind::GameRoomSeat { room: id.clone() };
+                seat.game.clone_from(&server.game);
+                seat.members =
+                    [(player.clone(), Member { joined_at: now, ..Member::default() })].into();
+            }
+            seat.capacity = 0;
+            seat.instance = room.instance.clone().map(|it| Instance {
+                listing: None,
+                frees_seats: false,
+                ..it
+            });
+            seat.members.values_mut().for_each(|member| member.role = role);
             Ok(())
         };
-        self.rosters.change_membership(&game_room_seat_id(&room, &player), &player, add).await
+        let seat = game_room_seat_id(&id, &player);
+        self.rosters.change_membership(&seat, &Involved::nobody(), &player, add).await
     }
 
-    /// Returns the role of a caller who is known to be in a game's room.
-    pub(super) async fn role_in_game_room(&self, actor: &Actor, room: &str) -> Result<Role> {
-        let Some(player) = actor.player() else { return Ok(Role::GameServer) };
-        let seat = self.rosters.get(&game_room_seat_id(room, player)).await?;
-        Ok(seat.role(Some(player), actor.game()).unwrap_or_default())
+    /// Returns the rank of a caller who is known to be in a game's room.
+    pub(super) async fn level_in_game_room(&self, actor: &Actor, room: &str) -> Result<Level> {
+        let Some(player) = actor.player() else { return Ok(Level::GAME_SERVER) };
+        let seat = self.rosters.get(&game_room_seat_id(room, player), &Involved::nobody()).await?;
+        Ok(seat.level(Some(player), actor.game()).unwrap_or(Level::LOWEST))
     }
 
     pub(super) async fn kick_from_game_room(
         &self,
         actor: &Actor,
-        room: &str,
+        id: &str,
         player: &str,
     ) -> Result<()> {
-        let role = self.role_in_game_room(actor, room).await?;
+        let level = self.level_in_game_room(actor, id).await?;
         let player = self.accounts.current_id(player).await?;
-        if self.rosters.get(room).await?.open {
+        if self.rosters.get(id, &Involved::nobody()).await?.open {
             bail!(
                 failed_precondition,
                 WrongKindOfRoom,
                 "every player of the game is in an open room; mute the player instead"
             );
         }
-        let seat = game_room_seat_id(room, &player);
-        self.rosters
-            .change_membership(&seat, &player, |seat, now| seat.kick(&player, role, now))
-            .await
+        let seat = game_room_seat_id(id, &player);
+        let kick = |seat: &mut Roster, now| seat.kick(&player, level, now);
+        self.rosters.change_membership(&seat, &Involved::nobody(), &player, kick).await
     }
 
-    async fn overwrite(&self, id: String, new: Roster) -> Result<()> {
-        self.rosters.apply(&id, "", |roster, _| roster.clone_from(&new)).await
+    pub(super) async fn leave_game_room(&self, player: &Player, id: &str) -> Result<()> {
+        let seat_id = game_room_seat_id(id, &player.id);
+        // The player may be in another instance of the same channel.
+        if self.rosters.get(&seat_id, &Involved::nobody()).await?.listing(id).id != id {
+            return Ok(());
+        }
+        self.rosters.leave(player, &seat_id).await
     }
 }
 

@@ -1,11 +1,12 @@
 //! Groups, and the calls about members that other rooms share with them.
 
 use guildhall_core::prelude::*;
+use guildhall_identity::games::Permission;
 
 use super::Chat;
-use crate::rosters::{Kind, Role, RoomKind, Roster, game_room_seat_id, members_topic, not_open};
+use crate::rosters::{Involved, Kind, RoomKind, Roster, Welcome, members_topic, not_open};
 
-/// A group is one record.
+/// Each member is sent the list of all the others.
 const GROUP_MEMBERS_MAX: usize = 500;
 
 impl Chat {
@@ -17,15 +18,14 @@ impl Chat {
         let CreateGroupRequest { name, client_id } = request;
         let room_id = self.core.retry_key(&format!("group/{}", player.id), &client_id)?;
         let group = Roster { kind: Kind::Group, capacity: GROUP_MEMBERS_MAX, ..Roster::default() };
-        self.rosters.create(&player, &room_id, &name, group).await?;
+        self.rosters.create(&Actor::from(&player), (&room_id, group), &name, &player.id).await?;
         Ok(RoomResponse { room_id })
     }
 
     pub(super) async fn rename(&self, player: Player, request: RenameRoomRequest) -> Result<()> {
         let actor = Actor::Player(player);
-        let check_role = |group: &Roster| {
-            group.role_of(&actor, RoomKind::Group)?.check_at_least(Role::Moderator)
-        };
+        let check_role =
+            |group: &Roster| group.check_may(&actor, RoomKind::Group, Permission::Moderate);
         let name = self
             .rosters
             .check_new_name(&actor, &request.room_id, &request.name, check_role)
@@ -34,21 +34,25 @@ impl Chat {
             group.set_name(&name);
             check_role(group)
         };
-        self.rosters.change(&request.room_id, rename).await.map(drop)
+        self.rosters.change(&request.room_id, &Involved::caller(&actor), rename).await.map(drop)
     }
 
     pub(super) async fn invite(&self, player: Player, request: RoomMemberRequest) -> Result<()> {
-        self.rosters.invite(&player, &request.room_id, &request.player_id, RoomKind::Group).await
+        self.rosters
+            .invite(&player, (&request.room_id, RoomKind::Group), &request.player_id, "")
+            .await
     }
 
     pub(super) async fn join(&self, player: Player, request: RoomRequest) -> Result<()> {
         let join = |group: &mut Roster, now| match group.kind {
-            Kind::Group => group.join(&player.id, false, now),
+            Kind::Group => group.join(&player.id, Welcome::No, now),
             _ => Err(not_open()),
         };
-        let group = (request.room_id.as_str(), RoomKind::Group);
-        self.rosters.ask_to_join(&player.game, &player.id, group, join).await?;
-        self.rosters.change_membership(&request.room_id, &player.id, join).await
+        let involved = Involved::player(&player.id);
+        self.rosters
+            .ask_to_join((&player.game, &player.id), &request.room_id, &involved, join)
+            .await?;
+        self.rosters.change_membership(&request.room_id, &involved, &player.id, join).await
     }
 
     pub(super) async fn leave(
@@ -56,16 +60,14 @@ impl Chat {
         player: Player,
         RoomRequest { room_id }: RoomRequest,
     ) -> Result<()> {
-        let room = self.rosters.get(&room_id).await?;
+        let room = self.rosters.get(&room_id, &Involved::nobody()).await?;
         match room.kind {
             Kind::GameRoom if room.open => Err(refusal!(
                 failed_precondition,
                 WrongKindOfRoom,
                 "every player of the game is in an open room"
             )),
-            Kind::GameRoom => {
-                self.rosters.leave(&player, &game_room_seat_id(&room_id, &player.id)).await
-            }
+            Kind::GameRoom => self.leave_game_room(&player, &room_id).await,
             _ => self.rosters.leave(&player, &room_id).await,
         }
     }

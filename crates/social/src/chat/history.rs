@@ -9,8 +9,10 @@ use crate::visibility;
 const PAGE_MESSAGES: usize = 50;
 const PAGE_MESSAGES_MAX: usize = 100;
 const PAGE_ROOMS: usize = 50;
-/// A long run of deleted messages gives a short page, and not a slow one.
-const SCANS_MAX: usize = 8;
+/// After its first read, a call makes up to this many larger ones. They cover a hundred messages with all
+/// their reactions. A still longer run of deleted messages gives a short page, and not a slow one.
+const LARGE_SCANS_MAX: usize = 18;
+const LARGE_SCAN_CELLS: usize = 1000;
 
 /// Checks a message's id, and returns its time.
 pub fn check_id(field: &str, id: &str) -> Result<Timestamp> {
@@ -44,7 +46,7 @@ impl Chat {
         let mut scan = scan.limit(LOG_WINDOW_CELLS);
         let mut page = Page::default();
         let mut found = 0;
-        for _ in 0..SCANS_MAX {
+        for _ in 0..=LARGE_SCANS_MAX {
             let cells = self.core.store.scan(&Topic::chat(room), &scan).await?;
             let is_end = cells.len() < scan.limit;
             let mut entries =
@@ -66,6 +68,7 @@ impl Chat {
                 page.next_page_token.clear();
                 break;
             }
+            scan.limit = LARGE_SCAN_CELLS;
             if scan.descending {
                 scan.until = between("", &page.next_page_token).until;
             } else {
@@ -76,7 +79,7 @@ impl Chat {
     }
 
     /// Returns the messages in some cells, oldest first, without what is hidden from a player.
-    async fn shown_to(
+    pub(super) async fn shown_to(
         &self,
         player: &Player,
         room: &str,
@@ -179,9 +182,11 @@ impl Chat {
             page.filter_map(|cell| cell.parse::<Room>(self.core.now()));
         rooms.retain(|room| room.game.is_empty() || room.game == player.game);
         if request.page_token.is_empty() {
+            let account = self.accounts.recent(&player.id).await?;
+            let first_played_at = account.first_played_at(&player.game, self.core.now());
             for open_room in self.core.values::<Room>(&Topic::game(&player.game), ROOM).await? {
                 if self.core.value::<Room>(&home, ROOM, &open_room.id).await?.is_none() {
-                    rooms.push(open_room);
+                    rooms.push(Room { joined_at: first_played_at, ..open_room });
                 }
             }
         }
@@ -193,7 +198,10 @@ impl Chat {
 
     async fn with_name_and_unread(&self, player: &Player, room: Room) -> Result<Room> {
         let topic = Topic::room(&room.id);
-        let info = Vec::from_iter(self.core.cell(&topic, INFO, "").await?);
+        let mut cells = self.core.store.get(&topic, &[(INFO, ""), (ROOM_SETTINGS, "")]).await?;
+        let settings =
+            cells.pop().flatten().and_then(|cell| cell.parse::<RoomSettings>(self.core.now()));
+        let info = Vec::from_iter(cells.pop().flatten());
         let info = self.visibility.for_game(&player.game, &topic, &info);
         let info = views::team(&info, self.core.now()).unwrap_or_default();
         let mark = self.core.cell(&Topic::home(&player.id), READ, &room.id).await?;
@@ -207,6 +215,6 @@ impl Chat {
             .await?;
         let shown = self.shown_to(player, &room.id, &newest.items).await?;
         let unread = views::unread(&shown, &player.id, &read_up_to);
-        Ok(Room { name: info.name, unread, ..room })
+        Ok(Room { name: info.name, unread, settings: settings.into(), ..room })
     }
 }

@@ -42,6 +42,7 @@ impl Chat {
         let mut cells = self.core.cells(&log, Scan::of_type(&entry.r#type)).await?;
         // A message takes everyone's reactions with it.
         cells.retain(|cell| key == MESSAGE || cell.key == key);
+        self.withdraw_mentions(room, &cells).await?;
         Ok((log, self.final_markers(&cells)))
     }
 

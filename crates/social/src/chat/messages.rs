@@ -10,7 +10,7 @@ use super::{
     life_cycle::{log_key, log_topic},
     sending::hook_request,
 };
-use crate::rosters::{Role, RoomKind};
+use crate::rosters::{Involved, RoomKind};
 
 const EMOJI_BYTES_MAX: usize = 64;
 const REACTIONS_PER_PLAYER_MAX: usize = 10;
@@ -28,7 +28,7 @@ fn no_such_message() -> Error {
 }
 
 /// Finds the message among the cells of an entry.
-fn message_in(entry: &[Cell], now: Timestamp) -> Result<(&Cell, ChatMessage)> {
+pub fn message_in(entry: &[Cell], now: Timestamp) -> Result<(&Cell, ChatMessage)> {
     let cell = entry.iter().find(|cell| cell.key == MESSAGE);
     let message = cell.and_then(|cell| Some((cell, hidden_in::parse(cell, now)?)));
     message.ok_or_else(no_such_message)
@@ -75,7 +75,7 @@ impl Chat {
     }
 
     /// Reads the cells of one message: its own, and those of its reactions.
-    async fn entry(&self, room: &str, id: &str) -> Result<Vec<Cell>> {
+    pub(super) async fn entry(&self, room: &str, id: &str) -> Result<Vec<Cell>> {
         check_id("messageId", id)?;
         self.core.cells(&Topic::chat(room), Scan::of_type(id)).await
     }
@@ -142,7 +142,7 @@ impl Chat {
         GameServer { game, .. }: GameServer,
         DeleteMessageRequest { room_id, message_id }: DeleteMessageRequest,
     ) -> Result<()> {
-        let room = self.rosters.get(&room_id).await?;
+        let room = self.rosters.get(&room_id, &Involved::nobody()).await?;
         let entry = self.entry(&room_id, &message_id).await?;
         // A retry finds only the marker, which no longer says whose the message was.
         if entry.iter().any(|cell| cell.key == MESSAGE && cell.deleted) {
@@ -154,7 +154,7 @@ impl Chat {
             let logged = self.core.cell(&log_topic(&message.author_id), &message_id, &key).await?;
             logged.filter(|logged| logged.value == game).ok_or_else(no_such_message)?;
         }
-        self.core.post(Topic::chat(&room_id), self.final_markers(&entry)).await
+        self.remove_message(&room_id, &message_id, &entry).await
     }
 
     pub(super) async fn delete(&self, actor: Actor, request: MessageRequest) -> Result<()> {
@@ -163,13 +163,16 @@ impl Chat {
         if let Ok((_, message)) = message_in(&entry, self.core.now())
             && !self.is_author(&actor, &message).await?
         {
-            let role = match RoomKind::of(&room) {
-                RoomKind::Game => self.role_in_game_room(&actor, &room.id).await?,
-                _ => self.rosters.get(&room.id).await?.role(actor.player(), actor.game())?,
-            };
-            role.check_at_least(Role::Moderator)?;
+            self.check_moderates(&actor, &room).await?;
         }
-        self.core.post(Topic::chat(&room.id), self.final_markers(&entry)).await
+        self.remove_message(&room.id, &request.message_id, &entry).await
+    }
+
+    /// The message goes last, so that a call that fails half-way can be repeated.
+    async fn remove_message(&self, room: &str, id: &str, entry: &[Cell]) -> Result<()> {
+        self.withdraw_mentions(room, entry).await?;
+        self.unpin(room, &[id.into()]).await?;
+        self.core.post(Topic::chat(room), self.final_markers(entry)).await
     }
 
     pub(super) async fn react(&self, player: Player, request: ReactRequest) -> Result<()> {

@@ -1,25 +1,31 @@
 //! Chat. A room is a roster. Its messages are a log, in which each type is one message's id.
 
+mod channels;
 mod direct;
 mod game_rooms;
 mod groups;
 pub mod history;
 mod life_cycle;
+mod mentions;
 mod messages;
 mod migration;
+mod pacing;
+mod room_settings;
 mod sending;
 
-use guildhall_core::{hidden_in, prelude::*};
+use guildhall_core::{Cache, hidden_in, prelude::*};
 use guildhall_identity::{accounts::Accounts, games::Games};
 
 use crate::{
     friends::{Contact, Friends},
     pushes::Pushes,
-    rosters::{RoomKind, Rosters, not_a_member},
+    rosters::{Involved, RoomKind, Rosters, not_a_member},
     visibility::Visibility,
 };
 
 const KNOWN_ROOMS_MAX: usize = 100_000;
+/// An entry of these caches serves for only a second.
+const CACHED_ROOMS_MAX: usize = 8192;
 
 pub struct Chat {
     core: Arc<Core>,
@@ -32,6 +38,9 @@ pub struct Chat {
     pushes: Arc<Pushes>,
     /// The kind and the game of rooms that have been used lately. Those never change.
     known_rooms: quick_cache::sync::Cache<String, Room>,
+    settings_cache: Cache<String, RoomSettings>,
+    /// How many players are in each instance of a channel.
+    seat_counts: Cache<String, Vec<usize>>,
     old_retries: migration::OldRetries,
     /// How long after its last message a direct room is still sent at every connect.
     idle_period: Duration,
@@ -50,6 +59,8 @@ impl Chat {
                 rosters: app.feature(),
                 pushes: app.feature(),
                 known_rooms: quick_cache::sync::Cache::new(KNOWN_ROOMS_MAX),
+                settings_cache: Cache::new(CACHED_ROOMS_MAX),
+                seat_counts: Cache::new(CACHED_ROOMS_MAX),
                 old_retries: migration::OldRetries::default(),
                 idle_period,
             })
@@ -58,6 +69,12 @@ impl Chat {
             .call(CHAT_SERVICE_PUT_GAME_ROOM_SPEC, Self::put_game_room)
             .call(CHAT_SERVICE_DELETE_GAME_ROOM_SPEC, Self::delete_game_room)
             .call(CHAT_SERVICE_ADD_MEMBER_SPEC, Self::add_member)
+            .call(CHAT_SERVICE_PUT_CHANNEL_SPEC, Self::put_channel)
+            .call(CHAT_SERVICE_LIST_CHANNELS_SPEC, Self::list_channels)
+            .call(CHAT_SERVICE_JOIN_CHANNEL_SPEC, Self::join_channel)
+            .call(CHAT_SERVICE_CONFIGURE_SPEC, Self::configure)
+            .call(CHAT_SERVICE_PIN_SPEC, Self::pin)
+            .call(CHAT_SERVICE_LIST_PINNED_SPEC, Self::list_pinned)
             .call(CHAT_SERVICE_INVITE_SPEC, Self::invite)
             .call(CHAT_SERVICE_RENAME_SPEC, Self::rename)
             .call(CHAT_SERVICE_JOIN_SPEC, Self::join)
@@ -79,6 +96,7 @@ impl Chat {
             .finish();
         app.core.env.spawn(chat.clone().note_upgrade());
         chat.accounts.player_data.add(chat.clone());
+        chat.friends.block_listeners.add(chat.clone());
     }
 
     /// Checks that the caller is in a room, and returns the room as it is listed for them. This costs
@@ -86,8 +104,8 @@ impl Chat {
     pub async fn check_member(&self, actor: &Actor, id: &str) -> Result<Room> {
         check_name("roomId", id)?;
         let Some(player) = actor.player() else {
-            let roster = self.rosters.get(id).await?;
-            roster.role(None, actor.game())?;
+            let roster = self.rosters.get(id, &Involved::nobody()).await?;
+            roster.level(None, actor.game())?;
             return Ok(roster.listing(id));
         };
         for root in [Topic::home(player), Topic::game(actor.game())] {
@@ -142,8 +160,9 @@ impl Chat {
         if !self.accounts.chats_only_with_friends(&account) {
             return Ok(());
         }
-        let roster = self.rosters.get(&room.id).await?;
-        let others = Vec::from_iter(roster.members.keys().filter(|id| **id != player.id));
+        let members = self.core.node.cells_of_type(&Topic::room(&room.id), MEMBER).await?;
+        let others = members.iter().filter(|member| !member.deleted && member.key != player.id);
+        let others = Vec::from_iter(others.map(|member| &member.key));
         if RoomKind::of(room) == RoomKind::Game
             || others.len() > self.friends.friends_among(&player.id, others).await?.len()
         {

@@ -19,7 +19,7 @@ use crate::{
 
 pub const SEND_HOOK: HookPoint = HookPoint::new("chat.send").with_text(check_rewritten_text);
 
-/// The will that tells the webhooks of a message, if that was stored.
+/// The will that tells the webhooks and the mentioned players of a message, if that was stored.
 #[derive(Serialize, Deserialize)]
 pub struct TellIfSent {
     events: Vec<WebhookEvent>,
@@ -27,6 +27,9 @@ pub struct TellIfSent {
     author: String,
     retry_key: String,
     time: Timestamp,
+    /// If the message has mentions, this is the game that it is sent from.
+    #[serde(default)]
+    mentions_from: Option<String>,
 }
 
 impl TaskKind for TellIfSent {
@@ -49,7 +52,7 @@ fn empty_entry(room: &str, author: &str, retry_key: String) -> Entry {
 
 impl Chat {
     pub(super) async fn send(&self, actor: Actor, request: SendRequest) -> Result<SendResponse> {
-        let SendRequest { room_id, client_id, text, metadata, reply_to } = request;
+        let SendRequest { room_id, client_id, text, metadata, reply_to, mentions } = request;
         let room = self.check_member_quickly(&actor, &room_id).await?;
         // It is the hash of what the caller gave, so a retry is recognised however that was rewritten.
         let content_hash = self.core.secret.derive(&["content", &text, &metadata, &reply_to]);
@@ -63,8 +66,11 @@ impl Chat {
         let seed = if client_id.is_empty() { &self.core.env.random_id() } else { &client_id };
         let retry_key = self.core.secret.derive(&["message", &room_id, &author_id, seed]);
         let mut entry = empty_entry(&room_id, &author_id, retry_key);
-        let mut message = ChatMessage { author_id, text, metadata, reply_to, ..Default::default() };
-        if let Err(refusal) = self.check_message(&actor, &room, &client_id, &mut message).await {
+        let mut message =
+            ChatMessage { author_id, text, metadata, reply_to, mentions, ..Default::default() };
+        let checked =
+            self.check_message(&actor, &room, (&client_id, &entry.retry_key), &mut message);
+        if let Err(refusal) = checked.await {
             // A retry is answered as the first call was, whatever the rules or the hook say now.
             // A call over a rate limit is not looked up, so that a flood costs no reads.
             if client_id.is_empty() || refusal.code == ErrorCode::ResourceExhausted {
@@ -84,12 +90,13 @@ impl Chat {
         entry.lifetime = self.games.rules(actor.game()).await?.chat_retention();
         entry.content_hash.clone_from(&content_hash);
 
-        let appended = match (self.sent_before_upgrade(&room_id, &entry.retry_key).await?, &actor) {
-            (Some(appended), _) => appended,
-            (None, Actor::Player(player)) if self.needs_more_steps(player, &room).await? => {
-                Box::pin(self.send_and_tell(player, room, entry)).await?
+        let has_mentions = !message.mentions.is_empty();
+        let appended = match self.sent_before_upgrade(&room_id, &entry.retry_key).await? {
+            Some(appended) => appended,
+            None if has_mentions || self.needs_more_steps(&actor, &room).await? => {
+                Box::pin(self.send_and_tell(&actor, room, entry, has_mentions)).await?
             }
-            (None, _) => self.core.node.append(&Topic::chat(&room_id), entry).await?,
+            None => self.core.node.append(&Topic::chat(&room_id), entry).await?,
         };
         response(appended, &content_hash)
     }
@@ -99,28 +106,37 @@ impl Chat {
         &self,
         actor: &Actor,
         room: &Room,
-        client_id: &str,
+        (client_id, retry_key): (&str, &str),
         message: &mut ChatMessage,
     ) -> Result<()> {
         let text = std::mem::take(&mut message.text);
         message.text = self.check_content(actor, room, text, &message.metadata).await?;
+        if !message.mentions.is_empty() {
+            message.mentions = Box::pin(self.mentioned_players(&message.mentions)).await?;
+        }
         let Actor::Player(player) = actor else { return Ok(()) };
         let request = || hook_request(room, message);
         let rewritten = self.hooks.ask(SEND_HOOK, player, client_id, request, async || Ok(false));
         if let Some(text) = rewritten.await? {
             message.text = text;
         }
-        self.check_again_after(SEND_HOOK, player, room).await
+        self.check_again_after(SEND_HOOK, player, room).await?;
+        self.check_pace(player, room, message, retry_key).await
     }
 
-    async fn needs_more_steps(&self, from: &Player, room: &Room) -> Result<bool> {
+    async fn needs_more_steps(&self, actor: &Actor, room: &Room) -> Result<bool> {
+        let Actor::Player(from) = actor else { return Ok(false) };
         Ok(RoomKind::of(room) == RoomKind::Direct
             || self.accounts.receivers().await?.takes(&from.game, ROOM_MESSAGE))
     }
 
-    async fn send_and_tell(&self, from: &Player, room: Room, entry: Entry) -> Result<Appended> {
-        let time = self.core.now();
-        let log = Topic::chat(&room.id);
+    /// Returns the webhook events about a player's message. A direct room is made ready for it too.
+    async fn prepare_events(
+        &self,
+        from: &Player,
+        room: &Room,
+        kept_until: Timestamp,
+    ) -> Result<Vec<WebhookEvent>> {
         let mut events = Vec::new();
         if self.accounts.receivers().await?.takes(&from.game, ROOM_MESSAGE) {
             events.push(WebhookEvent {
@@ -131,29 +147,50 @@ impl Chat {
                 ..webhooks::event(ROOM_MESSAGE, &from.game, &from.id)
             });
         }
-        if RoomKind::of(&room) == RoomKind::Direct {
-            let kept_until = time + entry.lifetime;
+        if RoomKind::of(room) == RoomKind::Direct {
             self.activate(&room.id, [&from.id, &room.player_id], Some(kept_until)).await?;
             let push = webhooks::event(MESSAGE_SENT, "", &room.player_id);
             let push = WebhookEvent { room_id: room.id.clone(), ..push };
-            events.extend(self.pushes.address(from, push).await?);
+            events.extend(self.pushes.address((&from.id, &from.game), push).await?);
         }
-        if events.is_empty() {
+        Ok(events)
+    }
+
+    async fn send_and_tell(
+        &self,
+        actor: &Actor,
+        room: Room,
+        entry: Entry,
+        has_mentions: bool,
+    ) -> Result<Appended> {
+        let time = self.core.now();
+        let log = Topic::chat(&room.id);
+        let events = match actor {
+            Actor::Player(from) => self.prepare_events(from, &room, time + entry.lifetime).await?,
+            Actor::Game(_) => Vec::new(),
+        };
+        if events.is_empty() && !has_mentions {
             return self.core.node.append(&log, entry).await;
         }
-        let retry_key = entry.retry_key.clone();
-        let task = TellIfSent { events, room: room.id, author: from.id.clone(), retry_key, time };
+        let task = TellIfSent {
+            events,
+            room: room.id,
+            author: actor.player().unwrap_or_default().into(),
+            retry_key: entry.retry_key.clone(),
+            time,
+            mentions_from: has_mentions.then(|| actor.game().into()),
+        };
         let will = self.core.store_will(&Task::now(&task)).await?;
         let appended = self.core.node.append(&log, entry).await?;
-        self.tell(task.events, &appended.id).await?;
+        self.tell(task, &appended.id).await?;
         will.finish();
         Ok(appended)
     }
 
     pub(super) async fn tell_if_sent(&self, task: TellIfSent, _: Timestamp) -> Result<()> {
-        let entry = empty_entry(&task.room, &task.author, task.retry_key);
+        let entry = empty_entry(&task.room, &task.author, task.retry_key.clone());
         match self.find(&task.room, &entry, task.time).await? {
-            Some(appended) => self.tell(task.events, &appended.id).await,
+            Some(appended) => self.tell(task, &appended.id).await,
             None => Ok(()),
         }
     }
@@ -163,8 +200,11 @@ impl Chat {
         Ok(find_entry(&*self.core.store, &Topic::chat(room), entry, time).await?)
     }
 
-    async fn tell(&self, events: Vec<WebhookEvent>, message_id: &str) -> Result<()> {
-        for event in events {
+    async fn tell(&self, task: TellIfSent, message_id: &str) -> Result<()> {
+        if let Some(game) = &task.mentions_from {
+            self.notify_mentioned(&task.room, message_id, game).await?;
+        }
+        for event in task.events {
             let event = WebhookEvent { message_id: message_id.into(), ..event };
             if let Some(task) = self.accounts.webhook_task(message_id, event).await? {
                 self.core.schedule(&task).await?;

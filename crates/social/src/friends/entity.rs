@@ -1,6 +1,6 @@
 //! What follows from a relationship's state: its cells, its holds and its tasks.
 
-use guildhall_core::{Capacity, Hold, prelude::*};
+use guildhall_core::{Hold, prelude::*};
 use guildhall_identity::accounts::Accounts;
 use guildhall_model::link::{self, Scope};
 
@@ -38,7 +38,7 @@ impl Limits {
     /// Returns the hold that keeps a place for `other` in one of a player's lists.
     pub fn place(self, player: &str, list: Relation, other: &str) -> Hold {
         let key = format!("seats/{player}/{}", list.as_str());
-        Hold { key, holder: other.into(), capacity: Capacity::Shared(self.of(list)) }
+        Hold::shared(key, other, self.of(list))
     }
 }
 
@@ -101,6 +101,10 @@ impl Entity for Relationship {
         let mut cells = Projection::default();
         for side in 0..2 {
             cells.add_all(&Topic::home(pair.player(side)), self.home_cells(&pair, side));
+            if let Some(note) = self.notes[side].shown() {
+                let note = Cell::new(FRIEND_NOTE, pair.player(1 - side), to_json(&note), 0);
+                cells.add(&Topic::home(pair.player(side)), note);
+            }
             // A relationship can exist that neither home topic shows, so the index lists it too.
             if self.has_history() || self.gone {
                 let entry = Cell::new(INDEXED, pair.player(1 - side), "", 0);

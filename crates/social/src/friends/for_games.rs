@@ -12,7 +12,7 @@ impl Friends {
     ) -> Result<ListGameFriendsResponse> {
         let player = self.accounts.id_in_game(&request.player_id, &game).await?;
         let token = self.core.open_page_token(&request.page_token)?;
-        let page = self.page_of_ids(&player, Relation::Friend, &token, |_| true).await?;
+        let page = self.page_of_friends(&player, &token).await?;
         let if_in_game = async |id: String| {
             let found = self.accounts.find_if_in_game(&id, &game).await?;
             Ok(found.map(|(player_id, account)| {

@@ -67,7 +67,7 @@ impl Friends {
         }
         for (side, indexes) in rows_by_side.into_iter().enumerate() {
             let decide = |id: &str, relationship: &mut Relationship, _: &mut Change| {
-                let after = effect(*relationship, side);
+                let after = effect(relationship.clone(), side);
                 if !import.dry_run {
                     *relationship = after;
                 } else if after != *relationship {
@@ -81,7 +81,7 @@ impl Friends {
                 // A pair may have lacked a place only because another, refused too, was holding it.
                 if let Outcome::Refused(_) = outcome {
                     let again = |relationship: &mut Relationship, _: &mut Change| {
-                        *relationship = effect(*relationship, side);
+                        *relationship = effect(relationship.clone(), side);
                         Ok(())
                     };
                     outcome = self.relationships.try_change(&id, again).await?;

@@ -24,7 +24,7 @@ impl Friends {
         let decide = |id: &str, relationship: &mut Relationship, change: &mut Change| {
             let pair = Pair::from_id(id);
             let side = pair.side_of(player);
-            *relationship = edit(*relationship, side, pair.player(1 - side));
+            *relationship = edit(relationship.clone(), side, pair.player(1 - side));
             change.hold_policy = HoldPolicy::BeyondCapacity;
             Ok(())
         };

@@ -2,7 +2,7 @@
 
 use guildhall_core::prelude::*;
 
-use super::Friends;
+use super::{Friends, entity::INDEXED};
 
 const PAGE_PLAYERS: usize = 200;
 
@@ -38,13 +38,24 @@ impl Friends {
     }
 
     /// Returns everyone in one of a player's lists.
-    pub(super) async fn all(&self, player: &str, list: Relation) -> Result<BTreeSet<String>> {
+    pub async fn all(&self, player: &str, list: Relation) -> Result<BTreeSet<String>> {
         let cells = self.core.cells(&Topic::home(player), Scan::of_type(RELATION)).await?;
         Ok(cells
             .into_iter()
             .filter(|cell| cell.value == list.as_str())
             .map(|cell| cell.key)
             .collect())
+    }
+
+    /// Returns everyone with whom a player has or has had a request, a friendship or a block, in either
+    /// direction. Never show this to the player.
+    pub async fn all_related(&self, player: &str) -> Result<Vec<String>> {
+        let entries = self.core.cells(&index::topic(player), Scan::of_type(INDEXED)).await?;
+        Ok(entries.into_iter().filter(|entry| !entry.deleted).map(|entry| entry.key).collect())
+    }
+
+    pub async fn page_of_friends(&self, player: &str, token: &str) -> Result<Page<String>> {
+        self.page_of_ids(player, Relation::Friend, token, |_| true).await
     }
 
     pub(super) async fn page_of_ids(
@@ -76,8 +87,12 @@ impl Friends {
             Error::invalid_argument("relation is \"friend\", \"sent\", \"received\" or \"blocked\"")
         })?;
         let page = self.page_of_ids(player, list, token, is_wanted).await?;
+        // The notes are private, so staff are not shown them.
+        let noted = if game.is_empty() || list != Relation::Friend { &[] } else { &page.items[..] };
+        let notes = self.notes(player, noted).await?;
         let with_card = async |player_id: String| {
-            Ok(Some(Friend { card: self.accounts.card(&player_id, game).await?.into(), player_id }))
+            let card = self.accounts.card(&player_id, game).await?.into();
+            Ok(Some(Friend { card, note: notes.get(&player_id).cloned().into(), player_id }))
         };
         let Page { items: friends, next_page_token } = page.load_each(with_card).await?;
         Ok(ListFriendsResponse { friends, next_page_token })

@@ -9,6 +9,7 @@ mod import;
 mod life_cycle;
 mod lists;
 mod migration;
+mod notes;
 mod relationship;
 
 use guildhall_core::{callers::Role, prelude::*};
@@ -87,6 +88,7 @@ impl Friends {
             .call(FRIEND_SERVICE_UNBLOCK_SPEC, Self::unblock)
             .call(FRIEND_SERVICE_LIST_SPEC, Self::list)
             .call(FRIEND_SERVICE_LIST_MUTUAL_SPEC, Self::list_mutual)
+            .call(FRIEND_SERVICE_SET_NOTE_SPEC, Self::set_note)
             .admin_call(Role::Viewer, ADMIN_SERVICE_LIST_FRIENDS_SPEC, Self::list_for_admin)
             .call(ADMIN_SERVICE_IMPORT_FRIENDS_SPEC, Self::import_friends)
             .call(ADMIN_SERVICE_IMPORT_BLOCKS_SPEC, Self::import_blocks)
@@ -133,8 +135,8 @@ impl Friends {
         let mut before = Relationship::default();
         let decide = |relationship: &mut Relationship, change: &mut Change| {
             change.asked_by = Some(player.into());
-            before = *relationship;
-            *relationship = before.after_if_newer(action, me, request.timestamp)?;
+            before = relationship.clone();
+            *relationship = before.clone().after_if_newer(action, me, request.timestamp)?;
             Ok(())
         };
         let after = self.relationships.change(&pair.id(), decide).await?;

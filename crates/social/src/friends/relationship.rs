@@ -45,9 +45,31 @@ pub struct Side {
     has_unblocked: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// What one player has noted about the other. Each field has the stamp of its last change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub nickname: String,
+    pub nickname_stamp: Timestamp,
+    pub is_favourite: bool,
+    pub favourite_stamp: Timestamp,
+}
+
+impl Note {
+    pub fn shown(&self) -> Option<FriendNote> {
+        let shown = FriendNote { nickname: self.nickname.clone(), favourite: self.is_favourite };
+        Some(shown).filter(|shown| *shown != FriendNote::default())
+    }
+}
+
+fn are_blank(notes: &[Note; 2]) -> bool {
+    notes.iter().all(|note| *note == Note::default())
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Relationship {
     pub sides: [Side; 2],
+    #[serde(default, skip_serializing_if = "are_blank")]
+    pub notes: [Note; 2],
     /// One of them has ended something, which an import must not undo.
     ended: bool,
     /// One of the accounts has been merged or erased.
@@ -78,7 +100,7 @@ impl Relationship {
     /// Whether it says anything but the stamps of calls that changed nothing.
     pub fn has_history(&self) -> bool {
         let sides = self.sides.map(|side| Side { acted_at: 0, ..side });
-        !self.gone && Self { sides, ..*self } != Self::default()
+        !self.gone && Self { sides, ..self.clone() } != Self::default()
     }
 
     /// Returns the relationship after a call by the player on side `me`. A call that is a repeat, or
@@ -132,6 +154,7 @@ impl Relationship {
     fn end(&mut self, me: usize, blocks: bool) {
         self.sides.iter_mut().for_each(|side| side.wants = false);
         self.sides[me].blocks = blocks;
+        self.notes = Default::default();
         self.ended = true;
     }
 
@@ -170,7 +193,7 @@ impl Relationship {
             return self;
         }
         let is_blocked = self.sides.iter().chain(&other.sides).any(|side| side.blocks);
-        let mut merged = Self { ended: self.ended || other.ended, ..self };
+        let mut merged = Self { ended: self.ended || other.ended, ..self.clone() };
         for (side, other_side) in [(me, other_me), (1 - me, 1 - other_me)] {
             let views = [self.view(side), other.view(other_side)];
             let blocks = views.contains(&Some(Relation::Blocked));
@@ -180,6 +203,11 @@ impl Relationship {
                 self.sides[side].has_unblocked || other.sides[other_side].has_unblocked;
             merged.sides[side] =
                 Side { blocks, wants: wants && !blocks, has_unblocked, ..self.sides[side] };
+            if is_blocked {
+                merged.notes[side] = Note::default();
+            } else if merged.notes[side].shown().is_none() {
+                merged.notes[side] = other.notes[other_side].clone();
+            }
         }
         merged
     }
@@ -220,8 +248,8 @@ mod tests {
                     .into_iter()
                     .flat_map(|a| [(a, 0), (a, 1)])
                 {
-                    let Ok(new) = old.after(action, me) else { continue };
-                    check(old, action, me, new);
+                    let Ok(new) = old.clone().after(action, me) else { continue };
+                    check(old.clone(), action, me, new.clone());
                     if !states.contains(&new) {
                         states.push(new);
                     }
@@ -235,7 +263,7 @@ mod tests {
         each_step(|_, action, me, new| {
             let is_friend = |side| new.view(side) == Some(Relation::Friend);
             assert_eq!(is_friend(0), is_friend(1), "{new:?}");
-            assert_eq!(new.after(action, me).unwrap(), new);
+            assert_eq!(new.clone().after(action, me).unwrap(), new);
         });
     }
 
@@ -246,7 +274,7 @@ mod tests {
         for (own, other) in
             states.iter().flat_map(|own| states.iter().map(move |other| (own, other)))
         {
-            let merged = own.absorb(0, other, 1);
+            let merged = own.clone().absorb(0, other, 1);
             let either =
                 |side, relation| [own.view(side), other.view(1 - side)].contains(&Some(relation));
             for side in 0..2 {
@@ -260,7 +288,7 @@ mod tests {
             } else if either(0, Relation::Friend) {
                 assert_eq!(merged.view(0), Some(Relation::Friend));
             }
-            assert_eq!(merged.absorb(0, other, 1), merged);
+            assert_eq!(merged.clone().absorb(0, other, 1), merged);
         }
     }
 
@@ -268,10 +296,10 @@ mod tests {
     fn a_late_retry_does_not_undo_what_followed_it() {
         let asked = Relationship::default().after_if_newer(Request, 0, 5).unwrap();
         let declined = asked.after_if_newer(Remove, 1, 3).unwrap();
-        assert_eq!(declined.after_if_newer(Request, 0, 5).unwrap().view(1), None);
+        assert_eq!(declined.clone().after_if_newer(Request, 0, 5).unwrap().view(1), None);
         let asked_again = declined.after_if_newer(Request, 0, 6).unwrap();
         assert_eq!(
-            asked_again.after_if_newer(Remove, 1, 3).unwrap().view(1),
+            asked_again.clone().after_if_newer(Remove, 1, 3).unwrap().view(1),
             Some(Relation::Received)
         );
         assert_eq!(asked_again.after_if_newer(Remove, 1, 0).unwrap().view(1), None);
@@ -283,7 +311,7 @@ mod tests {
             for side in (0..2).filter(|side| old.view(*side) == Some(Relation::Blocked)) {
                 let unblocks = side == me && matches!(action, Unblock);
                 assert_eq!(new.view(side), (!unblocks).then_some(Relation::Blocked));
-                assert_eq!(new.imported(), new);
+                assert_eq!(new.clone().imported(), new);
             }
         });
     }
@@ -292,15 +320,15 @@ mod tests {
     fn blocking_a_stranger_leaves_no_trace_for_them() {
         let pair = Pair::new("a", "b");
         let none = Relationship::default();
-        let stamped = |old: Relationship, action, side, version| {
-            let mut new = old.after(action, side).unwrap();
-            new.stamp(&old, version);
+        let stamped = |old: &Relationship, action, side, version| {
+            let mut new = old.clone().after(action, side).unwrap();
+            new.stamp(old, version);
             new
         };
-        let blocked = stamped(none, Block, 1, 5);
+        let blocked = stamped(&none, Block, 1, 5);
         assert_eq!(blocked.home_cells(&pair, 0), []);
         let asked = |old| stamped(old, Request, 0, 6);
-        assert_eq!(asked(blocked).home_cells(&pair, 0), asked(none).home_cells(&pair, 0));
-        assert_eq!(asked(blocked).home_cells(&pair, 1), blocked.home_cells(&pair, 1));
+        assert_eq!(asked(&blocked).home_cells(&pair, 0), asked(&none).home_cells(&pair, 0));
+        assert_eq!(asked(&blocked).home_cells(&pair, 1), blocked.home_cells(&pair, 1));
     }
 }

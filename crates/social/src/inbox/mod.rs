@@ -10,7 +10,7 @@ use guildhall_identity::{
 };
 use guildhall_model::views;
 
-use crate::visibility::{self, Visibility};
+use crate::visibility::{self, MENTION, Visibility};
 
 pub const NOTIFICATION_LIFETIME: Duration = days(30);
 const PAGE_NOTIFICATIONS: usize = 100;
@@ -29,6 +29,11 @@ pub struct Inbox {
 pub fn cell(notification: &Notification, timestamp: Timestamp) -> Cell {
     Cell::new(INBOX, &notification.id, to_json(notification), timestamp)
         .expiring(notification.expires_at)
+}
+
+/// Returns the id of the one notification that a player can have about a mention in a room.
+pub fn mention_id(room: &str) -> String {
+    format!("{MENTION}/{room}")
 }
 
 async fn cells_of(core: &Core, home: &Topic) -> Result<Vec<Cell>> {
@@ -66,7 +71,7 @@ impl Inbox {
     ) -> Result<ListNotificationsResponse> {
         let home = Topic::home(&player.id);
         let cells =
-            self.visibility.for_game(&player.game, &home, &cells_of(&self.core, &home).await?);
+            self.visibility.for_player(&player, &home, &cells_of(&self.core, &home).await?).await?;
         let mut notifications = views::inbox(&cells, self.core.now());
         let unread = notifications.iter().filter(|notification| !notification.read).count() as u32;
         let position = |notification: &Notification| {

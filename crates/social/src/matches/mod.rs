@@ -85,6 +85,10 @@ impl Matches {
         player: Player,
         _: ListRecentPlayersRequest,
     ) -> Result<ListRecentPlayersResponse> {
+        Ok(ListRecentPlayersResponse { players: self.recent_players(&player).await? })
+    }
+
+    pub async fn recent_players(&self, player: &Player) -> Result<Vec<RecentPlayer>> {
         let newest = Scan::all().descending().limit(PLAYERS_MAX);
         let mut entries = self.core.page(&log_topic(&player.id), newest, "").await?.items;
         let policy = self.games.policy();
@@ -118,7 +122,7 @@ impl Matches {
         }
         let relations = self.friends.relations(&player.id, players.keys().collect()).await?;
         players.retain(|id, _| *id != player.id && relations.get(id) != Some(&Relation::Blocked));
-        Ok(ListRecentPlayersResponse { players: players.into_values().collect() })
+        Ok(players.into_values().collect())
     }
 }
 

@@ -21,7 +21,7 @@ pub fn changes(
         values.into_iter().map(|(key, value)| Cell::new(r#type, key, value, timestamp)),
     );
     if cells.len() + remove.len() > KEYS_MAX {
-        return Err(too_many_keys("a call"));
+        return Err(Limits::PRESENCE.too_many_keys("a call"));
     }
     if cells.iter().any(|cell| remove.contains(&cell.key)) {
         bail!(invalid_argument, "a key is in both values and remove");
@@ -46,36 +46,58 @@ pub fn check_not_reserved(changes: &[Cell], reserved: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// Stamps changes against the `known` cells of the map, which an error calls `what`.
-pub fn stamp_within_limits(
-    what: &str,
-    known: Vec<Cell>,
-    changes: Vec<Cell>,
-    now: Timestamp,
-) -> Result<Vec<Cell>> {
-    let mut known = CellMap::from_iter(known);
-    let bytes = |keys: &CellMap| keys.iter().map(Cell::weight).sum::<usize>();
-    // A map that is over a limit already may still be changed, as long as it does not grow.
-    let keys_max = KEYS_MAX.max(known.len());
-    let bytes_max = BYTES_MAX.max(bytes(&known));
-    let changes = stamps::for_writes(changes, &mut known, now);
-    if known.len() > keys_max {
-        return Err(too_many_keys(what));
-    }
-    if bytes(&known) > bytes_max {
-        bail!(
-            resource_exhausted,
-            LimitReached { what: "key_bytes", limit: BYTES_MAX },
-            "{what} is limited to {BYTES_MAX} bytes"
-        );
-    }
-    Ok(changes)
+/// The limits of one kind of map.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// This many deleted keys are free. Any more count as keys for as long as their markers are kept.
+    pub markers_max: usize,
 }
 
-fn too_many_keys(what: &str) -> Error {
-    refusal!(
-        resource_exhausted,
-        LimitReached { what: "keys", limit: KEYS_MAX },
-        "{what} is limited to {KEYS_MAX} keys, counting those removed in the last 24 hours"
-    )
+impl Limits {
+    pub const PRESENCE: Self = Self { markers_max: 0 };
+
+    /// Stamps changes against the `known` cells of the map, which an error calls `what`.
+    pub fn stamp(
+        self,
+        what: &str,
+        known: Vec<Cell>,
+        changes: Vec<Cell>,
+        now: Timestamp,
+    ) -> Result<Vec<Cell>> {
+        let mut known = CellMap::from_iter(known);
+        let (old_keys, old_bytes) = self.size(&known);
+        let changes = stamps::for_writes(changes, &mut known, now);
+        let (keys, bytes) = self.size(&known);
+        // A map that is over a limit already may still be changed, as long as it does not grow.
+        if keys > KEYS_MAX.max(old_keys) {
+            return Err(self.too_many_keys(what));
+        }
+        if bytes > BYTES_MAX.max(old_bytes) {
+            bail!(
+                resource_exhausted,
+                LimitReached { what: "key_bytes", limit: BYTES_MAX },
+                "{what} is limited to {BYTES_MAX} bytes"
+            );
+        }
+        Ok(changes)
+    }
+
+    /// Returns how many keys and bytes count towards the limits.
+    fn size(self, map: &CellMap) -> (usize, usize) {
+        let markers = map.iter().filter(|cell| cell.deleted).skip(self.markers_max);
+        let counted = map.iter().filter(|cell| !cell.deleted).chain(markers);
+        counted.fold((0, 0), |(keys, bytes), cell| (keys + 1, bytes + cell.weight()))
+    }
+
+    fn too_many_keys(self, what: &str) -> Error {
+        let removed = match self.markers_max {
+            0 => "those removed in the last 24 hours".into(),
+            free => format!("any beyond {free} that were removed in the last 24 hours"),
+        };
+        refusal!(
+            resource_exhausted,
+            LimitReached { what: "keys", limit: KEYS_MAX },
+            "{what} is limited to {KEYS_MAX} keys, counting {removed}"
+        )
+    }
 }

@@ -70,7 +70,12 @@ impl Presence {
         if self.accounts.recent(player).await?.settings.is_invisible() {
             known.extend(self.hidden(player, game).await?);
         }
-        keys::stamp_within_limits("a player's presence in one game", known, cells, self.core.now())
+        keys::Limits::PRESENCE.stamp(
+            "a player's presence in one game",
+            known,
+            cells,
+            self.core.now(),
+        )
     }
 }
 

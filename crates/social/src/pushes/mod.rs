@@ -1,5 +1,5 @@
-//! The webhooks about invitations and direct messages, from which a game sends a push to a player
-//! who is offline.
+//! The webhooks about invitations, direct messages and mentions, from which a game sends a push to a
+//! player who is offline.
 
 use guildhall_core::{hidden_in, prelude::*};
 use guildhall_identity::{
@@ -12,6 +12,7 @@ use crate::{friends::Friends, presence::Presence, visibility::Visibility};
 
 pub const INVITATION_SENT: &str = "invitation.sent";
 pub const MESSAGE_SENT: &str = "message.sent";
+pub const MENTION_SENT: &str = "mention.sent";
 /// This event is for any message, and goes to the game that it was sent from.
 pub const ROOM_MESSAGE: &str = "room.message";
 /// A stored event has this in place of a message's text, which is fetched when the event is posted.
@@ -40,14 +41,14 @@ impl Pushes {
                 presence: app.feature(),
             })
             .finish();
-        Webhooks::declare(app, &[ROOM_MESSAGE]);
+        Webhooks::declare(app, &[ROOM_MESSAGE, MENTION_SENT]);
         pushes.webhooks.filters.add(pushes.clone());
     }
 
-    /// Returns the task for an event, unless its player is online.
+    /// Returns the task for an event, unless its player is online. `from` is the sender and their game.
     pub async fn task(
         &self,
-        from: &Player,
+        from: (&str, &str),
         cause: &str,
         event: WebhookEvent,
     ) -> Result<Option<Task>> {
@@ -62,7 +63,7 @@ impl Pushes {
     /// player plays it, or else the one that they used last.
     pub async fn address(
         &self,
-        from: &Player,
+        (sender, senders_game): (&str, &str),
         mut event: WebhookEvent,
     ) -> Result<Option<WebhookEvent>> {
         let receivers = self.webhooks.receivers().await?;
@@ -72,14 +73,6 @@ impl Pushes {
             return Ok(None);
         }
         let account = self.accounts.recent(&event.player_id).await?;
-        let last_use = |game: &String| {
-            account
-                .sign_ins
-                .iter()
-                .filter(|sign_in| sign_in.game == *game)
-                .map(|sign_in| sign_in.used_at)
-                .max()
-        };
         let policy = self.games.policy();
         let can_be_told = |game: &&String| {
             receivers.takes(game, &event.r#type)
@@ -87,12 +80,14 @@ impl Pushes {
                 && account.check_not_banned(game, self.core.now()).is_ok()
         };
         let games = account.games.keys().filter(can_be_told);
-        let Some(game) = games.max_by_key(|game| (**game == from.game, last_use(game))) else {
+        let Some(game) =
+            games.max_by_key(|game| (**game == senders_game, account.last_used_at(game)))
+        else {
             return Ok(None);
         };
         event.game.clone_from(game);
-        event.other_player_id.clone_from(&from.id);
-        if *game == from.game && event.r#type == MESSAGE_SENT {
+        event.other_player_id = sender.into();
+        if game == senders_game && event.r#type != INVITATION_SENT {
             event.text = TEXT_TO_FETCH.into();
         }
         Ok(Some(event))
@@ -103,7 +98,8 @@ impl Pushes {
 impl WebhookFilter for Pushes {
     /// A push is dropped if its recipient has left or blocked the sender, or its message is gone.
     async fn keep(&self, event: &mut WebhookEvent) -> Result<bool> {
-        let is_push = [INVITATION_SENT, MESSAGE_SENT].contains(&event.r#type.as_str());
+        let is_push =
+            [INVITATION_SENT, MESSAGE_SENT, MENTION_SENT].contains(&event.r#type.as_str());
         if is_push
             && (self.accounts.card(&event.player_id, "").await?.is_none()
                 || self.friends.either_blocks(&event.other_player_id, &event.player_id).await?)

@@ -1,6 +1,6 @@
 //! The rules for members whose accounts are closed or banned. No I/O.
 
-use super::rules::{Role, Roster};
+use super::record::{Role, Roster};
 
 /// Past this, only a leader's place is remembered, so that throwaway accounts cannot fill the record.
 const ABSENT_MAX: usize = 100;
@@ -8,7 +8,9 @@ const ABSENT_MAX: usize = 100;
 impl Roster {
     /// Takes a player out whose account has been closed, and remembers their place for a restore.
     pub fn suspend(&mut self, player: &str) {
+        self.arrive(player);
         self.withdraw_invitations(player);
+        self.withdraw_code_of(player);
         if !self.has_a_lead() {
             return;
         }
@@ -29,7 +31,7 @@ impl Roster {
     /// Puts a player back whose account has been restored, if there is room. A leader leads again.
     pub fn resume(&mut self, player: &str) {
         let Some(member) = self.absent.remove(player) else { return };
-        if self.members.len() >= self.capacity {
+        if self.seats_taken() >= self.capacity {
             return;
         }
         for stand_in in self.members.values_mut() {
@@ -45,6 +47,7 @@ impl Roster {
     pub fn set_banned(&mut self, player: &str, is_banned: bool) {
         if is_banned {
             self.withdraw_invitations(player);
+            self.withdraw_code_of(player);
         }
         if let Some(member) = self.members.get_mut(player) {
             member.is_banned = is_banned;

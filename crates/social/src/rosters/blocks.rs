@@ -1,60 +1,139 @@
 //! A block hides invitations and requests to join, and a teammate's presence.
+//!
+//! Teammates follow one another by the shared links in their room's topic. If there is a block between
+//! two of them, each has a link in their own home topic that replaces the shared one.
 
-use guildhall_core::{hidden_in, prelude::*};
-use guildhall_model::link::{self, Scope};
+use guildhall_core::{Posts, hidden_in, prelude::*, read_parts};
+use guildhall_model::{
+    TopicKind,
+    link::{self, Scope},
+};
 
-use super::{Rosters, projection::INDEXED, rules::Roster};
+use super::{Involved, Rosters, entity::Context, projection::INDEXED, record::Roster};
 use crate::friends::{BlockListener, Friends};
 
-/// If a cell of a home topic shows something of another player, returns that player, and what takes
-/// the cell's place while there is a block between the two.
-fn if_blocked(cell: &Cell) -> Option<(String, Cell)> {
-    if cell.r#type == INBOX {
-        let notification: Notification =
-            serde_json::from_str(hidden_in::split(&cell.value).1).ok()?;
-        return Some((notification.player_id, marker_for(cell)));
-    }
-    let teammate = link::target(cell)?.0.strip_prefix("player/")?;
-    let only_profile =
-        Scope { types: Some(vec![PROFILE.into()]), ..serde_json::from_str(&cell.value).ok()? };
-    Some((teammate.into(), Cell { value: to_json(&only_profile), ..cell.clone() }))
+/// Returns the player whom a notification is from, or `None` for any other cell.
+fn sender(cell: &Cell) -> Option<String> {
+    let value = Some(hidden_in::split(&cell.value).1).filter(|_| cell.r#type == INBOX)?;
+    Some(serde_json::from_str::<Notification>(value).ok()?.player_id)
 }
 
 /// Replaces those cells for a player's home topic that a block hides.
 pub async fn hide_blocked(friends: &Friends, player: &str, cells: &mut [Cell]) -> Result<()> {
     let hide = async |cell: &mut Cell| {
-        if let Some((other, replacement)) = if_blocked(cell)
+        if let Some(other) = sender(cell)
             && friends.either_blocks(player, &other).await?
         {
-            *cell = replacement;
+            *cell = marker_for(cell);
         }
         Ok(())
     };
     concurrently(cells.iter_mut().map(hide)).await.map(drop)
 }
 
+/// If a cell links to a player, returns that player and the link's reason.
+fn linked_player(cell: &Cell) -> Option<(&str, &str)> {
+    let (topic, reason) = link::target(cell)?;
+    Some((topic.strip_prefix("player/")?, reason))
+}
+
+/// Returns the link with which someone sees only a teammate's profile, or the marker that ends it.
+fn own_link(id: &str, team: &Versioned<Roster>, teammate: &str, is_blocked: bool) -> Cell {
+    let only_profile = Scope {
+        game: Some(team.game.clone()),
+        types: Some(vec![PROFILE.into()]),
+        replaces: true,
+        ..Scope::default()
+    };
+    link::cell(&Topic::player(teammate), id, is_blocked.then_some(&only_profile), team.version)
+}
+
+/// Brings the own links up to date for each player whose shared link is about to be posted or removed.
+pub async fn update_links_between_teammates(context: &Context, posts: &Posts) -> Result<()> {
+    let in_rooms = posts.iter().filter(|(it, _)| matches!(it.kind(), Some(TopicKind::Room { .. })));
+    let links = in_rooms.flat_map(|(_, cells)| cells).filter_map(linked_player);
+    concurrently(links.map(|(player, id)| update_links_of(context, id, player))).await.map(drop)
+}
+
+/// Its cost depends on how many players this one has had to do with, and not on the team's size.
+async fn update_links_of(context: &Context, id: &str, player: &str) -> Result<()> {
+    let Context { core, friends, .. } = context;
+    let links = core.cells(&Topic::home(player), Scan::under(LINK, "player", b'/')).await?;
+    let mut linked = BTreeMap::new();
+    for cell in &links {
+        if let Some((other, _)) = linked_player(cell).filter(|(_, reason)| *reason == id) {
+            linked.extend(Scope::of(cell).map(|scope| (other.to_owned(), scope)));
+        }
+    }
+    let mut others = Focus::from_iter(friends.all_related(player).await?);
+    others.extend(linked.keys().cloned());
+    if others.is_empty() {
+        return Ok(());
+    }
+
+    // The team is read before the blocks. A block that is missed then has a higher stamp than this.
+    let focus = &others | &Focus::from([player.into()]);
+    let team = read_parts::<Roster>(core, context, id, &focus).await?;
+    let update = async |other: &String| {
+        let are_teammates = team.are_teammates(player, other);
+        let is_blocked =
+            team.members.contains_key(other) && friends.either_blocks(player, other).await?;
+        // A link that shows more than the profile is from release 0.1.0, and stays until one leaves.
+        let is_limited = |scope: &Scope| scope.types.as_ref().is_some_and(|it| it.len() == 1);
+        let must_go = linked.get(other).is_some_and(|scope| !are_teammates || is_limited(scope));
+        if !is_blocked && !must_go {
+            return Ok(None);
+        }
+        // The player's own links go last, since a repair finds the others by them.
+        let link = |teammate| own_link(id, &team, teammate, is_blocked && are_teammates);
+        core.post_one(Topic::home(other), link(player)).await?;
+        Ok(Some(link(other)))
+    };
+    let own = concurrently(others.iter().map(update)).await?;
+    core.post(Topic::home(player), own.into_iter().flatten().collect()).await
+}
+
+impl Roster {
+    fn are_teammates(&self, one: &str, other: &str) -> bool {
+        self.is_team() && self.members.contains_key(one) && self.members.contains_key(other)
+    }
+
+    /// Returns the notifications that either of two players has from the other.
+    fn notifications_between(&self, id: &str, one: &str, other: &str) -> Projection {
+        let homes = [(Topic::home(one), other), (Topic::home(other), one)];
+        let mut cells = self.cells(id);
+        cells.0.retain(|(topic, ..), cell| {
+            let is_from = |player: &str| sender(cell).is_some_and(|sender| sender == player);
+            homes.iter().any(|(home, player)| home.as_str() == topic && is_from(player))
+        });
+        cells
+    }
+}
+
 #[async_trait]
 impl BlockListener for Rosters {
     /// Posts again the cells that show either of the two players to the other.
     async fn block_changed(&self, by: &str, other: &str) -> Result<()> {
-        let homes = [(Topic::home(by), other), (Topic::home(other), by)];
+        let involved = Involved::player(by).and(other);
         let entries = self.core.cells(&index::topic(by), Scan::of_type(INDEXED)).await?;
         for Cell { key: id, .. } in entries.iter().filter(|entry| !entry.deleted) {
-            let between_the_two = |roster: &Roster| {
-                let mut cells = roster.cells(id, &Focus::from([by.into()]));
-                cells.0.retain(|(topic, ..), cell| {
-                    homes.iter().any(|(home, shown)| {
-                        home.as_str() == topic
-                            && if_blocked(cell).is_some_and(|(player, _)| player == *shown)
-                    })
-                });
-                cells
-            };
-            if !between_the_two(&self.get(id).await?).0.is_empty() {
-                // The fence gives the cells a newer stamp.
-                let roster = self.entities.fence(id).await?;
-                self.entities.publish(between_the_two(&roster), roster.version).await?;
+            let seen = self.get(id, &involved).await?;
+            let are_teammates = seen.are_teammates(by, other);
+            if !are_teammates && seen.notifications_between(id, by, other).0.is_empty() {
+                continue;
             }
+            self.upgrade(id, &seen).await?;
+            // The fence gives the cells a newer stamp.
+            self.entities.fence(id).await?;
+            let roster = self.entities.read_parts(id, &involved.players).await?;
+            let mut cells = roster.notifications_between(id, by, other);
+            if are_teammates {
+                let is_blocked = roster.are_teammates(by, other)
+                    && self.friends.either_blocks(by, other).await?;
+                cells.add(&Topic::home(by), own_link(id, &roster, other, is_blocked));
+                cells.add(&Topic::home(other), own_link(id, &roster, by, is_blocked));
+            }
+            self.entities.publish(cells, roster.version).await?;
         }
         Ok(())
     }

@@ -1,23 +1,33 @@
 //! What a change to a roster needs from outside it, and what follows from the change.
 
-use guildhall_core::{Hold, Posts, prelude::*};
+use guildhall_core::{Capacity, Hold, Posts, prelude::*};
+use guildhall_identity::{
+    accounts::Accounts,
+    games::Games,
+    text::{self, folding},
+};
 use guildhall_model::TopicKind;
 
-use guildhall_identity::accounts::Accounts;
-
 use super::{
+    admission::{full, not_open},
+    archive::EVERYONE,
     blocks, events, parties,
     projection::RoomKind,
-    rules::{Kind, Roster, not_open},
+    ranks::Ranks,
+    record::{Kind, Roster},
+    succession, swaps,
 };
-use crate::{friends::Friends, presence::Presence};
+use crate::{friends::Friends, inbox::mention_id, presence::Presence};
 
 /// This counts groups, teams and games' rooms, each of which is sent at every connect.
 const ROOMS_PER_PLAYER_MAX: usize = 200;
+const UNIQUE_NAME: &str = "team-name";
+const UNIQUE_TAG: &str = "team-tag";
 
 pub struct Context {
     pub core: Arc<Core>,
     pub accounts: Arc<Accounts>,
+    pub games: Arc<Games>,
     pub friends: Arc<Friends>,
     pub presence: Arc<Presence>,
 }
@@ -30,36 +40,96 @@ impl TaskKind for WipeTeam {
     const KIND: &'static str = "wipe_team";
 }
 
+/// The task that deletes its activity log.
+#[derive(Serialize, Deserialize)]
+pub struct WipeActivity(pub String);
+
+impl TaskKind for WipeActivity {
+    const KIND: &'static str = "wipe_activity";
+}
+
+/// Returns the key of the holds that count the players in an instance of a channel.
+pub fn channel_seats_key(room: &str) -> String {
+    format!("channel-seats/{room}")
+}
+
 #[async_trait]
 impl Entity for Roster {
     type Context = Context;
+
+    async fn load(&mut self, context: &Context, id: &str, focus: &Focus) -> Result<Timestamp> {
+        self.load_ranks(&context.games).await?;
+        self.load_archive(&context.core, id, focus).await
+    }
+
+    fn has_loaded(&self, focus: &Focus) -> bool {
+        self.loaded.contains(EVERYONE) || focus.is_subset(&self.loaded)
+    }
+
+    fn unload(&mut self) {
+        self.leave_out_archived();
+    }
 
     fn tidy(&mut self, _: &Context, now: Timestamp) {
         self.forget_expired(now);
     }
 
-    fn project(&self, id: &str, focus: &Focus) -> Projection {
-        self.cells(id, focus)
+    fn stamp(&mut self, before: &Self, version: Timestamp) {
+        self.start_archive_if_large();
+        self.note_changed_entries(before, version);
     }
 
-    /// The focus is on the players who join or leave.
+    fn project(&self, id: &str, _: &Focus) -> Projection {
+        self.cells(id)
+    }
+
+    /// The focus is on the players about whom the roster says something else now.
     fn focus(&self, before: &Self) -> Focus {
-        let [old, new] =
-            [before, self].map(|roster| Focus::from_iter(roster.members.keys().cloned()));
-        &old ^ &new
+        if self.concerns_everyone(before) {
+            return Focus::from([EVERYONE.into()]);
+        }
+        let has_changed = |player: &&String| {
+            self.invited.get(*player) != before.invited.get(*player)
+                || self.asking.get(*player) != before.asking.get(*player)
+                || self.absent.get(*player) != before.absent.get(*player)
+                || self.arriving.get(*player) != before.arriving.get(*player)
+        };
+        let named = &self.named_players() | &before.named_players();
+        let mut focus = self.changed_entries(before);
+        focus.extend(named.into_iter().filter(has_changed).cloned());
+        focus
     }
 
-    fn holds(&self, context: &Context, id: &str) -> Vec<Hold> {
-        self.members.keys().filter_map(|player| self.team_seat(&context.core, id, player)).collect()
+    fn holds(&self, Context { core, .. }: &Context, id: &str) -> Vec<Hold> {
+        let seat = |player: &String| match &self.kind {
+            Kind::GameRoomSeat { room } if self.capacity > 0 => {
+                Some(Hold::shared(channel_seats_key(room), player, self.capacity))
+            }
+            _ => self.team_seat(core, id, player),
+        };
+        let texts = [
+            (UNIQUE_NAME, &self.name, self.has_unique_name),
+            (UNIQUE_TAG, &self.card.tag, self.has_unique_tag),
+        ];
+        let unique = texts.into_iter().filter_map(|(what, text, is_unique)| {
+            let is_held = is_unique && !text.is_empty() && !self.is_disbanded;
+            let hash = || core.secret.derive(&[what, &self.game, &comparable(text)]);
+            is_held.then(|| Hold::exclusive(format!("{what}/{}", hash()), id))
+        });
+        self.members.keys().filter_map(seat).chain(unique).collect()
     }
 
-    fn refusal(&self, _: &Hold, _: &Change) -> Error {
-        let kind = self.info("").kind;
-        refusal!(
-            failed_precondition,
-            InTeam { kind: kind },
-            "the player is already in a team of the kind \"{kind}\", and must leave it first"
-        )
+    fn refusal(&self, hold: &Hold, _: &Change) -> Error {
+        let taken = |what: &str| {
+            let field = format!("team_{what}");
+            refusal!(already_exists, Taken { what: field }, "another team has this {what}")
+        };
+        match (hold.capacity, hold.key.split('/').next()) {
+            (Capacity::Shared(places), _) => full(places),
+            (_, Some(UNIQUE_NAME)) => taken("name"),
+            (_, Some(UNIQUE_TAG)) => taken("tag"),
+            _ => self.in_team_already(),
+        }
     }
 
     async fn prepare(
@@ -72,22 +142,33 @@ impl Entity for Roster {
         for (player, member) in
             self.members.iter().filter(|(player, _)| !before.members.contains_key(*player))
         {
-            // A player who comes by a merge has been in it before, and is not checked.
+            // A player who comes by a merge, a swap or an import is not checked here.
             if self.kind != Kind::Direct && member.joined_at == change.now {
                 check_room_count(&context.core, player).await?;
                 self.check_blocks(context, player).await?;
             } else if before.absent.contains_key(player) {
                 self.check_blocks(context, player).await?;
             }
-            if self.is_party() {
+            if self.frees_seats() {
                 change.tasks.push(parties::first_check(id, player, change.now));
             }
         }
-        if self.is_team() {
-            change.tasks.extend(events::tasks(&context.accounts, id, before, self).await?);
+        for player in self.arriving.keys().filter(|player| !before.arriving.contains_key(*player)) {
+            self.check_blocks(context, player).await?;
+            change.tasks.push(swaps::task(id, player));
         }
-        if self.is_team() && !self.exists() {
+        if !self.is_team() {
+            return Ok(());
+        }
+        change.tasks.extend(events::tasks(&context.accounts, id, before, self).await?);
+        if self.leader().is_some() && self.leader() != before.leader() {
+            change.tasks.extend(succession::first_check(&context.games, id, self).await?);
+        }
+        if !self.exists() {
             change.tasks.push(Task::now(&WipeTeam(id.into())));
+        }
+        if !self.exists() && self.is_lasting_team() {
+            change.tasks.push(Task::now(&WipeActivity(id.into())));
         }
         Ok(())
     }
@@ -95,6 +176,7 @@ impl Entity for Roster {
     async fn publish(context: &Context, core: &Core, mut posts: Posts) -> Result<()> {
         // The indexes come first. A block that is not read below then finds this roster in them.
         core.post_all(posts.extract_if(.., |topic, _| topic.kind().is_none()).collect()).await?;
+        blocks::update_links_between_teammates(context, &posts).await?;
         let post = async |(topic, mut cells): (Topic, Vec<Cell>)| {
             match topic.kind() {
                 Some(TopicKind::Player { player }) => {
@@ -102,7 +184,7 @@ impl Entity for Roster {
                 }
                 Some(TopicKind::Home { player }) => {
                     blocks::hide_blocked(&context.friends, player, &mut cells).await?;
-                    remove_read_marks(context, player, &mut cells).await?;
+                    remove_marks_and_mentions(context, player, &mut cells).await?;
                 }
                 _ => {}
             }
@@ -112,12 +194,54 @@ impl Entity for Roster {
     }
 }
 
+/// Returns the form in which two names or tags count as the same.
+fn comparable(text: &str) -> String {
+    let letters = text::search_words(text).concat();
+    folding::fold(
+        if letters.is_empty() { text } else { &letters },
+        folding::LookAlikes::InLowerCase,
+    )
+}
+
 impl Roster {
+    pub async fn load_ranks(&mut self, games: &Games) -> Result<()> {
+        if self.is_team() {
+            let rules = games.rules(&self.game).await?;
+            let own = rules.for_teams(self.team_kind()).map(|rules| rules.ranks.clone());
+            self.ranks = Ranks { own: own.unwrap_or_default(), is_party: self.is_party() };
+        }
+        Ok(())
+    }
+
+    /// Whether a change from `before` alters the cells of all members, or chooses among them all.
+    fn concerns_everyone(&self, before: &Self) -> bool {
+        let shown_to_friends = |roster: &Self| {
+            let is_open = roster.open || roster.open_to_friends;
+            (is_open.then(|| roster.summary("")), roster.card.listed_at.is_some())
+        };
+        self.leader() != before.leader()
+            || self.leader().is_some_and(|leader| self.members[leader].is_banned)
+            || self.exists() != before.exists()
+            || self.shares_links != before.shares_links
+            || self.name_hidden_in != before.name_hidden_in
+            || shown_to_friends(self) != shown_to_friends(before)
+    }
+
     /// Returns the hold that keeps a player to one team of this game and kind, if this is a team.
     pub(super) fn team_seat(&self, core: &Core, id: &str, player: &str) -> Option<Hold> {
         let Kind::Team { name, .. } = &self.kind else { return None };
         let hash = core.secret.derive(&["team seat", player, &self.game, name]);
-        Some(Hold::exclusive(format!("team-seat/{hash}"), id))
+        let parts = Focus::from([player.into()]);
+        Some(Hold { parts, ..Hold::exclusive(format!("team-seat/{hash}"), id) })
+    }
+
+    pub fn in_team_already(&self) -> Error {
+        let kind = self.team_kind();
+        refusal!(
+            failed_precondition,
+            InTeam { kind: kind },
+            "the player is already in a team of the kind \"{kind}\", and must leave it first"
+        )
     }
 
     async fn check_blocks(&self, context: &Context, player: &str) -> Result<()> {
@@ -125,11 +249,8 @@ impl Roster {
         let counts = |other: &&String| {
             *other != player && (self.is_party() || Some(*other) == self.leader())
         };
-        let blocks = self
-            .members
-            .keys()
-            .filter(counts)
-            .map(|other| context.friends.either_blocks(player, other));
+        let others = self.members.keys().chain(self.arriving.keys()).filter(counts);
+        let blocks = others.map(|other| context.friends.either_blocks(player, other));
         if concurrently(blocks).await?.contains(&true) { Err(not_open()) } else { Ok(()) }
     }
 }
@@ -148,14 +269,20 @@ async fn check_room_count(core: &Core, player: &str) -> Result<()> {
     Ok(())
 }
 
-/// Adds a marker for the read mark of each room whose listing is removed from a home topic.
-async fn remove_read_marks(context: &Context, player: &str, cells: &mut Vec<Cell>) -> Result<()> {
+/// Adds markers for the read mark and the mention of each room whose listing is removed from a home topic.
+async fn remove_marks_and_mentions(
+    context: &Context,
+    player: &str,
+    cells: &mut Vec<Cell>,
+) -> Result<()> {
     let removed =
         Vec::from_iter(cells.iter().filter(|cell| cell.r#type == ROOM && cell.deleted).cloned());
     for listing in removed {
+        let addresses = [(READ, listing.key.as_str()), (INBOX, &mention_id(&listing.key))];
+        let mut stored = context.core.store.get(&Topic::home(player), &addresses).await?;
+        cells.extend(stored.pop().flatten().as_ref().map(marker_for));
         // A mark has its message's time, which another node's clock may have put ahead.
-        let mark =
-            context.core.cell(&Topic::home(player), READ, &listing.key).await?.unwrap_or_default();
+        let mark = stored.pop().flatten().unwrap_or_default();
         // A closed account keeps its marks for a restore, and its erasure deletes them.
         if !mark.value.is_empty() && context.accounts.recent(player).await?.erase_at().is_some() {
             continue;

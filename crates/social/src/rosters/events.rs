@@ -3,28 +3,46 @@
 use guildhall_core::prelude::*;
 use guildhall_identity::{accounts::Accounts, webhooks};
 
-use super::rules::Roster;
+use super::{activity::Happening, record::Roster};
 
 const CREATED: &str = "team.created";
 const JOINED: &str = "team.joined";
 const LEFT: &str = "team.left";
 const DISSOLVED: &str = "team.dissolved";
-pub const TYPES: [&str; 4] = [CREATED, JOINED, LEFT, DISSOLVED];
+const APPLIED: &str = "team.applied";
+const BANNED: &str = "team.banned";
+const UNBANNED: &str = "team.unbanned";
+const RANK_CHANGED: &str = "team.rank_changed";
+const UPDATED: &str = "team.updated";
+pub const TYPES: [&str; 9] =
+    [CREATED, JOINED, LEFT, DISSOLVED, APPLIED, BANNED, UNBANNED, RANK_CHANGED, UPDATED];
 
 /// Returns the type of each event of a change, and the player that it is about.
 fn between<'a>(before: &'a Roster, after: &'a Roster) -> Vec<(&'static str, &'a str)> {
-    let only_in = |one: &'a Roster, other: &'a Roster| {
-        one.members.keys().filter(|player| !other.members.contains_key(*player)).map(String::as_str)
-    };
     let mut events = Vec::new();
-    if !before.exists() {
-        events.extend(after.leader().map(|leader| (CREATED, leader.as_str())));
+    for (happening, mut player) in after.happenings(before) {
+        let types: &[&str] = match happening {
+            Happening::Founded => &[CREATED, JOINED],
+            Happening::Joined => &[JOINED],
+            Happening::Left | Happening::Kicked => &[LEFT],
+            Happening::Banned if before.members.contains_key(player) => &[LEFT, BANNED],
+            Happening::Banned => &[BANNED],
+            Happening::Unbanned => &[UNBANNED],
+            Happening::RankChanged => &[RANK_CHANGED],
+            Happening::Updated => {
+                let Some(leader) = after.leader() else { continue };
+                player = leader;
+                &[UPDATED]
+            }
+        };
+        events.extend(types.iter().map(|r#type| (*r#type, player)));
     }
-    events.extend(only_in(after, before).map(|player| (JOINED, player)));
-    events.extend(only_in(before, after).map(|player| (LEFT, player)));
+    let applicants = after.asking.keys().filter(|player| !before.asking.contains_key(*player));
+    events.extend(applicants.map(|player| (APPLIED, player.as_str())));
     if before.exists() && !after.exists() {
-        let last = before.members.keys().chain(before.absent.keys()).next();
-        events.extend(last.map(|player| (DISSOLVED, player.as_str())));
+        let mut last =
+            before.members.keys().chain(before.absent.keys()).chain(before.arriving.keys());
+        events.extend(last.next().map(|player| (DISSOLVED, player.as_str())));
     }
     events
 }
@@ -37,8 +55,12 @@ pub async fn tasks(
 ) -> Result<Vec<Task>> {
     let mut tasks = Vec::new();
     for (r#type, player) in between(before, after) {
-        let event = webhooks::event(r#type, &after.game, player);
-        let event = WebhookEvent { room_id: id.into(), kind: after.info(id).kind, ..event };
+        let event = WebhookEvent {
+            room_id: id.into(),
+            kind: after.team_kind().into(),
+            rank: if r#type == RANK_CHANGED { after.rank_of(player) } else { "" }.into(),
+            ..webhooks::event(r#type, &after.game, player)
+        };
         tasks.extend(accounts.webhook_task("", event).await?);
     }
     Ok(tasks)

@@ -3,15 +3,15 @@
 use guildhall_core::{hidden_in, prelude::*};
 use guildhall_identity::text;
 
-use super::{RoomKind, Roster, Rosters};
+use super::{Involved, Roster, Rosters};
 
 const NAME: HookPoint = HookPoint::new("room.name").with_text(check_rewritten_name);
 const CREATE_GROUP: HookPoint = HookPoint::new("room.create").with_text(check_rewritten_name);
 const CREATE_TEAM: HookPoint = HookPoint::new("team.create").with_text(check_rewritten_name);
-const JOIN_GROUP: HookPoint = HookPoint::new("room.join");
+const JOIN_ROOM: HookPoint = HookPoint::new("room.join");
 const JOIN_TEAM: HookPoint = HookPoint::new("team.join");
 pub const INVITE: HookPoint = HookPoint::new("invitation.send");
-pub const POINTS: [HookPoint; 6] = [NAME, CREATE_GROUP, CREATE_TEAM, JOIN_GROUP, JOIN_TEAM, INVITE];
+pub const POINTS: [HookPoint; 6] = [NAME, CREATE_GROUP, CREATE_TEAM, JOIN_ROOM, JOIN_TEAM, INVITE];
 
 fn check_rewritten_name(name: &str) -> Result<String> {
     text::name("text", name)
@@ -32,10 +32,9 @@ impl Roster {
     }
 
     /// Returns a hook's request about this group or team.
-    pub(super) fn hook_request(&self, id: &str) -> HookRequest {
-        let kind =
-            if self.is_team() { self.info(id).kind } else { self.room_kind().as_str().into() };
-        HookRequest { room_id: id.into(), kind, ..HookRequest::default() }
+    pub fn hook_request(&self, id: &str) -> HookRequest {
+        let kind = if self.is_team() { self.team_kind() } else { self.room_kind().as_str() };
+        HookRequest { room_id: id.into(), kind: kind.into(), ..HookRequest::default() }
     }
 }
 
@@ -65,7 +64,7 @@ impl Rosters {
             && self.hooks.is_asked(NAME, &player.game)
             && !name.text.is_empty()
         {
-            let roster = self.get(id).await?;
+            let roster = self.get(id, &Involved::caller(actor)).await?;
             check_role(&roster)?;
             let request = || HookRequest { text: name.text.clone(), ..roster.hook_request(id) };
             let is_unchanged = async || Ok(roster.name == name.text);
@@ -88,7 +87,7 @@ impl Rosters {
             let capacity = new.capacity as u32;
             let request =
                 || HookRequest { text: new.name.clone(), capacity, ..new.hook_request(id) };
-            let exists = async || Ok(self.get(id).await?.exists());
+            let exists = async || Ok(self.get(id, &Involved::nobody()).await?.exists());
             // The id is the same for a retry.
             if let Some(rewritten) = self.hooks.ask(point, player, id, request, exists).await? {
                 new.name = rewritten;
@@ -101,24 +100,27 @@ impl Rosters {
     /// hears neither of a join that would fail nor of a retry.
     pub async fn ask_to_join(
         &self,
-        game: &str,
-        player: &str,
-        (id, kind): (&str, RoomKind),
+        (game, player): (&str, &str),
+        id: &str,
+        involved: &Involved,
         join: impl Fn(&mut Roster, Timestamp) -> Result<()> + Sync,
     ) -> Result<()> {
-        let point = if kind == RoomKind::Team { JOIN_TEAM } else { JOIN_GROUP };
-        if !self.hooks.is_asked(point, game) {
+        if !self.hooks.is_asked(JOIN_TEAM, game) && !self.hooks.is_asked(JOIN_ROOM, game) {
             return Ok(());
         }
-        let mut before = self.get(id).await?;
+        let mut before = self.get(id, &involved.clone().and(player)).await?;
         before.forget_expired(self.core.now());
         let mut after = before.clone();
         join(&mut after, self.core.now())?;
         if after == before {
             return Ok(());
         }
-        let request =
-            HookRequest { game: game.into(), player_id: player.into(), ..before.hook_request(id) };
+        let point = if after.is_team() { JOIN_TEAM } else { JOIN_ROOM };
+        let request = HookRequest {
+            game: game.into(),
+            player_id: player.into(),
+            ..after.hook_request(&after.listing(id).id)
+        };
         Box::pin(self.hooks.ask_about(point, "", request)).await.map(drop)
     }
 }

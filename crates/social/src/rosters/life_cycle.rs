@@ -1,12 +1,13 @@
 //! What becomes of an account's rooms and teams when it is merged, closed, restored, banned or erased.
 
-use guildhall_core::prelude::*;
+use guildhall_core::{HoldPolicy, prelude::*};
 use guildhall_identity::accounts::{Account, PlayerData};
 
 use super::{
-    Rosters,
+    Involved, Rosters,
+    activity::Happening,
     projection::{INDEXED, INDEXED_DIRECT},
-    rules::{Kind, Roster, game_room_seat_id},
+    record::{Kind, Roster, game_room_seat_id},
 };
 
 const PAGE_ROOMS: usize = 100;
@@ -17,17 +18,29 @@ impl Rosters {
     pub async fn apply(
         &self,
         id: &str,
+        involved: &Involved,
         player: &str,
         rule: impl Fn(&mut Roster, &str) + Sync,
     ) -> Result<()> {
-        match self.entities.edit(id, |roster| rule(roster, player)).await {
+        let involved = &involved.clone().and(player);
+        let change = async |rule: &(dyn Fn(&mut Roster, &str) + Sync)| {
+            let decide = |roster: &mut Roster, change: &mut Change| {
+                change.hold_policy = HoldPolicy::BeyondCapacity;
+                rule(roster, player);
+                Ok(())
+            };
+            // The log must not name a player who is being erased, or tell of a merge.
+            let is_logged = |happening| happening == Happening::RankChanged;
+            self.try_change(id, involved, is_logged, decide).await?.into_result().map(drop)
+        };
+        match change(&rule).await {
             Err(error)
                 if Reason::of(&error) == Some(Reason::InTeam)
                     || error.code == ErrorCode::PermissionDenied =>
             {
-                self.entities.edit(id, |roster| roster.forget(player)).await.map(drop)
+                change(&Roster::forget).await
             }
-            outcome => outcome.map(drop),
+            outcome => outcome,
         }
     }
 
@@ -39,7 +52,10 @@ impl Rosters {
         rule: impl Fn(&mut Roster, &str) + Sync,
     ) -> Result<()> {
         let ids = self.core.indexed(player, r#type).await?;
-        concurrently(ids.iter().map(|id| self.apply(id, player, &rule))).await.map(drop)
+        let nobody_else = Involved::nobody();
+        concurrently(ids.iter().map(|id| self.apply(id, &nobody_else, player, &rule)))
+            .await
+            .map(drop)
     }
 }
 
@@ -55,21 +71,25 @@ impl PlayerData for Rosters {
             .page(&index::topic(player), Scan::of_type(INDEXED).limit(PAGE_ROOMS), page_token)
             .await?;
         page.load_each(async |entry| {
-            let roster = self.get(&entry.key).await?;
+            let roster = self.get(&entry.key, &Involved::player(player)).await?;
+            if let Some(at) = roster.banned.get(player) {
+                return Ok(Some(json!({"bannedFromTeam": entry.key, "at": at.to_string()})));
+            }
             let Some(member) = roster.members.get(player).or(roster.absent.get(player)) else {
                 return Ok(None);
             };
             let mut room = roster.listing(&entry.key);
-            room.name = self.get(&room.id).await?.name;
-            Ok(Some(json!({"room": room, "member": member.shown(player)})))
+            room.name = self.get(&room.id, &Involved::nobody()).await?.name;
+            Ok(Some(json!({"room": room, "member": roster.shown_member(player, member)})))
         })
         .await
     }
 
     /// Direct rooms are merged by chat.
     async fn merge(&self, from: &str, into: &str) -> Result<()> {
+        let both = &Involved::player(from).and(into);
         for id in self.core.indexed(from, INDEXED).await? {
-            let old = self.get(&id).await?;
+            let old = self.get(&id, both).await?;
             if let Kind::GameRoomSeat { room } = &old.kind {
                 let copy = |seat: &mut Roster, _: &str| {
                     if !seat.exists() && old.exists() {
@@ -77,10 +97,10 @@ impl PlayerData for Rosters {
                         seat.replace(from, into);
                     }
                 };
-                self.apply(&game_room_seat_id(room, into), into, copy).await?;
-                self.apply(&id, from, Roster::forget).await?;
+                self.apply(&game_room_seat_id(room, into), both, into, copy).await?;
+                self.apply(&id, both, from, Roster::forget).await?;
             } else {
-                self.apply(&id, from, |roster, from| roster.replace(from, into)).await?;
+                self.apply(&id, both, from, |roster, from| roster.replace(from, into)).await?;
             }
         }
         Ok(())

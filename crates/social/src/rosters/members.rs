@@ -1,19 +1,26 @@
 //! The calls that groups and teams share. Each is told which kind of roster it is meant for.
 
 use guildhall_core::prelude::*;
-use guildhall_identity::webhooks;
+use guildhall_identity::{games::Permission, webhooks};
 
 use super::{
-    INVITATIONS, Rosters, check_id, hooks,
+    INVITATIONS, Involved, Rosters,
+    admission::PENDING_MAX,
+    check_id, hooks,
     projection::{INVITATION_ID_PREFIX, RoomKind},
-    rules::{Kind, PENDING_MAX, Role, Roster, not_a_member},
+    ranks::Level,
+    record::{Invitation, Kind, Roster},
+    rules::not_a_member,
 };
 use crate::{friends::Contact, inbox, pushes::INVITATION_SENT};
 
+/// A roster's record holds up to a hundred invitations, so each stays small.
+const INVITATION_METADATA_BYTES_MAX: usize = 512;
+
 impl Roster {
-    /// Returns the caller's role, in a roster of the kind that a call is meant for.
-    pub fn role_of(&self, actor: &Actor, meant_for: RoomKind) -> Result<Role> {
-        let role = self.role(actor.player(), actor.game())?;
+    /// Returns the caller's rank, in a roster of the kind that a call is meant for.
+    pub fn level_of(&self, actor: &Actor, meant_for: RoomKind) -> Result<Level> {
+        let level = self.level(actor.player(), actor.game())?;
         if self.room_kind() != meant_for {
             let kind = self.room_kind().as_str();
             bail!(
@@ -22,48 +29,72 @@ impl Roster {
                 "this call is not for a room of the kind \"{kind}\""
             );
         }
-        Ok(role)
+        Ok(level)
+    }
+
+    /// Checks that the caller's rank has a permission.
+    pub fn check_may(
+        &self,
+        actor: &Actor,
+        meant_for: RoomKind,
+        permission: Permission,
+    ) -> Result<()> {
+        self.ranks.check(self.level_of(actor, meant_for)?, permission)
+    }
+
+    /// Whether a call by a game's server may have dissolved the roster, so that this is its retry.
+    pub fn was_dissolved_by(&self, actor: &Actor) -> bool {
+        actor.player().is_none() && self.game == actor.game() && !self.exists()
     }
 }
 
 impl Rosters {
-    /// Creates a group or a team with the caller as its leader. A retry gives the same `id`.
+    /// Creates a group or a team with its leader. A retry gives the same `id`.
     pub async fn create(
         &self,
-        player: &Player,
-        id: &str,
+        actor: &Actor,
+        (id, mut new): (&str, Roster),
         name: &str,
-        mut new: Roster,
+        leader: &str,
     ) -> Result<()> {
-        new.set_name(&self.check_name(&player.into(), name).await?);
-        self.core.rates.spend(super::NEW_ROOMS, &player.id)?;
-        self.ask_to_create(player, id, &mut new).await?;
+        new.set_name(&self.check_name(actor, name).await?);
+        new.load_ranks(&self.games).await?;
+        if let Actor::Player(player) = actor {
+            self.core.rates.spend(super::NEW_ROOMS, &player.id)?;
+            self.ask_to_create(player, id, &mut new).await?;
+        }
         let found = |roster: &mut Roster, now| {
-            roster.found(&new, &player.id, now);
+            roster.found(&new, leader, now);
             Ok(())
         };
-        self.change_membership(id, &player.id, found).await
+        self.change_membership(id, &Involved::caller(actor), leader, found).await
     }
 
     pub async fn invite(
         &self,
         by: &Player,
-        id: &str,
+        (id, meant_for): (&str, RoomKind),
         player: &str,
-        meant_for: RoomKind,
+        metadata: &str,
     ) -> Result<()> {
-        let check_role =
-            |roster: &Roster| roster.check_may_invite(roster.role_of(&by.into(), meant_for)?);
+        let actor = Actor::from(by);
+        let check_role = |roster: &Roster| roster.check_may(&actor, meant_for, Permission::Invite);
         let player = self.accounts.id_if_open(player).await?;
         check_id(id)?;
-        let seen = self.entities.read(id).await?;
+        check_text("metadata", metadata, INVITATION_METADATA_BYTES_MAX)?;
+        let involved = Involved::caller(&actor).and(&player);
+        let seen = self.entities.read_parts(id, &involved.players).await?;
         check_role(&seen)?;
         self.core.rates.spend(INVITATIONS, &by.id)?;
         self.friends.check_contact(&by.id, &player, Contact::Invitation).await?;
         self.accounts.check_may_hear_of(&player, &seen.game).await?;
-        let request = || HookRequest { other_player_id: player.clone(), ..seen.hook_request(id) };
-        let is_invited =
-            async || Ok(seen.invited.get(&player).is_some_and(|(_, from)| *from == by.id));
+        let request = || HookRequest {
+            other_player_id: player.clone(),
+            metadata: metadata.into(),
+            ..seen.hook_request(id)
+        };
+        let is_same = |old: &Invitation| old.by == by.id && old.metadata == metadata;
+        let is_invited = async || Ok(seen.invited.get(&player).is_some_and(is_same));
         self.hooks.ask(hooks::INVITE, by, "", request, is_invited).await?;
         let mut invitations = inbox::read(&self.core, &player).await?;
         invitations.retain(|held| held.id.starts_with(INVITATION_ID_PREFIX));
@@ -77,18 +108,21 @@ impl Rosters {
         }
 
         // An invitation's time is part of its event's id, so inviting again repeats the same event.
-        let shown_at = shown.filter(|shown| shown.player_id == by.id).map(|shown| shown.created_at);
+        let shown = shown.filter(|shown| shown.player_id == by.id && shown.metadata == metadata);
+        let shown_at = shown.map(|shown| shown.created_at);
         let next_version = self.core.records.next_version(Some(seen.version));
         let at = shown_at.unwrap_or(stamps::time_of(next_version, self.core.now()));
         let event = webhooks::event(INVITATION_SENT, &seen.game, &player);
         let event = WebhookEvent { room_id: id.into(), ..event };
-        let push = self.pushes.task(by, &format!("{id} {player} {at}"), event).await?;
+        let push =
+            self.pushes.task((&by.id, &by.game), &format!("{id} {player} {at}"), event).await?;
+        let invitation = Invitation { at, by: by.id.clone(), metadata: metadata.into() };
         let invite = |roster: &mut Roster, change: &mut Change| {
             check_role(roster)?;
             change.tasks.extend(push.clone().filter(|_| shown_at.is_none()));
-            roster.invite(&player, &by.id, at)
+            roster.invite(&player, &invitation)
         };
-        self.entities.change(id, invite).await?;
+        self.change_with_tasks(id, &involved, invite).await?;
         // The player may have been online at the first invitation, so that nothing was pushed then.
         match push.filter(|_| shown_at.is_some()) {
             Some(push) => self.core.schedule(&push).await,
@@ -112,7 +146,7 @@ impl Rosters {
             }
             Ok(())
         };
-        self.change_membership(id, &player.id, leave).await
+        self.change_membership(id, &Involved::nobody(), &player.id, leave).await
     }
 
     pub async fn kick(
@@ -123,16 +157,11 @@ impl Rosters {
         meant_for: RoomKind,
     ) -> Result<()> {
         let player = self.accounts.current_id(player).await?;
-        let kick = |roster: &mut Roster, now| match roster.role_of(actor, meant_for) {
-            // This is a retry, after a game's server has kicked the last member.
-            Err(_)
-                if actor.player().is_none() && roster.game == actor.game() && !roster.exists() =>
-            {
-                Ok(())
-            }
-            role => roster.kick(&player, role?, now),
+        let kick = |roster: &mut Roster, now| match roster.level_of(actor, meant_for) {
+            Err(_) if roster.was_dissolved_by(actor) => Ok(()),
+            level => roster.kick(&player, level?, now),
         };
-        self.change_membership(id, &player, kick).await
+        self.change_membership(id, &Involved::caller(actor), &player, kick).await
     }
 
     pub async fn set_role(
@@ -144,11 +173,10 @@ impl Rosters {
         meant_for: RoomKind,
     ) -> Result<()> {
         let player = self.accounts.current_id(player).await?;
-        let role = role.parse()?;
-        self.change(id, |roster, _| {
-            roster.set_role(&player, role, roster.role_of(actor, meant_for)?)
-        })
-        .await
-        .map(drop)
+        let set_rank = |roster: &mut Roster, _| {
+            let level = roster.level_of(actor, meant_for)?;
+            roster.set_rank(&player, roster.ranks.parse(role)?, level)
+        };
+        self.change(id, &Involved::caller(actor).and(&player), set_rank).await.map(drop)
     }
 }

@@ -1,8 +1,8 @@
-//! The will that release 0.1.0 stored for a roster.
+//! What release 0.1.0 has left: its wills for rosters, and teams without shared links.
 
 use guildhall_core::{CellAddress, Repair, prelude::*};
 
-use super::{Rosters, entity::WipeTeam};
+use super::{Involved, Roster, Rosters, archive::EVERYONE, entity::WipeTeam};
 
 #[derive(Serialize, Deserialize)]
 pub struct OldWill {
@@ -16,11 +16,21 @@ impl TaskKind for OldWill {
 }
 
 impl Rosters {
+    /// Gives a team its shared links, if it was `seen` without them. Any change does that.
+    pub async fn upgrade(&self, id: &str, seen: &Roster) -> Result<()> {
+        if seen.is_team() && seen.exists() && !seen.shares_links {
+            self.edit(id, &Involved::nobody(), |_| {}).await?;
+        }
+        Ok(())
+    }
+
     pub(super) async fn run_old_will(&self, will: OldWill, now: Timestamp) -> Result<()> {
         let OldWill { id, focus, removed } = will;
         let roster = self.entities.fence(&id).await?;
+        self.upgrade(&id, &roster).await?;
         let holds =
             focus.iter().filter_map(|player| roster.team_seat(&self.core, &id, player)).collect();
+        let focus = Focus::from([EVERYONE.into()]);
         self.entities
             .repair(vec![Repair { id: id.clone(), focus, removed, holds, ..Repair::default() }])
             .await?;

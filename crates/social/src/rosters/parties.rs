@@ -1,8 +1,8 @@
-//! A party is a team that frees the seat of a member who has gone offline.
+//! A party is a team that frees the seat of a member who has gone offline. A channel can do so too.
 
 use guildhall_core::prelude::*;
 
-use super::{Rosters, projection::INDEXED, rules::Roster};
+use super::{Involved, Rosters, projection::INDEXED, record::Roster};
 use crate::presence::OfflineListener;
 
 /// How long a party keeps the seat of a player who has not connected since joining.
@@ -30,9 +30,12 @@ pub fn first_check(team: &str, player: &str, now: Timestamp) -> Task {
 impl OfflineListener for Rosters {
     async fn disconnected(&self, player: &str, game: &str, at: Timestamp) -> Result<()> {
         let entries = self.core.cells(&index::topic(player), Scan::of_type(INDEXED)).await?;
-        for party in entries.into_iter().filter(|entry| entry.value == game) {
-            let task = FreeSeat { team: party.key, player: player.into() };
-            self.core.schedule(&Task::at(at + self.grace(game).await?, &task)).await?;
+        for entry in entries.into_iter().filter(|entry| !entry.deleted) {
+            self.member_disconnected(&entry.key, game).await?;
+            if entry.value == game {
+                let task = FreeSeat { team: entry.key, player: player.into() };
+                self.core.schedule(&Task::at(at + self.grace(game).await?, &task)).await?;
+            }
         }
         Ok(())
     }
@@ -44,7 +47,8 @@ impl Rosters {
     }
 
     pub(super) async fn free_seat(&self, task: FreeSeat, now: Timestamp) -> Result<()> {
-        let party = self.get(&task.team).await?;
+        let involved = Involved::player(&task.player);
+        let party = self.get(&task.team, &involved).await?;
         let Some(member) = party.members.get(&task.player) else { return Ok(()) };
         if self.presence.connected_games(&task.player).await?.contains(&party.game) {
             return Ok(());
@@ -67,6 +71,6 @@ impl Rosters {
                 party.remove(player);
             }
         };
-        self.apply(&task.team, &task.player, unless_joined_again).await
+        self.apply(&task.team, &involved, &task.player, unless_joined_again).await
     }
 }

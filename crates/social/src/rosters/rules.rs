@@ -1,190 +1,50 @@
-//! The roster record, and the rules for changing it. No I/O. Its fields are part of the data format.
-//! Every rule can be applied twice, since a call may be shown its own result.
+//! The rules for who is in a roster, and at which rank. No I/O.
+//!
+//! Every rule can be applied twice, since a call may be shown its own result. The players whom a rule
+//! names must have been loaded.
 
-use std::{cmp::Reverse, str::FromStr};
+use std::cmp::Reverse;
 
 use guildhall_core::prelude::*;
+use guildhall_identity::games::Permission;
 
-/// This is counted apart for a roster's invitations, its requests to join, and a player's invitations.
-pub const PENDING_MAX: usize = 100;
-pub const INVITATION_LIFETIME: Duration = days(7);
+use super::{
+    admission::{INVITATION_LIFETIME, not_open},
+    archive::hash_of,
+    ranks::Level,
+    record::{ApplicationState, Kind, Member, Role, Roster},
+};
+
 /// A player who was kicked needs an invitation for this long.
-const KICK_LIFETIME: Duration = Duration::from_mins(10);
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    /// It was never created, or has been deleted.
-    #[default]
-    Void,
-    Direct,
-    Group,
-    Team {
-        name: String,
-        lasting: bool,
-    },
-    /// It may have too many members for one record, so each has a roster of their own.
-    GameRoom,
-    GameRoomSeat {
-        room: String,
-    },
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    #[default]
-    Member,
-    Moderator,
-    Leader,
-    /// This one is never stored.
-    GameServer,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Member {
-    pub role: Role,
-    pub joined_at: Timestamp,
-    pub ready: bool,
-    /// The newest stamp that the player has given `ready`.
-    pub ready_stamp: Timestamp,
-    /// The player is banned for ever from the team's game, or from all games.
-    #[serde(skip_serializing_if = "is_default")]
-    pub is_banned: bool,
-    /// The role that a leader goes back to if an earlier leader's account is restored.
-    #[serde(skip_serializing_if = "is_default")]
-    pub role_before_lead: Role,
-    /// A direct room is followed and listed only for a time after its last message.
-    pub linked_until: Timestamp,
-    pub listed_until: Timestamp,
-    pub with_stranger: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Roster {
-    pub kind: Kind,
-    /// It is empty for a room that is in all games.
-    pub game: String,
-    pub name: String,
-    /// The games in which whoever gave the name was muted or banned.
-    #[serde(skip_serializing_if = "is_default")]
-    pub name_hidden_in: BTreeSet<String>,
-    pub capacity: usize,
-    pub open: bool,
-    pub open_to_friends: bool,
-    /// The hash of the code for joining, and when it expires.
-    pub code: Option<(String, Timestamp)>,
-    pub members: BTreeMap<String, Member>,
-    /// The members whose accounts are closed. They come back if their accounts are restored.
-    #[serde(skip_serializing_if = "is_default")]
-    pub absent: BTreeMap<String, Member>,
-    /// Each invited player, with when they were invited and by whom.
-    pub invited: BTreeMap<String, (Timestamp, String)>,
-    pub asking: BTreeMap<String, Timestamp>,
-    pub kicked: BTreeMap<String, Timestamp>,
-    /// A direct room is forgotten after this. Zero means never.
-    pub kept_until: Timestamp,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
-/// Returns the id of the roster that is one player's seat in a game's room.
-pub fn game_room_seat_id(room: &str, player: &str) -> String {
-    format!("{room}.{player}")
-}
-
-impl Record for Roster {
-    const KIND: &'static str = "roster";
-
-    fn purge_time(&self, version: Timestamp) -> Option<Timestamp> {
-        let ends = !self.exists() || self.kept_until != 0;
-        // It outlives the markers that it projects.
-        ends.then(|| version.max(self.kept_until) + 2 * micros(MARKER_HORIZON))
-    }
-}
-
-impl Role {
-    pub fn as_str(self) -> &'static str {
-        ["member", "moderator", "leader", "game's server"][self as usize]
-    }
-
-    pub fn check_at_least(self, least: Self) -> Result<()> {
-        if self < least {
-            bail!(
-                permission_denied,
-                RoleNeeded { role: least.as_str() },
-                "this needs the role \"{}\"",
-                least.as_str()
-            );
-        }
-        Ok(())
-    }
-}
-
-impl FromStr for Role {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let role = [Self::Member, Self::Moderator, Self::Leader]
-            .into_iter()
-            .find(|role| name.is_empty() || role.as_str() == name);
-        role.ok_or_else(|| {
-            Error::invalid_argument("role is \"member\", \"moderator\" or \"leader\"")
-        })
-    }
-}
+pub const KICK_LIFETIME: Duration = Duration::from_mins(10);
+const BANS_MAX: usize = 1000;
+/// The stamp of a member's deleted key is kept for longer than any call is retried.
+const DELETED_KEY_LIFETIME: Duration = Duration::from_mins(5);
 
 impl Roster {
-    pub fn exists(&self) -> bool {
-        self.kind == Kind::GameRoom || !self.members.is_empty() || !self.absent.is_empty()
-    }
-
-    pub fn is_team(&self) -> bool {
-        matches!(self.kind, Kind::Team { .. })
-    }
-
-    /// Whether it always has exactly one leader among its members.
-    pub(super) fn has_a_lead(&self) -> bool {
-        self.kind == Kind::Group || self.is_team()
-    }
-
-    pub fn is_party(&self) -> bool {
-        matches!(self.kind, Kind::Team { lasting: false, .. })
-    }
-
-    pub fn is_in(&self, game: &str) -> bool {
-        self.game.is_empty() || self.game == game
-    }
-
-    pub fn leader(&self) -> Option<&String> {
-        self.members.iter().find(|(_, member)| member.role == Role::Leader).map(|(id, _)| id)
-    }
-
-    /// Returns the role of a caller who is in `game`. No player means that game's server.
-    pub fn role(&self, player: Option<&str>, game: &str) -> Result<Role> {
-        let role = match player {
+    /// Returns the rank of a caller who is in `game`. No player means that game's server.
+    pub fn level(&self, player: Option<&str>, game: &str) -> Result<Level> {
+        let level = match player {
             Some(player) => {
-                self.members.get(player).filter(|_| self.is_in(game)).map(|member| member.role)
+                let member = self.members.get(player).filter(|_| self.is_in(game));
+                member.map(|member| self.ranks.level(member))
             }
-            None => (self.game == game && self.exists()).then_some(Role::GameServer),
+            None => (self.game == game && self.exists()).then_some(Level::GAME_SERVER),
         };
-        role.ok_or_else(not_a_member)
-    }
-
-    pub fn check_may_invite(&self, role: Role) -> Result<()> {
-        role.check_at_least(if self.is_party() { Role::Member } else { Role::Moderator })
+        level.ok_or_else(not_a_member)
     }
 
     /// Forgets what has run out, and the times that a wrong clock gave.
     pub fn forget_expired(&mut self, now: Timestamp) {
-        self.invited.retain(|_, (at, _)| now < *at + micros(INVITATION_LIFETIME));
-        self.asking.retain(|_, at| now < *at + micros(INVITATION_LIFETIME));
+        let is_young = |at: Timestamp| now < at + micros(INVITATION_LIFETIME);
+        self.invited.retain(|_, invitation| is_young(invitation.at));
+        self.asking.retain(|_, at| is_young(*at));
+        self.applications.retain(|_, applied| is_young(applied.at));
         self.kicked.retain(|_, at| now < *at + micros(KICK_LIFETIME));
         self.code.take_if(|(_, expiry)| *expiry <= now);
+        if stamps::is_from_a_wrong_clock(self.led_since, now) {
+            self.led_since = now;
+        }
         let mut members = Vec::from_iter(self.members.values_mut());
         members.sort_by_key(|member| Reverse(member.joined_at));
         for (juniors, member) in (1..).zip(members) {
@@ -195,175 +55,231 @@ impl Roster {
             if stamps::is_from_a_wrong_clock(member.ready_stamp, now) {
                 member.ready_stamp = 0;
             }
+            member.values.retain(|_, (stamp, value)| {
+                value.is_some() || now < *stamp + micros(DELETED_KEY_LIFETIME)
+            });
+            // The game may have changed what the member's rank allows.
+            if !member.rank.is_empty() {
+                member.role = self.ranks.role(self.ranks.level(member));
+            }
         }
     }
 
     /// Becomes `new`, with its first member, unless it has been created before.
     pub fn found(&mut self, new: &Self, leader: &str, now: Timestamp) {
         if self.kind == Kind::Void {
-            let leader =
-                (leader.into(), Member { role: Role::Leader, joined_at: now, ..Member::default() });
-            *self = Self { members: [leader].into(), ..new.clone() };
+            let member = Member { role: Role::Leader, joined_at: now, ..Member::default() };
+            let members = [(leader.into(), member)].into();
+            *self = Self { members, loaded: std::mem::take(&mut self.loaded), ..new.clone() };
         }
     }
 
-    /// `is_welcome` says whether the player may come without an invitation.
-    pub fn join(&mut self, player: &str, is_welcome: bool, now: Timestamp) -> Result<()> {
-        if self.members.contains_key(player) {
-            return Ok(());
-        }
-        let is_welcome =
-            is_welcome && !self.members.is_empty() && !self.kicked.contains_key(player);
-        if !is_welcome && !self.invited.contains_key(player) {
-            return Err(not_open());
-        }
-        if self.members.len() >= self.capacity {
-            let capacity = self.capacity;
-            bail!(
-                resource_exhausted,
-                Full { capacity: capacity },
-                "it is full; the capacity is {capacity}"
-            );
-        }
-        self.remove(player);
-        self.members.insert(player.into(), Member { joined_at: now, ..Member::default() });
-        self.pass_lead_if_needed();
-        Ok(())
-    }
-
-    pub fn invite(&mut self, player: &str, by: &str, now: Timestamp) -> Result<()> {
-        if !self.members.contains_key(player) {
-            // The invited player may have blocked whoever asked before.
-            let invitation = self.invited.entry(player.into()).or_default();
-            if invitation.1 != by {
-                *invitation = (now, by.into());
-            }
-        }
-        check_pending(self.invited.len(), "invitations")
-    }
-
-    pub fn ask(&mut self, player: &str, now: Timestamp) -> Result<()> {
-        if self.members.is_empty() || self.kicked.contains_key(player) {
-            return Err(not_open());
-        }
-        if !self.members.contains_key(player) {
-            self.asking.entry(player.into()).or_insert(now);
-        }
-        check_pending(self.asking.len(), "requests to join")
-    }
-
-    /// Gives a member a role. If that is the lead, the former leader gets `former_leaders_role`.
-    fn give_role(&mut self, player: &str, role: Role, former_leaders_role: Role) {
-        for (id, member) in &mut self.members {
-            if id == player && member.role != role {
-                member.role_before_lead =
-                    if role == Role::Leader { member.role } else { Role::Member };
-                member.role = role;
-            } else if id != player && role == Role::Leader && member.role == Role::Leader {
-                member.role = former_leaders_role;
-            }
-        }
-    }
-
-    /// If the leader has gone or is banned, the lead goes to the longest-standing member of the highest
-    /// role. Those who are banned come last.
-    pub(super) fn pass_lead_if_needed(&mut self) {
-        let rank = |(_, member): &(&String, &Member)| {
-            (member.is_banned, Reverse(member.role), member.joined_at)
+    /// Gives a member a rank. If that is the leader's, the former leader gets `former_leaders_level`.
+    pub(super) fn give_rank(&mut self, player: &str, level: Level, former_leaders_level: Level) {
+        let ranks = &self.ranks;
+        let demote = |member: &mut Member, level| {
+            member.role = ranks.role(level);
+            member.rank = ranks.own_name(level).into();
+            member.role_before_lead = Role::Member;
         };
+        let gives_lead = level == ranks.leader();
+        for (id, member) in &mut self.members {
+            if id != player {
+                if gives_lead && member.role == Role::Leader {
+                    demote(member, former_leaders_level);
+                }
+            } else if !gives_lead {
+                demote(member, level);
+            } else if member.role != Role::Leader {
+                member.role_before_lead = std::mem::replace(&mut member.role, Role::Leader);
+            }
+        }
+    }
+
+    /// Returns the members at hand in the order in which the lead would pass to them: by rank, and
+    /// then by how long they have been there. Those who are banned come last.
+    pub(super) fn line_of_succession(&self) -> Vec<&String> {
+        let mut members = Vec::from_iter(&self.members);
+        members.sort_by_key(|(_, member)| {
+            (member.is_banned, Reverse(self.ranks.level(member)), member.joined_at)
+        });
+        members.into_iter().map(|(player, _)| player).collect()
+    }
+
+    /// Passes the lead on if the leader has gone or is banned.
+    pub(super) fn pass_lead_if_needed(&mut self) {
         if self.has_a_lead()
-            && let Some((first, _)) = self.members.iter().min_by_key(rank)
+            && let Some(first) = self.line_of_succession().first().map(|first| first.to_string())
         {
-            self.give_role(&first.clone(), Role::Leader, Role::Member);
+            self.give_rank(&first, self.ranks.leader(), Level::LOWEST);
         }
     }
 
     /// Ends the invitations to and from a player, and their request to join.
     pub(super) fn withdraw_invitations(&mut self, player: &str) {
-        self.invited.retain(|invited, (_, by)| invited != player && by != player);
+        self.invited.retain(|invited, invitation| invited != player && invitation.by != player);
         self.asking.remove(player);
+        self.applications.remove(player);
     }
 
-    /// Leaves no trace of a player's id.
+    pub(super) fn withdraw_code_of(&mut self, player: &str) {
+        if self.code_maker == hash_of(player) {
+            self.code = None;
+        }
+    }
+
+    /// Leaves no trace of a player's id, apart from the activity log.
     pub fn forget(&mut self, player: &str) {
         self.kicked.remove(player);
+        self.banned.remove(player);
         self.remove(player);
     }
 
-    /// Takes a player out. The roster is dissolved if nobody is left.
+    /// Takes a player out.
     pub fn remove(&mut self, player: &str) {
         self.withdraw_invitations(player);
         self.members.remove(player);
         self.absent.remove(player);
+        self.arriving.remove(player);
         self.pass_lead_if_needed();
+        self.dissolve_if_empty();
+    }
+
+    pub(super) fn dissolve_if_empty(&mut self) {
         if !self.exists() {
-            *self = Self { kind: self.kind.clone(), game: self.game.clone(), ..Self::default() };
+            let Self { kind, game, external_id, ranks, loaded, .. } = std::mem::take(self);
+            *self = Self { kind, game, external_id, ranks, loaded, ..Self::default() };
         }
     }
 
-    pub fn kick(&mut self, player: &str, by: Role, now: Timestamp) -> Result<()> {
-        by.check_at_least(Role::Moderator)?;
-        let member = self.members.get(player).or(self.absent.get(player));
-        if member.is_some_and(|member| member.role >= by) {
-            bail!(
-                permission_denied,
-                RoleNeeded { role: "leader" },
-                "only a member of a lower role can be kicked"
-            );
+    /// Removes a player, and ends all that they have set in motion.
+    fn expel(&mut self, player: &str, by: Level, now: Timestamp) -> Result<()> {
+        if let Some(member) = self.members.get(player).or(self.absent.get(player)) {
+            let why = "only a member of a lower role can be kicked";
+            self.ranks.check_above(by, self.ranks.level(member), why)?;
         }
-
+        let application = self.applications.get(player).cloned();
+        let was_asking = self.asking.contains_key(player);
+        self.withdraw_code_of(player);
         self.remove(player);
+        // An applicant keeps their answer. A member's old application ends with their membership.
+        if let Some(applied) = application.filter(|it| it.state != ApplicationState::Accepted) {
+            self.applications.insert(player.into(), applied);
+        }
+        if was_asking {
+            self.answer(player, ApplicationState::Declined, now);
+        }
+        Ok(())
+    }
+
+    pub fn kick(&mut self, player: &str, by: Level, now: Timestamp) -> Result<()> {
+        let has_applied = self.asking.contains_key(player)
+            || self.applications.contains_key(player) && !self.members.contains_key(player);
+        if !(has_applied && self.ranks.allows(by, Permission::Admit)) {
+            self.ranks.check(by, Permission::Kick)?;
+        }
+        self.expel(player, by, now)?;
         // Also one who has just left, so that leaving first dodges nothing.
-        if self.exists() && self.kicked.len() < PENDING_MAX {
+        if self.exists() || matches!(self.kind, Kind::GameRoomSeat { .. }) {
             self.kicked.entry(player.into()).or_insert(now);
         }
         Ok(())
     }
 
-    pub fn set_role(&mut self, player: &str, role: Role, by: Role) -> Result<()> {
-        let member = self.members.get(player).ok_or_else(|| {
-            refusal!(failed_precondition, OtherNotAMember, "this player is not a member")
-        })?;
-        // A leader who has just handed over is a moderator by the time of a retry.
-        if member.role == role && by >= Role::Moderator {
+    pub fn ban(&mut self, player: &str, by: Level, now: Timestamp) -> Result<()> {
+        self.ranks.check(by, Permission::Ban)?;
+        self.expel(player, by, now)?;
+        if self.exists() {
+            self.banned.entry(player.into()).or_insert(now);
+        }
+        if self.banned.len() + self.archive.as_ref().map_or(0, |archive| archive.bans) > BANS_MAX {
+            bail!(
+                resource_exhausted,
+                LimitReached { what: "team_bans", limit: BANS_MAX },
+                "a team is limited to {BANS_MAX} bans"
+            );
+        }
+        Ok(())
+    }
+
+    pub fn unban(&mut self, player: &str, by: Level) -> Result<()> {
+        self.ranks.check(by, Permission::Ban)?;
+        self.banned.remove(player);
+        Ok(())
+    }
+
+    pub fn set_rank(&mut self, player: &str, wanted: Level, by: Level) -> Result<()> {
+        let member = self.members.get(player).ok_or_else(other_not_a_member)?;
+        let present = self.ranks.level(member);
+        // A leader who has just handed over has the rank below by the time of a retry.
+        if present == wanted && by >= self.ranks.below_leader() {
             return Ok(());
         }
-        by.check_at_least(Role::Leader)?;
+        self.ranks.check(by, Permission::Promote)?;
+        if by < self.ranks.leader() {
+            let why = "both the old and the new rank must be below your own";
+            self.ranks.check_above(by, present.max(wanted), why)?;
+        }
         if member.role == Role::Leader {
             bail!(failed_precondition, LeaderNeeded, "make another member the leader first");
         }
-        if role == Role::Leader && member.is_banned {
+        if wanted == self.ranks.leader() && member.is_banned {
             bail!(
                 failed_precondition,
                 MemberCannotPlay { player: player },
                 "a player who is banned for ever cannot lead"
             );
         }
-        self.give_role(player, role, Role::Moderator);
+        self.give_rank(player, wanted, self.ranks.below_leader());
+        Ok(())
+    }
+
+    /// Closes the team to everyone new. A task then removes the members.
+    pub fn disband(&mut self, by: Level, now: Timestamp) -> Result<()> {
+        self.ranks.check_at_least(by, self.ranks.leader())?;
+        for player in std::mem::take(&mut self.asking).into_keys() {
+            self.answer(&player, ApplicationState::Declined, now);
+        }
+        self.is_disbanded = true;
+        self.code = None;
+        self.invited.clear();
+        self.absent.clear();
+        self.arriving.clear();
+        self.dissolve_if_empty();
         Ok(())
     }
 
     /// Puts one account in the place of another that is merged into it. Invitations and requests end.
+    /// A ban or a kick of either account keeps out the merged one, unless that is a member.
     pub fn replace(&mut self, from: &str, into: &str) {
+        self.arrive(from);
         if let Some(old) = self.members.remove(from) {
             self.invited.remove(into);
             self.asking.remove(into);
+            self.arriving.remove(into);
+            self.applications.remove(into);
+            self.banned.remove(into);
             let new = self.members.entry(into.into()).or_insert(old.clone());
-            new.role = new.role.max(old.role);
+            if self.ranks.level(&old) > self.ranks.level(new) {
+                new.role = old.role;
+                new.rank = old.rank;
+            }
+        } else if !self.members.contains_key(into) && self.has_a_lead() {
+            if let Some(at) = self.banned.get(from).copied() {
+                self.remove(into);
+                self.banned.entry(into.into()).or_insert(at);
+            }
+            if let Some(at) = self.kicked.get(from).copied() {
+                self.kicked.entry(into.into()).or_insert(at);
+            }
         }
         self.forget(from);
     }
-}
 
-fn check_pending(count: usize, what: &str) -> Result<()> {
-    if count > PENDING_MAX {
-        bail!(
-            resource_exhausted,
-            LimitReached { what: what.replace(' ', "_"), limit: PENDING_MAX },
-            "the limit is {PENDING_MAX} unanswered {what}"
-        );
+    /// Refuses a player whom nothing can let in.
+    pub(super) fn check_not_shut_out(&self, player: &str) -> Result<()> {
+        if self.banned.contains_key(player) || self.is_disbanded { Err(not_open()) } else { Ok(()) }
     }
-    Ok(())
 }
 
 /// The error is the same whether or not the roster exists.
@@ -371,7 +287,6 @@ pub fn not_a_member() -> Error {
     refusal!(permission_denied, NotAMember, "you are in no room or team with this id")
 }
 
-/// The error is the same whether the roster is closed, is gone, or has a member who blocks the caller.
-pub fn not_open() -> Error {
-    refusal!(permission_denied, NotOpen, "no team or group with this id is open to you")
+pub fn other_not_a_member() -> Error {
+    refusal!(failed_precondition, OtherNotAMember, "this player is not a member")
 }

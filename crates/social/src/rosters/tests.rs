@@ -1,28 +1,48 @@
 use std::collections::BTreeSet;
 
-use super::rules::*;
+use guildhall_core::prelude::*;
+
+use super::{
+    admission::Welcome,
+    ranks::{Level, Ranks},
+    record::{Applied, Invitation, Kind, Role, Roster},
+};
 
 const PLAYERS: [&str; 3] = ["a", "b", "c"];
+const ACTIONS: usize = 11;
 
-fn team() -> Roster {
+fn team(capacity: usize, own: &[(&str, &[&str])]) -> Roster {
+    let rank = |(name, permissions): &(&str, &[&str])| Rank {
+        name: name.to_string(),
+        permissions: permissions.iter().map(|name| name.to_string()).collect(),
+    };
+    let new = Roster {
+        kind: Kind::Team { name: "party".into(), lasting: false },
+        game: "arena".into(),
+        capacity,
+        ranks: Ranks { own: own.iter().map(rank).collect(), is_party: true },
+        ..Roster::default()
+    };
     let mut roster = Roster::default();
-    let kind = Kind::Team { name: "party".into(), lasting: false };
-    roster.found(&Roster { kind, game: "arena".into(), capacity: 2, ..Roster::default() }, "a", 1);
+    roster.found(&new, "a", 1);
     roster
 }
 
 fn step(roster: &Roster, (action, me, other): (usize, &str, &str)) -> Option<Roster> {
     let mut new = roster.clone();
-    let role = roster.role(Some(me), "arena");
+    let level = roster.level(Some(me), "arena");
+    let invitation = Invitation { at: 1, by: me.into(), metadata: String::new() };
     let outcome = match action {
-        0 | 1 => new.join(me, action == 0, 1),
-        2 => role.and_then(|_| new.invite(other, me, 1)),
-        3 => new.ask(me, 1),
-        4 => role.and_then(|role| new.kick(other, role, 1)),
-        5 => role.and_then(|role| new.set_role(other, Role::Leader, role)),
-        6 => role.and_then(|role| new.set_role(other, Role::Member, role)),
+        0 | 1 => new.join(me, (action == 0).into(), 1),
+        2 => level.and_then(|_| new.invite(other, &invitation)),
+        3 => new.ask(me, &Applied { at: 1, ..Applied::default() }, true),
+        4 => level.and_then(|level| new.kick(other, level, 1)),
+        5 => level.and_then(|level| new.set_rank(other, roster.ranks.leader(), level)),
+        6 => level.and_then(|level| new.set_rank(other, Level::LOWEST, level)),
+        7 => level.and_then(|level| new.ban(other, level, 1)),
+        8 => level.and_then(|level| new.unban(other, level)),
         _ => {
-            if action == 7 {
+            if action == 9 {
                 new.remove(me)
             } else if me != other {
                 new.replace(me, other)
@@ -36,35 +56,57 @@ fn step(roster: &Roster, (action, me, other): (usize, &str, &str)) -> Option<Ros
 #[test]
 fn whatever_is_called_a_team_fits_has_one_leader_and_takes_a_retry() {
     let mut seen = BTreeSet::new();
-    let mut states = vec![team()];
-    while let Some(old) = states.pop() {
-        for call in (0..81).map(|index| (index / 9, PLAYERS[index / 3 % 3], PLAYERS[index % 3])) {
+    let mut states = std::collections::VecDeque::from([team(2, &[])]);
+    // The states are visited in the order of their distance from the start.
+    for _ in 0..1000 {
+        let old = states.pop_front().unwrap();
+        for index in 0..9 * ACTIONS {
+            let call = (index / 9, PLAYERS[index / 3 % 3], PLAYERS[index % 3]);
             let Some(new) = step(&old, call) else { continue };
             assert_eq!(step(&new, call).as_ref(), Some(&new), "{call:?}");
             let leaders = new.members.values().filter(|member| member.role == Role::Leader).count();
             assert!(new.members.len() <= 2 && leaders == usize::from(new.exists()), "{new:?}");
-            assert!(
-                new.invited.keys().chain(new.asking.keys()).all(|id| !new.members.contains_key(id))
-            );
-            assert_eq!(new.exists(), !new.cells("t", &BTreeSet::new()).0.is_empty());
+            let mut outsiders =
+                new.invited.keys().chain(new.asking.keys()).chain(new.banned.keys());
+            assert!(outsiders.all(|id| !new.members.contains_key(id)), "{new:?}");
             assert!(old.exists() || !new.exists());
-            if seen.insert(format!("{new:?}")) {
-                states.push(new);
+            if seen.insert(to_json(&new)) {
+                assert_eq!(new.exists(), !new.cells("t").0.is_empty());
+                states.push_back(new);
             }
         }
     }
-    assert!(seen.len() > 100);
 }
 
 #[test]
-fn the_lead_passes_to_a_moderator_before_an_older_member() {
-    let mut roster = Roster { capacity: 4, ..team() };
-    for (player, now) in [("oldest", 2), ("moderator", 3), ("b", 4)] {
-        roster.join(player, true, now).unwrap();
+fn the_lead_passes_to_a_higher_rank_before_an_older_member() {
+    let mut roster = team(4, &[("recruit", &[]), ("veteran", &[]), ("chief", &[])]);
+    for (player, now) in [("oldest", 2), ("veteran", 3), ("b", 4)] {
+        roster.join(player, Welcome::Yes, now).unwrap();
     }
-    roster.set_role("moderator", Role::Moderator, Role::Leader).unwrap();
-    for (leaver, successor) in [("a", "moderator"), ("moderator", "oldest")] {
+    let veteran = roster.ranks.parse("veteran").unwrap();
+    roster.set_rank("veteran", veteran, Level::GAME_SERVER).unwrap();
+    for (leaver, successor) in [("a", "veteran"), ("veteran", "oldest")] {
         roster.remove(leaver);
         assert_eq!(roster.leader().unwrap(), successor);
     }
+}
+
+#[test]
+fn a_rank_that_the_game_has_removed_counts_as_the_lowest_until_it_is_back() {
+    let mut roster = team(2, &[("recruit", &[]), ("elder", &["admit"]), ("chief", &[])]);
+    roster.join_at_rank("b", roster.ranks.parse("elder").unwrap(), 2).unwrap();
+    let ranks = roster.ranks.clone();
+    roster.ranks.own[1].name = "officer".into();
+    roster.forget_expired(3);
+    assert_eq!((roster.rank_of("b"), roster.members["b"].role), ("recruit", Role::Member));
+    roster.ranks = ranks;
+    roster.forget_expired(4);
+    assert_eq!((roster.rank_of("b"), roster.members["b"].role), ("elder", Role::Moderator));
+}
+
+#[test]
+fn an_invitation_of_the_first_release_is_read() {
+    let roster: Roster = serde_json::from_value(json!({"invited": {"b": [7, "a"]}})).unwrap();
+    assert_eq!(roster.invited["b"], Invitation { at: 7, by: "a".into(), metadata: String::new() });
 }

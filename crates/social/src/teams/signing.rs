@@ -3,7 +3,7 @@
 use guildhall_core::prelude::*;
 
 use super::Teams;
-use crate::rosters::{Role, RoomKind};
+use crate::rosters::{Involved, RoomKind};
 
 const LIFETIME_SECONDS: i64 = 5 * 60;
 
@@ -13,8 +13,9 @@ impl Teams {
         player: Player,
         TeamRequest { team_id }: TeamRequest,
     ) -> Result<SignedRoster> {
-        let roster = self.rosters.get(&team_id).await?;
-        roster.role_of(&Actor::from(&player), RoomKind::Team)?.check_at_least(Role::Leader)?;
+        let roster = self.rosters.get(&team_id, &Involved::everyone()).await?;
+        let level = roster.level_of(&Actor::from(&player), RoomKind::Team)?;
+        roster.ranks.check_at_least(level, roster.ranks.leader())?;
         if roster.members.values().any(|member| !member.ready) {
             bail!(failed_precondition, NotReady, "not every member is ready");
         }
@@ -39,7 +40,7 @@ impl Teams {
             "iat": issued_at,
             "exp": expires_at,
             "team_id": team_id,
-            "kind": roster.info(&team_id).kind,
+            "kind": roster.team_kind(),
             "leader_id": player.id,
             "members": concurrently(roster.members.keys().map(member)).await?,
         });

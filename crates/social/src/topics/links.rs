@@ -64,7 +64,7 @@ impl Topics {
         if !matches!(topic.kind(), Some(TopicKind::Custom { game: owner, .. }) if owner == game) {
             bail!(permission_denied, "topic must be custom/{game}/<name> for this key");
         }
-        let scope = Scope { game: Some(game.into()), types: None };
+        let scope = Scope { game: Some(game.into()), ..Scope::default() };
         let cell = link::cell(&topic, LINK_REASON, is_linked.then_some(&scope), timestamp);
 
         let _lock = self.core.lock(root.as_str()).await;

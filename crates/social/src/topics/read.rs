@@ -4,7 +4,7 @@ use guildhall_core::prelude::*;
 use guildhall_identity::audit::{Action, Source};
 use guildhall_model::{
     TopicKind,
-    link::{self, Access},
+    link::{self, Access, Scope},
 };
 
 use super::Topics;
@@ -94,6 +94,30 @@ impl Topics {
         // A custom topic's name may itself contain "#".
         links.retain(|cell| link::target(cell).is_some_and(|(target, _)| target == topic.as_str()));
         links.retain(|cell| cell.is_live(self.core.now()));
-        Ok(links.iter().filter_map(|cell| link::access(cell, &player.game)).reduce(Access::union))
+        let access = |links: &[Cell]| {
+            links.iter().filter_map(|cell| link::access(cell, &player.game)).reduce(Access::union)
+        };
+        if matches!(topic.kind(), Some(TopicKind::Player { .. }))
+            && access(&links) != Some(Access::All)
+        {
+            let mut shared = self.shared_links(player, topic).await?;
+            let replaces = |own: &&Cell| Scope::of(own).is_some_and(|scope| scope.replaces);
+            shared.retain(|link| links.iter().filter(replaces).all(|own| own.key != link.key));
+            links.extend(shared);
+        }
+        Ok(access(&links))
+    }
+
+    /// Returns the links to a topic in the rooms whose links a player follows.
+    async fn shared_links(&self, player: &Player, topic: &Topic) -> Result<Vec<Cell>> {
+        let home = Topic::home(&player.id);
+        let mut rooms = self.core.cells(&home, Scan::under(LINK, "room", b'/')).await?;
+        rooms.retain(|cell| link::access(cell, &player.game) == Some(Access::AllAndLinks));
+        let mut links = Vec::new();
+        for (room, _) in rooms.iter().filter_map(link::target) {
+            let scan = Scan::under(LINK, topic.as_str(), b'#');
+            links.extend(self.core.store.scan(&Topic::trusted(room), &scan).await?);
+        }
+        Ok(links)
     }
 }

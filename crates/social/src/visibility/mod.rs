@@ -13,10 +13,10 @@ use guildhall_identity::{
 };
 
 use self::rules::Rules;
-pub use self::tags::with_game_code;
+pub use self::{rules::MENTION, tags::with_game_code};
 
 /// A window is filled from up to this many older cells.
-const OLDER_CELLS_MAX: usize = 2000;
+const OLDER_CELLS_MAX: usize = 6000;
 /// A child sees next to nothing of an open room, and looking that far at each connect would be costly.
 const OLDER_CELLS_MAX_FOR_CHILDREN: usize = 400;
 

@@ -12,6 +12,9 @@ use guildhall_model::{TopicKind, views};
 
 use super::tags::{self, GameCode};
 
+/// This is the kind of a notification about a mention.
+pub const MENTION: &str = "mention";
+
 pub struct Rules {
     policy: Arc<Policy>,
     /// Each private game, with the tag of the readers who are in it.
@@ -28,6 +31,14 @@ struct Fields<'a> {
     name: Cow<'a, str>,
     #[serde(borrow)]
     text: Cow<'a, str>,
+    #[serde(borrow)]
+    kind: Cow<'a, str>,
+    #[serde(borrow)]
+    tag: Cow<'a, str>,
+    #[serde(borrow)]
+    description: Cow<'a, str>,
+    #[serde(borrow)]
+    application_text: Cow<'a, str>,
     #[serde(borrow)]
     room_id: Cow<'a, str>,
     #[serde(borrow)]
@@ -142,11 +153,11 @@ impl Draft<'_> {
                 self.about_game_in(key);
             }
             SEEN => self.about_game(key),
-            OPEN_TEAM => {
+            OPEN_TEAM | LISTED_TEAM => {
                 let Fields { game, name, .. } = Fields::of(value);
                 self.about_game(&game);
                 self.about_game_in(key);
-                self.room_name(value, "name", &name);
+                self.room_texts(value, &[("name", &name)]);
             }
             _ => self.about_game(r#type.strip_prefix(PRESENCE_PREFIX).unwrap_or_default()),
         }
@@ -158,12 +169,12 @@ impl Draft<'_> {
             LINK if let Some(custom) = key.strip_prefix("custom/") => {
                 self.about_game(custom.split('/').next().unwrap_or_default());
             }
-            LINK | ROOM | INBOX => {
-                let Fields { game, room_id, text, .. } = Fields::of(value);
-                self.about_game(&game);
+            LINK | ROOM | INBOX | APPLICATION => {
+                let fields = Fields::of(value);
+                self.about_game(&fields.game);
                 self.about_game_in(key);
-                if !room_id.is_empty() {
-                    self.room_name(value, "text", &text);
+                if !fields.room_id.is_empty() {
+                    self.notification_about_room(value, &fields);
                 }
             }
             READ | INBOX_MARK => self.about_game_in(key),
@@ -181,6 +192,20 @@ impl Draft<'_> {
         }
     }
 
+    fn notification_about_room(&mut self, stored: &str, fields: &Fields<'_>) {
+        let Fields { kind, text, application_text, .. } = fields;
+        if kind == MENTION {
+            self.hide_where_silenced(stored, Shown::Withheld);
+            return;
+        }
+        // An applicant is a stranger, whose text is kept from those who chat only with friends.
+        if !application_text.is_empty() {
+            self.add(Some(tags::friends_only()), Vec::new(), Shown::Redacted);
+            self.add(Some(tags::chat_off()), Vec::new(), Shown::Redacted);
+        }
+        self.room_texts(stored, &[("text", text), ("applicationText", application_text)]);
+    }
+
     fn in_game_topic(&mut self, cell: &Cell) {
         if cell.r#type == PROMOTION
             && let Ok(campaign) = serde_json::from_str::<Campaign>(&cell.value)
@@ -191,7 +216,9 @@ impl Draft<'_> {
 
     fn in_room(&mut self, cell: &Cell) {
         if cell.r#type == INFO {
-            self.room_name(&cell.value, "name", &Fields::of(&cell.value).name);
+            let Fields { name, tag, description, .. } = Fields::of(&cell.value);
+            let texts = [("name", &*name), ("tag", &tag), ("description", &description)];
+            self.room_texts(&cell.value, &texts);
         } else if cell.r#type == TYPING {
             self.hide_where_silenced(&cell.value, Shown::Withheld);
             self.written_by(&cell.key, cell, false);
@@ -263,14 +290,14 @@ impl Draft<'_> {
         }
     }
 
-    /// A room whose name is hidden is still shown, with that field of the cell's JSON left out.
-    fn room_name(&mut self, stored: &str, field: &str, name: &str) {
+    /// If any of a room's texts is hidden, it is still shown, with those fields of the cell's JSON left out.
+    fn room_texts(&mut self, stored: &str, texts: &[(&str, &str)]) {
         let value = self.hide_where_silenced(stored, Shown::Redacted);
-        self.filter_words(name, Shown::Redacted);
+        texts.iter().for_each(|(_, text)| self.filter_words(text, Shown::Redacted));
         if !self.label.rules.is_empty()
             && let Ok(Value::Object(mut fields)) = serde_json::from_str(value)
         {
-            fields.remove(field);
+            fields.retain(|field, _| texts.iter().all(|(hidden, _)| hidden != field));
             self.label.redacted = Some(to_json(&fields));
         }
     }

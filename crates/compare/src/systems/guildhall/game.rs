@@ -125,7 +125,7 @@ impl Game {
                 call(calls, "TeamService/Create", &members[0].access_token, request).await?;
             for member in &members[1..] {
                 let by = Some(join_team_request::By::TeamId(team_id.clone()));
-                let request = JoinTeamRequest { by };
+                let request = JoinTeamRequest { by, leave_current: false };
                 let token = &member.access_token;
                 call::<TeamResponse>(calls, "TeamService/Join", token, request).await?;
             }

@@ -1,2 +1,3 @@
+mod channels;
 mod messages;
 mod rooms;

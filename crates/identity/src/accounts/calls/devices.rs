@@ -33,7 +33,11 @@ impl Accounts {
         };
         let refresh_token = self.refresh_token(player, &sign_in.id, sign_in.generation + 1);
         let tokens = self.tokens.issue(&grant, refresh_token).await?;
-        Ok(Tokens { chats_only_with_friends: self.chats_only_with_friends(account), ..tokens })
+        Ok(Tokens {
+            chats_only_with_friends: self.chats_only_with_friends(account),
+            first_played_at: account.first_played_at(&sign_in.game, self.core.now()),
+            ..tokens
+        })
     }
 
     fn refresh_token(&self, player: &str, sign_in: &str, generation: u64) -> String {

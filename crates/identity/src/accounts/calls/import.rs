@@ -27,6 +27,15 @@ impl Accounts {
         Ok(self.import(import, external_id, |_, _| Ok(None)).await?.0)
     }
 
+    /// Records that an import has given a player something, which no later one may give again.
+    pub async fn note_imported(&self, player: &str, what: &str) -> Result<()> {
+        let note = |account: &mut Account, _| {
+            account.imported.insert(what.into());
+            Ok(None)
+        };
+        self.change_current(player.into(), note).await.map(drop)
+    }
+
     /// Creates the player if need be, and lets `edit` change the account. Also says whether anything
     /// changed.
     async fn import(

@@ -21,6 +21,11 @@ impl Account {
         self.ways_in.extend(other.ways_in.into_iter().map(moved));
         self.remember_removed(other.removed_ways_in.into_iter().map(moved));
         self.void_transfer_code();
+        for (game, time) in other.first_played {
+            if !self.games.contains_key(&game) {
+                self.first_played.insert(game, time);
+            }
+        }
         for (game, band) in other.games {
             let own = self.games.entry(game).or_default();
             *own = own.iter().chain(&band).min().copied();

@@ -73,6 +73,9 @@ pub struct Account {
     pub created_at: Timestamp,
     /// The games signed in to, each with the age band that its server has set.
     pub games: BTreeMap<String, Option<AgeBand>>,
+    /// When the player first signed in to each game. Release 0.1.0 did not record this.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub first_played: BTreeMap<String, Timestamp>,
     pub ways_in: Vec<WayIn>,
     /// The removed ways in that support can still restore.
     pub removed_ways_in: Vec<WayIn>,
@@ -159,6 +162,18 @@ impl Account {
 
     pub fn plays(&self, game: &str) -> bool {
         self.is_open() && self.games.contains_key(game)
+    }
+
+    /// Returns when the player first signed in to a game, or zero if that is not known.
+    pub fn first_played_at(&self, game: &str, now: Timestamp) -> Timestamp {
+        let time = self.first_played.get(game).copied();
+        time.filter(|time| !stamps::is_from_a_wrong_clock(*time, now)).unwrap_or(0)
+    }
+
+    /// Returns when the player last signed in to a game or refreshed a token there.
+    pub fn last_used_at(&self, game: &str) -> Option<Timestamp> {
+        let sign_ins = self.sign_ins.iter().filter(|sign_in| sign_in.game == game);
+        sign_ins.map(|sign_in| sign_in.used_at).max()
     }
 
     /// Returns the names of everything unique that the account holds.

@@ -59,6 +59,12 @@ impl Account {
             let idlest = idlest.map(|other| other.id.clone());
             self.sign_ins.retain(|other| Some(&other.id) != idlest.as_ref());
         }
+        // An import creates an account that has a game, and has never been signed in to.
+        if !self.games.contains_key(&sign_in.game)
+            || self.sign_ins.is_empty() && self.revoked_at == 0
+        {
+            self.first_played.entry(sign_in.game.clone()).or_insert(now);
+        }
         self.games.entry(sign_in.game.clone()).or_default();
         self.sign_ins.push(SignIn { created_at: now, used_at: now, ..sign_in.clone() });
         Ok(())

@@ -8,6 +8,7 @@
 //! Clients share a read only if it began after they all asked for it. No client is therefore sent
 //! anything older than what it has seen elsewhere.
 
+mod linking;
 mod syncing;
 mod tagging;
 
@@ -32,7 +33,6 @@ use super::{
     event::{Event, Frame},
     expired::LeftOut,
     labels::{Labeller, Outcome, Outcomes, TagBits},
-    links::Links,
     shared_parts::SharedParts,
 };
 
@@ -342,10 +342,12 @@ impl Hub {
         for topic in
             Vec::from_iter(roots.iter().flat_map(|root| root.links.topics()).map(Topic::trusted))
         {
-            if let Some((client, follower)) =
-                self.follower(id, &topic).filter(|(_, follower)| !follower.is_root)
-            {
+            let Some((client, follower)) = self.follower(id, &topic) else { continue };
+            if !follower.is_root {
                 client.suspend(&topic, follower);
+            } else if client.is_shared_root(topic.as_str()) {
+                // Its read must go on, since nothing else is read until every root is current.
+                client.interrupt(&topic, follower);
             }
         }
     }
@@ -355,92 +357,6 @@ impl Hub {
             if let Some((client, follower)) = self.follower(id, &topic) {
                 client.interrupt(&topic, follower);
             }
-        }
-    }
-
-    fn merge_links(&mut self, id: ClientId, root: &Topic, cells: &[Cell]) {
-        let Some(root) = self.clients[id].root(root.as_str()) else { return };
-        self.clients[id].note_access(root, cells);
-        if root == 0 {
-            self.merge_tags(id, cells);
-        }
-        for cell in cells {
-            let client = &mut self.clients[id];
-            if let Some(topic) = client.roots[root].links.merge(cell, &client.game) {
-                self.relink(id, topic);
-            }
-        }
-        self.advance(id);
-    }
-
-    fn replace_links(&mut self, id: ClientId, root: &Topic, cells: &[Cell]) {
-        let Some(root) = self.clients[id].root(root.as_str()) else { return };
-        if root == 0 {
-            self.replace_tags(id, cells);
-        }
-        let client = &mut self.clients[id];
-        client.note_access(root, cells);
-        let shared = |name: &str| {
-            self.topics
-                .get_key_value(name)
-                .map_or_else(|| Topic::trusted(name), |(topic, _)| topic.clone())
-        };
-        let root = &mut client.roots[root];
-        let links = Links::from_snapshot(cells, &client.game, shared);
-        let old = std::mem::replace(&mut root.links, links);
-        root.current = true;
-        let live = cells.iter().filter(|cell| !cell.deleted);
-        let new = live.filter_map(|cell| Some(guildhall_model::link::target(cell)?.0));
-        for topic in old.topics().chain(new) {
-            self.relink(id, topic);
-        }
-    }
-
-    /// Follows a topic, unfollows it or changes the client's access to it, according to the
-    /// client's links.
-    fn relink(&mut self, id: ClientId, name: &str) {
-        let Some(access) = self.clients[id].access(name) else { return self.unfollow(id, name) };
-        let topic = match self.topics.get_key_value(name) {
-            Some((topic, _)) => topic.clone(),
-            None => {
-                let topic = Topic::trusted(name);
-                self.interests.push_back(Interest::Subscribe(topic.clone()));
-                topic
-            }
-        };
-        let client = &mut self.clients[id];
-        let followed = self.topics.entry(topic.clone()).or_default();
-        if followed.followers.get(&id).is_some_and(|follower| follower.access == access) {
-            return;
-        }
-        let is_root = client.root(name).is_some();
-        let new = Follower {
-            access: Access::All,
-            state: SyncState::Live,
-            sent: false,
-            gets_updates: false,
-            is_filtered: false,
-            is_root,
-        };
-        let follower = followed.followers.entry(id).or_insert(new);
-        follower.access = access;
-        client.interrupt(&topic, follower);
-    }
-
-    fn unfollow(&mut self, id: ClientId, name: &str) {
-        let Some((index, topic, followed)) = self.topics.get_full_mut(name) else { return };
-        let Some(mut follower) = followed.followers.remove(&id) else { return };
-        let client = &mut self.clients[id];
-        client.set_state(topic, &mut follower, SyncState::Live);
-        // A client without roots is closing, so it is sent no `drop` event.
-        if follower.sent && !client.roots.is_empty() {
-            client.forget_digests();
-            client.outbox.push(Event::drop(topic));
-            client.outbox.wake();
-        }
-        if followed.followers.is_empty() {
-            self.interests.push_back(Interest::Unsubscribe(topic.clone()));
-            self.topics.swap_remove_index(index);
         }
     }
 

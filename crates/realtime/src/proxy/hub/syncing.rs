@@ -10,8 +10,25 @@ use guildhall_store::window;
 use super::{Hub, Read, Reading};
 use crate::proxy::{client::SyncState, event::Event, expired::LeftOut, labels::Outcomes};
 
-/// If rules leave a log's window short, the log is read again with this many older cells.
-const OLDER_CELLS_STEPS: [usize; 2] = [400, 2000];
+/// If a log's window is short, the log is read again with this many older cells.
+const OLDER_CELLS_STEPS: [usize; 3] = [400, 2000, 6000];
+/// A window of the usual size reaches back until it has this many live entries. Otherwise a few
+/// large entries, or a run of deleted ones, would fill it.
+const LIVE_ENTRIES_MIN: usize = 40;
+
+/// Returns the size of a window that has as many live entries as it should, or as the cells have.
+/// Also says whether those are enough.
+fn widen_window(cells: &[Cell], log_window: usize) -> (usize, bool) {
+    let wanted = if log_window == LOG_WINDOW_CELLS { LIVE_ENTRIES_MIN } else { 1 };
+    let mut passed = 0;
+    let entries = cells.chunk_by(|one, other| one.r#type == other.r#type).rev();
+    let sizes = entries.filter_map(|entry| {
+        passed += entry.len();
+        entry.iter().any(|cell| !cell.deleted).then_some(passed)
+    });
+    let (found, size) = (1..=wanted).zip(sizes).last().unwrap_or_default();
+    (size.max(log_window), found == wanted)
+}
 
 /// A snapshot as it is for all the clients with the same access, outcomes and window.
 struct View<'a> {
@@ -51,7 +68,9 @@ impl Hub {
         }
         // This also removes expired links. A link that has expired is still followed until a sync
         // removes it here.
+        let count = cells.len();
         let left_out = LeftOut::take_from(&mut cells, now);
+        let reaches_expired_cells = cells.len() < count;
         let labels = self.label(&topic, &cells);
         let followed = &mut self.topics[&topic];
         followed.left_out = left_out;
@@ -72,7 +91,10 @@ impl Hub {
                 events: None,
             });
 
-            let is_short = view.cells.len() < cells.len().min(log_window);
+            let (window_size, has_enough_entries) =
+                if is_log { widen_window(&view.cells, log_window) } else { (usize::MAX, true) };
+            let is_short = view.cells.len() < cells.len().min(log_window)
+                || !has_enough_entries && !reaches_expired_cells;
             if let Some(step) = next_step.filter(|step| is_short && *step <= client.older_cells_max)
             {
                 followed.older_cells = step.max(followed.older_cells);
@@ -81,7 +103,7 @@ impl Hub {
             }
             if client.takes_snapshot(&topic) {
                 let access = &follower.access;
-                let shown = window(&view.cells, log_window);
+                let shown = window(&view.cells, window_size);
                 let make_digest =
                     || digest(topic.as_str(), shown.iter().filter(|cell| access.allows(cell)));
                 if !follower.sent && client.holds(|| *view.digest.get_or_insert_with(make_digest)) {
