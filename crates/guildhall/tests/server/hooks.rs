@@ -22,10 +22,11 @@ fn all_points(server: &Server) -> Vec<String> {
 #[test]
 fn every_point_can_deny_and_nothing_of_a_denied_call_is_stored() {
     let server = Server::start();
-    let (_, [ada, bob, cyd]) = game_with_players(&server);
+    let (key, [ada, bob, cyd]) = game_with_players(&server);
     ada.befriend(&bob);
     let [team, group] = [ada.team_with(&[]), ada.group(&[])];
     ada.ok("ChatService/Invite", json!({"roomId": group, "playerId": bob.id}));
+    let channel = server.ok(&key, "ChatService/PutChannel", json!({"key": "en"}))["roomId"].take();
     let message = ada.say(&team, "Hello");
     let code = cyd.transfer_code();
     let calls = [
@@ -46,6 +47,10 @@ fn every_point_can_deny_and_nothing_of_a_denied_call_is_stored() {
         ("room.join", &bob, "ChatService/Join", json!({"roomId": group})),
         ("team.join", &bob, "TeamService/Join", json!({"teamId": team})),
         ("team.join", &bob, "TeamService/AskToJoin", json!({"teamId": team})),
+        ("team.apply", &bob, "TeamService/Apply", json!({"teamId": team, "text": "x"})),
+        ("team.card", &ada, "TeamService/Update", json!({"teamId": team, "tag": "x"})),
+        ("team.card", &ada, "TeamService/Update", json!({"teamId": team, "description": "x"})),
+        ("room.join", &bob, "ChatService/JoinChannel", json!({"channelId": channel})),
         (
             "invitation.send",
             &ada,

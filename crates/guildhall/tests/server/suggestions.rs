@@ -26,10 +26,12 @@ fn a_note_is_private_follows_a_merge_and_ends_with_the_friendship() {
             && mentions(&[server.export(&ada.id)], "Bobby")
     );
 
+    ada.befriend(&bobs_other);
+    ada.ok("FriendService/SetNote", json!({"playerId": bobs_other.id, "favourite": true}));
     bobs_other.merge(&bob).unwrap();
     assert_eq!(
-        (ada.friends(), &note(&ada)["nickname"]),
-        (vec![bobs_other.id.clone()], &json!("Bobby"))
+        (ada.friends(), note(&ada)),
+        (vec![bobs_other.id.clone()], json!({"nickname": "Bobby", "favourite": true}))
     );
     bobs_other.act("Remove", &ada).unwrap();
     ada.befriend(&bobs_other);

@@ -6,7 +6,7 @@ use guildhall_identity::text;
 
 use super::{Chat, room_settings::checked_seconds};
 use crate::rosters::{
-    CHANNEL, Instance, Involved, Kind, Roster, channel_seats_key, channels_topic, full,
+    CHANNEL, Instance, Involved, Kind, Role, Roster, channel_seats_key, channels_topic, full,
     game_room_seat_id, instance_id, not_open,
 };
 
@@ -18,11 +18,6 @@ const INSTANCES_COUNTED_AFRESH_MAX: u32 = 8;
 const COUNTS_AGE_MAX: Duration = Duration::from_secs(1);
 const REPEAT_GUARD_SECONDS: u32 = 30;
 const JOINS: Rate = Rate::new("channels joined by one player", 60, 200);
-
-/// Returns the channel that a room is the first instance of.
-pub fn channel_of(room: &Roster) -> Option<&Channel> {
-    room.instance.as_ref()?.listing.as_ref()
-}
 
 /// Gives an instance the name and the settings of the first. Its pinned messages are its own.
 fn copy_settings(instance: &mut Roster, first: &Roster, number: u32) {
@@ -58,11 +53,12 @@ impl Chat {
         }
 
         let put = |room: &mut Roster| {
-            let instances = channel_of(room).map_or(1, |old| old.instances);
+            let instances = room.channel().map_or(1, |old| old.instances);
             room.kind = Kind::GameRoom;
             room.game.clone_from(&game);
             room.name.clone_from(&channel.name);
             room.open = false;
+            room.is_disbanded = false;
             room.capacity = channel.capacity as usize;
             room.settings.slow_mode_seconds = slow_mode_seconds;
             room.settings.repeat_guard_seconds = repeat_guard_seconds;
@@ -75,7 +71,7 @@ impl Chat {
         };
         let first = self.rosters.edit(&room_id, &Involved::nobody(), put).await?;
         self.settings_cache.forget(&room_id);
-        let count = channel_of(&first).map_or(1, |channel| channel.instances);
+        let count = first.channel().map_or(1, |channel| channel.instances);
         concurrently((2..=count).map(|number| self.write_instance(&room_id, &first, number)))
             .await?;
         Ok(RoomResponse { room_id })
@@ -109,7 +105,7 @@ impl Chat {
         self.core.rates.spend(JOINS, &player.id)?;
         let first = self.rosters.get(&channel_id, &Involved::nobody()).await?;
         let channel =
-            channel_of(&first).filter(|_| first.game == player.game).ok_or_else(not_open)?;
+            first.open_channel().filter(|_| first.game == player.game).ok_or_else(not_open)?;
         if instance > channel.instances {
             let max = channel.instances;
             bail!(
@@ -133,10 +129,17 @@ impl Chat {
                 }
                 seat.kind = Kind::GameRoomSeat { room };
                 seat.game.clone_from(&first.game);
-                seat.capacity = first.capacity;
-                seat.instance =
-                    first.instance.clone().map(|it| Instance { number, listing: None, ..it });
-                seat.members.entry(player.id.clone()).or_default().joined_at = now;
+                let member = seat.members.entry(player.id.clone()).or_default();
+                member.joined_at = now;
+                // A moderator takes none of the counted seats, and keeps theirs offline.
+                let is_counted = member.role == Role::Member;
+                seat.capacity = if is_counted { first.capacity } else { 0 };
+                seat.instance = first.instance.clone().map(|it| Instance {
+                    number,
+                    listing: None,
+                    frees_seats: it.frees_seats && is_counted,
+                    ..it
+                });
                 Ok(())
             }
         };
@@ -158,6 +161,15 @@ impl Chat {
                 outcome => outcome?,
             }
             let room = self.rosters.get(&seat_id, &involved).await?.listing(&channel_id);
+            // A deletion that has begun by now may have missed this seat, and an instance opened for it.
+            if self.rosters.get(&channel_id, &Involved::nobody()).await?.open_channel().is_none() {
+                self.delete_roster(&seat_id).await?;
+                if number > 1 {
+                    self.delete_with_members(&first.listing(&instance_id(&channel_id, number)))
+                        .await?;
+                }
+                return Err(not_open());
+            }
             return Ok(JoinChannelResponse { room_id: room.id, instance: room.instance });
         }
         Err(full(first.capacity))
@@ -190,7 +202,7 @@ impl Chat {
         }
         let raise = |first: &mut Roster, _| {
             let listing = first.instance.as_mut().and_then(|instance| instance.listing.as_mut());
-            let listing = listing.ok_or_else(not_open)?;
+            let listing = listing.filter(|_| !first.is_disbanded).ok_or_else(not_open)?;
             listing.instances = listing.instances.max(number);
             Ok(())
         };

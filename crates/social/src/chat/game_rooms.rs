@@ -4,7 +4,7 @@
 use guildhall_core::prelude::*;
 use guildhall_identity::text;
 
-use super::{Chat, channels::channel_of};
+use super::Chat;
 use crate::rosters::{
     Instance, Involved, Kind, Level, Member, Roster, game_room_seat_id, instance_id, members_topic,
     not_a_member,
@@ -62,23 +62,27 @@ impl Chat {
         if room.instance.as_ref().is_some_and(|instance| instance.number > 1) {
             bail!(failed_precondition, "this is one instance of a channel; give the channel's id");
         }
-        for number in (1..=channel_of(&room).map_or(1, |channel| channel.instances)).rev() {
+        // From here on, no player joins the channel or opens another instance.
+        let close = |room: &mut Roster| room.is_disbanded = room.channel().is_some();
+        let room = self.rosters.edit(&room_id, &Involved::nobody(), close).await?;
+        for number in (1..=room.channel().map_or(1, |channel| channel.instances)).rev() {
             self.delete_with_members(&room.listing(&instance_id(&room_id, number))).await?;
         }
         Ok(())
     }
 
-    async fn delete_with_members(&self, room: &Room) -> Result<()> {
-        let delete = async |id: String| {
-            let make_void = |roster: &mut Roster| *roster = Roster::default();
-            self.rosters.edit(&id, &Involved::nobody(), make_void).await.map(drop)
-        };
+    pub(super) async fn delete_roster(&self, id: &str) -> Result<()> {
+        let make_void = |roster: &mut Roster| *roster = Roster::default();
+        self.rosters.edit(id, &Involved::nobody(), make_void).await.map(drop)
+    }
+
+    pub(super) async fn delete_with_members(&self, room: &Room) -> Result<()> {
         let members = self.core.values::<proto::Member>(&members_topic(room), MEMBER).await?;
         let seats = members.iter().map(|member| game_room_seat_id(&room.id, &member.player_id));
-        concurrently(seats.map(delete)).await?;
+        concurrently(seats.map(async |seat| self.delete_roster(&seat).await)).await?;
         // The same key gives the same room again, which must then be empty.
         self.core.wipe(Topic::chat(&room.id)).await?;
-        delete(room.id.clone()).await?;
+        self.delete_roster(&room.id).await?;
         self.settings_cache.forget(&room.id);
         Ok(())
     }
@@ -143,8 +147,9 @@ impl Chat {
 
     pub(super) async fn leave_game_room(&self, player: &Player, id: &str) -> Result<()> {
         let seat_id = game_room_seat_id(id, &player.id);
-        // The player may be in another instance of the same channel.
-        if self.rosters.get(&seat_id, &Involved::nobody()).await?.listing(id).id != id {
+        let seated_in = self.rosters.get(&seat_id, &Involved::nobody()).await?.listing(id);
+        // The player may have moved to another instance. The channel's own id stands for them all.
+        if seated_in.id != id && seated_in.channel_id != id {
             return Ok(());
         }
         self.rosters.leave(player, &seat_id).await

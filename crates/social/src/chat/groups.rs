@@ -68,6 +68,8 @@ impl Chat {
                 "every player of the game is in an open room"
             )),
             Kind::GameRoom => self.leave_game_room(&player, &room_id).await,
+            // A node may have died just as the player joined a channel that was being deleted.
+            Kind::Void => self.leave_game_room(&player, &room_id).await,
             _ => self.rosters.leave(&player, &room_id).await,
         }
     }

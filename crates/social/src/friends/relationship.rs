@@ -59,6 +59,13 @@ impl Note {
         let shown = FriendNote { nickname: self.nickname.clone(), favourite: self.is_favourite };
         Some(shown).filter(|shown| *shown != FriendNote::default())
     }
+
+    fn fill_in_from(&mut self, other: &Self) {
+        if self.nickname.is_empty() {
+            self.nickname.clone_from(&other.nickname);
+        }
+        self.is_favourite |= other.is_favourite;
+    }
 }
 
 fn are_blank(notes: &[Note; 2]) -> bool {
@@ -205,8 +212,8 @@ impl Relationship {
                 Side { blocks, wants: wants && !blocks, has_unblocked, ..self.sides[side] };
             if is_blocked {
                 merged.notes[side] = Note::default();
-            } else if merged.notes[side].shown().is_none() {
-                merged.notes[side] = other.notes[other_side].clone();
+            } else {
+                merged.notes[side].fill_in_from(&other.notes[other_side]);
             }
         }
         merged

@@ -3,7 +3,7 @@
 //!
 //! The cells are part of the roster's projection. An entry that has changed stays in the record until a
 //! later change has seen its cell stored. So the record is right about the players whom it names,
-//! and the cells are right about all others. The leader and the officers never leave the record.
+//! and the cells are right about all others. The leader never leaves the record.
 
 use guildhall_core::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -101,7 +101,7 @@ impl Roster {
     /// Whether the projection needs a player's entry even when a change is about someone else.
     fn must_stay(&self, player: &str) -> bool {
         let member = self.members.get(player);
-        member.is_some_and(|member| member.role > Role::Member || self.is_party())
+        member.is_some_and(|member| member.role == Role::Leader || self.is_party())
             || self.asking.contains_key(player)
             || self.invited.contains_key(player)
             || self.arriving.contains_key(player)

@@ -48,15 +48,43 @@ fn own_link(id: &str, team: &Versioned<Roster>, teammate: &str, is_blocked: bool
     link::cell(&Topic::player(teammate), id, is_blocked.then_some(&only_profile), team.version)
 }
 
-/// Brings the own links up to date for each player whose shared link is about to be posted or removed.
-pub async fn update_links_between_teammates(context: &Context, posts: &Posts) -> Result<()> {
+/// The new own links of two players to each other. Each comes with the home topic that it goes to.
+pub struct LinkUpdate {
+    /// This one belongs to the player who has joined or left.
+    own: (Topic, Cell),
+    other: (Topic, Cell),
+}
+
+impl LinkUpdate {
+    pub fn is_ending(&self) -> bool {
+        self.own.1.deleted
+    }
+}
+
+/// A player's own links go last, since a repair finds the others by them.
+pub async fn post_links(core: &Core, updates: Vec<LinkUpdate>) -> Result<()> {
+    let (mut others, mut own) = (Posts::new(), Posts::new());
+    for update in updates {
+        others.entry(update.other.0).or_default().push(update.other.1);
+        own.entry(update.own.0).or_default().push(update.own.1);
+    }
+    core.post_all(others).await?;
+    core.post_all(own).await
+}
+
+/// Returns what must change for each player whose shared link is about to be posted or removed.
+pub async fn updates_between_teammates(
+    context: &Context,
+    posts: &Posts,
+) -> Result<Vec<LinkUpdate>> {
     let in_rooms = posts.iter().filter(|(it, _)| matches!(it.kind(), Some(TopicKind::Room { .. })));
     let links = in_rooms.flat_map(|(_, cells)| cells).filter_map(linked_player);
-    concurrently(links.map(|(player, id)| update_links_of(context, id, player))).await.map(drop)
+    let updates = concurrently(links.map(|(player, id)| updates_for(context, id, player))).await?;
+    Ok(updates.into_iter().flatten().collect())
 }
 
 /// Its cost depends on how many players this one has had to do with, and not on the team's size.
-async fn update_links_of(context: &Context, id: &str, player: &str) -> Result<()> {
+async fn updates_for(context: &Context, id: &str, player: &str) -> Result<Vec<LinkUpdate>> {
     let Context { core, friends, .. } = context;
     let links = core.cells(&Topic::home(player), Scan::under(LINK, "player", b'/')).await?;
     let mut linked = BTreeMap::new();
@@ -68,7 +96,7 @@ async fn update_links_of(context: &Context, id: &str, player: &str) -> Result<()
     let mut others = Focus::from_iter(friends.all_related(player).await?);
     others.extend(linked.keys().cloned());
     if others.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
 
     // The team is read before the blocks. A block that is missed then has a higher stamp than this.
@@ -84,13 +112,13 @@ async fn update_links_of(context: &Context, id: &str, player: &str) -> Result<()
         if !is_blocked && !must_go {
             return Ok(None);
         }
-        // The player's own links go last, since a repair finds the others by them.
         let link = |teammate| own_link(id, &team, teammate, is_blocked && are_teammates);
-        core.post_one(Topic::home(other), link(player)).await?;
-        Ok(Some(link(other)))
+        Ok(Some(LinkUpdate {
+            own: (Topic::home(player), link(other)),
+            other: (Topic::home(other), link(player)),
+        }))
     };
-    let own = concurrently(others.iter().map(update)).await?;
-    core.post(Topic::home(player), own.into_iter().flatten().collect()).await
+    Ok(concurrently(others.iter().map(update)).await?.into_iter().flatten().collect())
 }
 
 impl Roster {

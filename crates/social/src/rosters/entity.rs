@@ -107,16 +107,7 @@ impl Entity for Roster {
             }
             _ => self.team_seat(core, id, player),
         };
-        let texts = [
-            (UNIQUE_NAME, &self.name, self.has_unique_name),
-            (UNIQUE_TAG, &self.card.tag, self.has_unique_tag),
-        ];
-        let unique = texts.into_iter().filter_map(|(what, text, is_unique)| {
-            let is_held = is_unique && !text.is_empty() && !self.is_disbanded;
-            let hash = || core.secret.derive(&[what, &self.game, &comparable(text)]);
-            is_held.then(|| Hold::exclusive(format!("{what}/{}", hash()), id))
-        });
-        self.members.keys().filter_map(seat).chain(unique).collect()
+        self.members.keys().filter_map(seat).chain(self.unique_holds(core, id)).collect()
     }
 
     fn refusal(&self, hold: &Hold, _: &Change) -> Error {
@@ -176,7 +167,10 @@ impl Entity for Roster {
     async fn publish(context: &Context, core: &Core, mut posts: Posts) -> Result<()> {
         // The indexes come first. A block that is not read below then finds this roster in them.
         core.post_all(posts.extract_if(.., |topic, _| topic.kind().is_none()).collect()).await?;
-        blocks::update_links_between_teammates(context, &posts).await?;
+        // A link that limits a shared link is posted before that, and removed after it.
+        let updates = blocks::updates_between_teammates(context, &posts).await?;
+        let (ending, limiting) = updates.into_iter().partition(blocks::LinkUpdate::is_ending);
+        blocks::post_links(core, limiting).await?;
         let post = async |(topic, mut cells): (Topic, Vec<Cell>)| {
             match topic.kind() {
                 Some(TopicKind::Player { player }) => {
@@ -190,7 +184,8 @@ impl Entity for Roster {
             }
             core.post(topic, cells).await
         };
-        concurrently(posts.into_iter().map(post)).await.map(drop)
+        concurrently(posts.into_iter().map(post)).await?;
+        blocks::post_links(core, ending).await
     }
 }
 
@@ -233,6 +228,20 @@ impl Roster {
         let hash = core.secret.derive(&["team seat", player, &self.game, name]);
         let parts = Focus::from([player.into()]);
         Some(Hold { parts, ..Hold::exclusive(format!("team-seat/{hash}"), id) })
+    }
+
+    /// Returns the holds that keep other teams from this one's name and tag.
+    pub(super) fn unique_holds(&self, core: &Core, id: &str) -> Vec<Hold> {
+        let texts = [
+            (UNIQUE_NAME, &self.name, self.has_unique_name),
+            (UNIQUE_TAG, &self.card.tag, self.has_unique_tag),
+        ];
+        let holds = texts.into_iter().filter_map(|(what, text, is_unique)| {
+            let is_held = is_unique && !text.is_empty() && !self.is_disbanded;
+            let hash = || core.secret.derive(&[what, &self.game, &comparable(text)]);
+            is_held.then(|| Hold::exclusive(format!("{what}/{}", hash()), id))
+        });
+        holds.collect()
     }
 
     pub fn in_team_already(&self) -> Error {

@@ -95,6 +95,9 @@ impl PlayerData for Rosters {
                     if !seat.exists() && old.exists() {
                         seat.clone_from(&old);
                         seat.replace(from, into);
+                    } else if let Some(at) = old.kicked.get(from).filter(|_| !seat.exists()) {
+                        seat.kind = old.kind.clone();
+                        seat.kicked.entry(into.into()).or_insert(*at);
                     }
                 };
                 self.apply(&game_room_seat_id(room, into), both, into, copy).await?;

@@ -13,6 +13,7 @@ mod hooks;
 mod life_cycle;
 mod members;
 mod migration;
+mod officers;
 mod parties;
 mod projection;
 mod ranks;
@@ -57,7 +58,7 @@ pub struct Rosters {
     checked_leaders: Cache<String, ()>,
 }
 
-/// The players whom a call is about. A large roster is read with only these, its leader and its officers.
+/// The players whom a call is about. A large roster is read with only these and its leader.
 #[derive(Clone, Default)]
 pub struct Involved {
     /// The player who makes the call, if one does.
@@ -139,6 +140,23 @@ impl Rosters {
         Ok(self.entities.read_parts(id, &involved.players).await?.value)
     }
 
+    /// Returns the keys by which a new team would keep its name and its tag to itself. Refuses one that
+    /// is among `planned`, or that a stored team has.
+    pub async fn check_unique(
+        &self,
+        team: &Roster,
+        planned: &BTreeSet<String>,
+    ) -> Result<Vec<String>> {
+        let mut keys = Vec::new();
+        for hold in team.unique_holds(&self.core, "") {
+            if planned.contains(&hold.key) || self.entities.owner(&hold.key).await?.is_some() {
+                return Err(team.refusal(&hold, &Change::default()));
+            }
+            keys.push(hold.key);
+        }
+        Ok(keys)
+    }
+
     /// Keeps this node from changing a roster.
     pub async fn lock(&self, id: &str) -> impl Send + use<> {
         self.entities.lock(id).await
@@ -195,6 +213,7 @@ impl Rosters {
             if roster.is_team() && roster.exists() && roster.leader() != before.leader() {
                 roster.led_since = change.now;
             }
+            roster.choose_notified_officers(&before);
             roster.log_activity(&before, &involved.actor, change, is_logged);
             Ok(())
         };

@@ -5,7 +5,7 @@ use guildhall_model::link::{self, Scope};
 
 use super::{
     admission::INVITATION_LIFETIME,
-    record::{Applied, Kind, Member, Role, Roster},
+    record::{Applied, Kind, Member, Roster},
 };
 use crate::inbox;
 
@@ -16,9 +16,6 @@ pub const INDEXED_DIRECT: &str = "direct";
 pub const INVITATION_ID_PREFIX: &str = "invitation/";
 /// The type of a channel's cell in [`channels_topic`].
 pub const CHANNEL: &str = "channel";
-/// Only this many officers are notified of a request to join, so that one request cannot cost
-/// hundreds of writes. The others see it in the team's list.
-const NOTIFIED_OFFICERS_MAX: usize = 25;
 
 /// The kind of a room, as clients see it.
 #[derive(Clone, Copy, PartialEq)]
@@ -177,7 +174,7 @@ impl Roster {
         if self.kind == Kind::GameRoom && self.open {
             self.list(cells, &Topic::game(&self.game), self.listing(id), 0);
         }
-        if let Some(channel) = self.instance.as_ref().and_then(|it| it.listing.as_ref()) {
+        if let Some(channel) = self.open_channel() {
             cells.add(&channels_topic(&self.game), Cell::new(CHANNEL, id, to_json(channel), 0));
         }
     }
@@ -245,9 +242,7 @@ impl Roster {
             let end = applied.at + micros(INVITATION_LIFETIME);
             cells.add(&Topic::home(player), Cell::new(APPLICATION, id, shown, 0).expiring(end));
         }
-        let mut officers = self.line_of_succession();
-        officers.retain(|officer| self.members[*officer].role > Role::Member);
-        officers.truncate(NOTIFIED_OFFICERS_MAX);
+        let officers = Vec::from_iter(self.leader().into_iter().chain(self.notified.keys()));
         for (player, at) in &self.asking {
             let applied = self.applications.get(player).cloned().unwrap_or_default();
             let request = Notification {
@@ -256,8 +251,11 @@ impl Roster {
                 application_text: applied.text,
                 ..self.notification(id, player, *at)
             };
-            let asking = Cell::new(ASKING, player, "", 0).expiring(request.expires_at);
-            cells.add(&Topic::room(id), asking);
+            // Release 0.1.0 had no such cell, so a team of its time gets it with its next change.
+            if self.shares_links {
+                let asking = Cell::new(ASKING, player, "", 0).expiring(request.expires_at);
+                cells.add(&Topic::room(id), asking);
+            }
             let hidden_in = &self.name_hidden_in | &applied.hidden_in;
             let request = hidden_in::hide(inbox::cell(&request, 0), &hidden_in);
             for officer in &officers {

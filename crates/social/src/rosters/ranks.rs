@@ -69,10 +69,11 @@ impl Ranks {
         if let Some(place) = self.own.iter().position(|rank| rank.name == name) {
             return Ok(Level(place));
         }
-        match name.parse() {
-            Ok(role) => Ok(self.level_of_role(role)),
+        match name.parse().map(|role| (role, self.level_of_role(role))) {
+            // No rank stands for a moderator if none may admit players.
+            Ok((role, level)) if role != Role::Moderator || self.role(level) == role => Ok(level),
             Err(error) if self.own.is_empty() => Err(error),
-            Err(_) => {
+            _ => {
                 let names = Vec::from_iter(self.own.iter().map(|rank| &rank.name));
                 bail!(invalid_argument, "role must be one of this game's ranks: {names:?}")
             }
@@ -82,7 +83,7 @@ impl Ranks {
     fn level_of_role(&self, role: Role) -> Level {
         match role {
             Role::Member => Level::LOWEST,
-            Role::Moderator => Some(self.lowest_with(Permission::Admit))
+            Role::Moderator => Some(self.next_with(Permission::Admit, Level::LOWEST))
                 .filter(|level| *level < self.leader())
                 .unwrap_or(Level::LOWEST),
             Role::Leader => self.leader(),
@@ -121,8 +122,9 @@ impl Ranks {
         }
     }
 
-    fn lowest_with(&self, permission: Permission) -> Level {
-        let mut levels = (0..self.leader().0).map(Level);
+    /// Returns the lowest rank from `least` upwards that has a permission.
+    fn next_with(&self, permission: Permission, least: Level) -> Level {
+        let mut levels = (least.0..self.leader().0).map(Level);
         levels.find(|level| self.allows(*level, permission)).unwrap_or(self.leader())
     }
 
@@ -130,7 +132,7 @@ impl Ranks {
         if self.allows(level, permission) {
             return Ok(());
         }
-        Err(self.role_needed(self.lowest_with(permission)))
+        Err(self.role_needed(self.next_with(permission, level)))
     }
 
     pub fn check_at_least(&self, level: Level, least: Level) -> Result<()> {

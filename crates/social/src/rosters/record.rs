@@ -187,6 +187,9 @@ pub struct Roster {
     pub invited: BTreeMap<String, Invitation>,
     /// The requests to join that the officers see.
     pub asking: BTreeMap<String, Timestamp>,
+    /// The officers below the leader who are notified of those requests, each with their rank.
+    #[serde(skip_serializing_if = "is_default")]
+    pub notified: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "is_default")]
     pub applications: BTreeMap<String, Applied>,
     pub kicked: BTreeMap<String, Timestamp>,
@@ -201,7 +204,7 @@ pub struct Roster {
     /// When the leader got the lead.
     #[serde(skip_serializing_if = "is_default")]
     pub led_since: Timestamp,
-    /// Its members are being removed, and nobody can join.
+    /// The team or the channel is being emptied, and nobody can join.
     #[serde(skip_serializing_if = "is_default")]
     pub is_disbanded: bool,
     /// Release 0.1.0 linked every pair of teammates. Its teams get shared links, and their place in
@@ -283,6 +286,16 @@ impl Roster {
 
     pub fn is_listed(&self) -> bool {
         self.card.listed_at.is_some() && self.is_active()
+    }
+
+    /// Returns the channel that this room is the first instance of.
+    pub fn channel(&self) -> Option<&Channel> {
+        self.instance.as_ref()?.listing.as_ref()
+    }
+
+    /// Does the same, unless the channel is being deleted.
+    pub fn open_channel(&self) -> Option<&Channel> {
+        self.channel().filter(|_| !self.is_disbanded)
     }
 
     /// Whether a member who goes offline loses their seat.

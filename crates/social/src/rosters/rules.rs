@@ -147,8 +147,12 @@ impl Roster {
 
     pub(super) fn dissolve_if_empty(&mut self) {
         if !self.exists() {
-            let Self { kind, game, external_id, ranks, loaded, .. } = std::mem::take(self);
+            let Self { kind, game, external_id, ranks, loaded, kicked, .. } = std::mem::take(self);
             *self = Self { kind, game, external_id, ranks, loaded, ..Self::default() };
+            // A seat is empty for as long as its player is kicked.
+            if matches!(self.kind, Kind::GameRoomSeat { .. }) {
+                self.kicked = kicked;
+            }
         }
     }
 
@@ -250,30 +254,41 @@ impl Roster {
     }
 
     /// Puts one account in the place of another that is merged into it. Invitations and requests end.
-    /// A ban or a kick of either account keeps out the merged one, unless that is a member.
     pub fn replace(&mut self, from: &str, into: &str) {
         self.arrive(from);
+        if self.code_maker == hash_of(from) {
+            self.code_maker = hash_of(into);
+        }
         if let Some(old) = self.members.remove(from) {
             self.invited.remove(into);
             self.asking.remove(into);
             self.arriving.remove(into);
             self.applications.remove(into);
-            self.banned.remove(into);
             let new = self.members.entry(into.into()).or_insert(old.clone());
             if self.ranks.level(&old) > self.ranks.level(new) {
                 new.role = old.role;
                 new.rank = old.rank;
             }
-        } else if !self.members.contains_key(into) && self.has_a_lead() {
-            if let Some(at) = self.banned.get(from).copied() {
-                self.remove(into);
-                self.banned.entry(into.into()).or_insert(at);
-            }
-            if let Some(at) = self.kicked.get(from).copied() {
-                self.kicked.entry(into.into()).or_insert(at);
-            }
         }
+        if let Some(at) = self.kicked.get(from).copied()
+            && !self.members.contains_key(into)
+            && self.has_a_lead()
+        {
+            self.kicked.entry(into.into()).or_insert(at);
+        }
+        self.merge_bans(from, into);
         self.forget(from);
+    }
+
+    /// A ban of either account puts out the merged one, unless its rank could have lifted the ban.
+    fn merge_bans(&mut self, from: &str, into: &str) {
+        let Some(at) = self.banned.remove(into).or(self.banned.remove(from)) else { return };
+        let level = self.members.get(into).map(|member| self.ranks.level(member));
+        if !level.is_some_and(|level| self.ranks.allows(level, Permission::Ban)) {
+            self.withdraw_code_of(into);
+            self.banned.insert(into.into(), at);
+            self.remove(into);
+        }
     }
 
     /// Refuses a player whom nothing can let in.

@@ -1,7 +1,7 @@
 //! The lead of a team passes on from a leader who has been away for as long as the game allows.
 //!
-//! A task looks at the leader, and then waits until their time would be up. If nobody could take over,
-//! it ends, and the next member to disconnect starts it again.
+//! A task looks at the leader, and then waits until their time would be up. If nobody can take over,
+//! it looks again after the same time.
 
 use guildhall_core::prelude::*;
 use guildhall_identity::games::Games;
@@ -85,6 +85,8 @@ impl Rosters {
             };
             return self.edit(id, &Involved::everyone(), pass_lead).await.map(drop);
         }
-        Ok(())
+        // Counting from the start of the lead gives every such task the same time.
+        let periods = (now - seen.led_since) / away_max + 1;
+        self.core.schedule(&Task::at(seen.led_since + periods * away_max, &task)).await
     }
 }

@@ -52,6 +52,11 @@ impl Rosters {
         self.finish_swap(FinishSwap { team: id.into(), player: player.into() }, 0).await?;
 
         match self.current_team(player, seen).await? {
+            Some((team, _)) if team == old_team => Err(refusal!(
+                failed_precondition,
+                InTeam { kind: seen.team_kind() },
+                "the player stays in their team, since the one whom they went to join has come to it"
+            )),
             Some((team, _)) if team != id => Err(seen.in_team_already()),
             // Without any team, the player has been kicked from the new one, or that was disbanded.
             _ => Ok(()),

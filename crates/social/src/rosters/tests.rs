@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use guildhall_core::prelude::*;
+use guildhall_identity::games::Permission;
 
 use super::{
     admission::Welcome,
@@ -109,4 +110,25 @@ fn a_rank_that_the_game_has_removed_counts_as_the_lowest_until_it_is_back() {
 fn an_invitation_of_the_first_release_is_read() {
     let roster: Roster = serde_json::from_value(json!({"invited": {"b": [7, "a"]}})).unwrap();
     assert_eq!(roster.invited["b"], Invitation { at: 7, by: "a".into(), metadata: String::new() });
+}
+
+#[test]
+fn a_refusal_names_a_rank_above_the_callers() {
+    let ranks =
+        team(3, &[("low", &[]), ("bouncer", &["kick"]), ("veteran", &[]), ("chief", &[])]).ranks;
+    let refusal = |rank| ranks.check(ranks.parse(rank).unwrap(), Permission::Kick).unwrap_err();
+    assert!(refusal("low").to_string().contains("bouncer"));
+    assert!(refusal("veteran").to_string().contains("chief"));
+    assert!(ranks.parse("moderator").is_err(), "none of these ranks may admit");
+}
+
+#[test]
+fn a_code_ends_with_a_kick_of_the_account_that_its_maker_was_merged_into() {
+    let mut roster = team(3, &[]);
+    roster.join("b", Welcome::Yes, 2).unwrap();
+    roster.set_code("hash", 100, "b");
+    roster.replace("b", "c");
+    assert!(roster.code.is_some());
+    roster.kick("c", Level::GAME_SERVER, 3).unwrap();
+    assert_eq!(roster.code, None);
 }

@@ -212,6 +212,13 @@ impl Teams {
         changes: &mut UpdateTeamRequest,
     ) -> Result<()> {
         let Actor::Player(player) = actor else { return Ok(()) };
+        // Only the game understands a badge, so no filter applies to it.
+        if changes.badge.as_ref().is_some_and(|badge| *badge != team.card.badge) {
+            self.accounts
+                .recent(&player.id)
+                .await?
+                .check_not_muted(&player.game, self.core.now())?;
+        }
         for (field, point, new, old) in [
             ("tag", TAG_HOOK, &mut changes.tag, &team.card.tag),
             ("description", DESCRIPTION_HOOK, &mut changes.description, &team.card.description),
@@ -264,7 +271,7 @@ impl Teams {
         if let Some(player) = actor.player() {
             self.core.rates.spend(UPDATES, player)?;
         }
-        if changes.tag.is_some() || changes.description.is_some() {
+        if changes.tag.is_some() || changes.description.is_some() || changes.badge.is_some() {
             let seen = self.rosters.get(&team_id, &involved).await?;
             check_role(&seen)?;
             self.check_texts(&actor, (&team_id, &seen), &mut changes).await?;

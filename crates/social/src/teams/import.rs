@@ -32,6 +32,15 @@ struct TeamImport {
     newcomers: Vec<Newcomer>,
 }
 
+impl TeamImport {
+    /// Returns who is to lead a new team. If the leader has deleted their account, that is the first
+    /// member of the highest rank.
+    fn founder(&self) -> Option<&Newcomer> {
+        let highest = self.newcomers.iter().rev().max_by_key(|newcomer| newcomer.level);
+        highest.filter(|_| !self.team.exists())
+    }
+}
+
 /// Turns an error that a row itself has caused into its outcome. Any other fails the call.
 fn rejection(error: Error) -> Result<Row> {
     use ErrorCode::*;
@@ -59,19 +68,35 @@ impl Teams {
         if teams.iter().any(|team| team.members.is_empty()) {
             bail!(invalid_argument, "each of teams must have members");
         }
-        let import_or_reject =
-            async |team: &ExternalTeam| match Box::pin(self.import_team(&import, team)).await {
-                Ok(rows) => Ok(rows),
-                Err(error) => team.members.iter().map(|_| rejection(error.clone())).collect(),
+        let plan = async |team| Ok(Box::pin(self.plan_import(&import, team)).await);
+        let mut plans = concurrently(teams.iter().map(plan)).await?;
+        // This goes in order, so that of two teams with one name the first gets it.
+        let mut unique_keys = BTreeSet::new();
+        for plan in &mut plans {
+            let Some(work) = plan.as_ref().ok().filter(|work| work.founder().is_some()) else {
+                continue;
             };
-        let rows = concurrently(teams.iter().map(import_or_reject)).await?;
+            match self.rosters.check_unique(&work.team, &unique_keys).await {
+                Ok(keys) => unique_keys.extend(keys),
+                Err(error) => *plan = Err(error),
+            }
+        }
+        let carry_out = async |(plan, team): (Result<TeamImport>, &ExternalTeam)| {
+            let rows = match plan {
+                Ok(work) if !dry_run => Box::pin(self.import_team(work)).await,
+                plan => plan.map(|work| work.rows),
+            };
+            rows.or_else(|error| team.members.iter().map(|_| rejection(error.clone())).collect())
+        };
+        let rows = concurrently(plans.into_iter().zip(&teams).map(carry_out)).await?;
         import.finish(&self.audit, &admin, rows.into_iter().flatten().collect()).await
     }
 
-    async fn import_team(&self, import: &Import, external: &ExternalTeam) -> Result<Vec<Row>> {
+    /// Decides what becomes of each of a team's rows.
+    async fn plan_import(&self, import: &Import, external: &ExternalTeam) -> Result<TeamImport> {
         let mut work = self.look_up_team(import, external).await?;
         if work.team.is_disbanded || !work.team.exists() && work.team.capacity == 0 {
-            return Ok(work.rows);
+            return Ok(work);
         }
         let is_new = !work.team.exists();
         let mut levels =
@@ -88,12 +113,11 @@ impl Teams {
             let cause = error.message.as_deref().unwrap_or_default();
             bail!(invalid_argument, "the row of the team's leader is rejected: {cause}");
         }
-        if import.dry_run {
-            return Ok(work.rows);
-        }
-        if is_new {
-            self.found_imported(&work).await?;
-        }
+        Ok(work)
+    }
+
+    async fn import_team(&self, mut work: TeamImport) -> Result<Vec<Row>> {
+        self.found_imported(&work).await?;
         for batch in work.newcomers.chunks(MEMBERS_AT_ONCE) {
             // If one of them is refused, so is the batch. They are then added one by one.
             let Err(error) = self.add_imported(&work.id, batch).await else { continue };
@@ -196,10 +220,8 @@ impl Teams {
         Ok(Some(Newcomer { index, player: Some(player), level }))
     }
 
-    /// If the leader has deleted their account, the first member of the highest rank leads.
     async fn found_imported(&self, work: &TeamImport) -> Result<()> {
-        let highest = work.newcomers.iter().rev().max_by_key(|newcomer| newcomer.level);
-        let Some(leader) = highest.and_then(|newcomer| newcomer.player.as_ref()) else {
+        let Some(leader) = work.founder().and_then(|newcomer| newcomer.player.as_ref()) else {
             return Ok(());
         };
         let found = |team: &mut Roster, now| {

@@ -114,13 +114,20 @@ impl Teams {
         RemoveAllMembers(id): RemoveAllMembers,
         _: Timestamp,
     ) -> Result<()> {
-        let team = self.rosters.get(&id, &Involved::everyone()).await?;
-        let mut members = Vec::from_iter(team.members.keys().filter(|_| team.is_disbanded));
-        members.sort_by_key(|player| Some(*player) == team.leader());
-        for players in members.chunks(MEMBERS_AT_ONCE) {
-            let involved = players.iter().fold(Involved::nobody(), |all, player| all.and(player));
-            let remove = |team: &mut Roster| players.iter().for_each(|player| team.remove(player));
-            self.rosters.edit(&id, &involved, remove).await?;
+        // A merge can put another id in a member's place meanwhile.
+        while let team = self.rosters.get(&id, &Involved::everyone()).await?
+            && team.is_disbanded
+            && !team.members.is_empty()
+        {
+            let mut members = Vec::from_iter(team.members.keys());
+            members.sort_by_key(|player| Some(*player) == team.leader());
+            for players in members.chunks(MEMBERS_AT_ONCE) {
+                let involved =
+                    players.iter().fold(Involved::nobody(), |all, player| all.and(player));
+                let remove =
+                    |team: &mut Roster| players.iter().for_each(|player| team.remove(player));
+                self.rosters.edit(&id, &involved, remove).await?;
+            }
         }
         Ok(())
     }

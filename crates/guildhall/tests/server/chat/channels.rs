@@ -54,14 +54,57 @@ fn players_choose_a_channel_and_its_instances_fill_one_after_another() {
     assert_eq!(join(leaver, &channel, 0).unwrap(), channel);
 
     server.ok(&key, "ChatService/Kick", json!({"roomId": second, "playerId": ada.id}));
+    ada.ok("ChatService/Leave", json!({"roomId": second}));
     refused(join(ada, &channel, 0), NOT_OPEN);
+    let merged = server.guest("arena", "merged");
+    merged.merge(ada).unwrap();
+    refused(join(&merged, &channel, 0), NOT_OPEN);
     put_channel(&server, &key, json!({"capacity": 3, "name": "German"}));
     assert!(users[1..].iter().all(|user| user.rooms()[0]["name"] == "German"));
     server.game("farm");
     refused(join(&server.guest("farm", "x"), &channel, 0), NOT_OPEN);
     server.ok(&key, "ChatService/DeleteGameRoom", json!({"roomId": channel}));
-    assert!(users.iter().all(|user| user.rooms().is_empty()));
+    assert!(users[1..].iter().all(|user| user.rooms().is_empty()));
     assert_eq!(bob.ok("ChatService/ListChannels", json!({})), json!({}));
+}
+
+#[test]
+fn a_channel_is_left_by_its_own_id_and_a_moderator_moves_without_taking_a_seat() {
+    let server = Server::start();
+    let (key, [ada, bob, moderator]) = game_with_players(&server);
+    let channel = put_channel(&server, &key, json!({"capacity": 1}));
+    let [_, second] = [&ada, &bob].map(|user| join(user, &channel, 0).unwrap());
+    let add = json!({"roomId": channel, "playerId": moderator.id, "role": "moderator"});
+    server.ok(&key, "ChatService/AddMember", add);
+    assert_eq!(join(&moderator, &channel, 2).unwrap(), second);
+    moderator.ok("ChatService/Configure", json!({"roomId": second, "slowModeSeconds": 5}));
+    bob.ok("ChatService/Leave", json!({"roomId": channel}));
+    assert!(bob.rooms().is_empty());
+}
+
+#[test]
+fn nobody_is_left_in_a_channel_that_is_deleted_while_they_join() {
+    let server = Server::start();
+    let (key, users) = game_with_players::<6>(&server);
+    for _ in 0..5 {
+        let channel = put_channel(&server, &key, json!({"capacity": 1}));
+        users[..3].iter().for_each(|user| drop(join(user, &channel, 0).unwrap()));
+        let (server, key, channel) = (&server, &key, &channel);
+        let joiners = users[3..].iter().map(Some);
+        race(joiners.chain([None]).map(|joiner| {
+            move || match joiner {
+                Some(user) => drop(join(user, channel, 0)),
+                None => {
+                    drop(server.ok(key, "ChatService/DeleteGameRoom", json!({"roomId": channel})))
+                }
+            }
+        }));
+        assert!(users.iter().all(|user| user.rooms().is_empty()));
+        for number in 2..=6 {
+            let instance = json!({"roomId": format!("{channel}-{number}")});
+            server.refuses(key, "ChatService/ListMembers", instance, NOT_A_MEMBER);
+        }
+    }
 }
 
 #[test]

@@ -40,10 +40,10 @@ fn a_guild_is_found_by_its_tag_or_the_starts_of_its_words_until_it_changes() {
     server.game("farm");
     refused(server.guest("farm", "x").on_team(&eclairs, "Preview", json!({})), NOT_OPEN);
 
-    ada.on_team(&eclairs, "Update", json!({"name": "Storms", "tag": ""})).unwrap();
+    ada.on_team(&eclairs, "Update", json!({"name": "#1 Storms", "tag": ""})).unwrap();
     bob.on_team(&dragons, "Disband", json!({})).unwrap();
     dan.on_team(&hidden, "Update", json!({"listed": true})).unwrap();
-    assert_eq!([search("les"), search("sto")], [["Les Secrets"], ["Storms"]]);
+    assert_eq!([search("les"), search("#1 sto")], [["Les Secrets"], ["#1 Storms"]]);
     assert_eq!([search("ete"), search("dra")], [[""; 0]; 2]);
     server.configure(json!({"blockedWords": ["wars"], "filterEverythingShown": true}));
     assert_eq!(search("sto"), [""; 0]);

@@ -60,3 +60,19 @@ fn a_team_that_the_file_leaves_in_doubt_is_not_created() {
             .contains("only teams of a lasting kind")
     );
 }
+
+#[test]
+fn a_unique_name_goes_to_the_first_team_and_a_dry_run_says_so() {
+    let server = Server::start();
+    let key = server.game("arena");
+    set_rules(&server, json!({"uniqueNames": true, "uniqueTags": true}));
+    server.external(&key, "old").found("Larks", json!({}));
+    let file = "team_id,player_id,rank,team_name,tag\n1,a,leader,Owls,O\n1,b,,,\n2,c,leader,owls,\n\
+                3,d,leader,Wrens,o\n4,e,leader,Larks,\n";
+    let rejected = "0 unchanged, 3 rejected\nline 4: another team has this name\n\
+                    line 5: another team has this tag\nline 6: another team has this name";
+    for flags in [&["--dry-run"][..], &[]] {
+        let printed = import(&server, "teams", file, flags);
+        assert!(printed.contains(rejected), "{printed}");
+    }
+}

@@ -1,10 +1,18 @@
 use super::*;
 
-/// Imports an open clan with this many members, and returns its id.
+/// Imports an open clan with this many members, and returns its id. A third of them are officers.
 fn clan_of(server: &Server, key: &str, members: usize) -> String {
     let ids = Vec::from_iter((0..members).map(|index| format!("{members}-{index}")));
     let card = json!({"name": "Owls", "capacity": 500, "open": true, "listed": true});
-    import_clans(server, [(card, ids)]);
+    let rank = |index: usize| match index {
+        0 => "leader",
+        _ if index % 3 == 1 => "moderator",
+        _ => "member",
+    };
+    let rows =
+        ids.iter().enumerate().map(|(index, id)| json!({"externalId": id, "rank": rank(index)}));
+    let team = json!({"externalId": ids[0], "team": card, "members": Vec::from_iter(rows)});
+    server.administer("ImportTeams", json!({"game": "arena", "teams": [team]}));
     server.external(key, &format!("{members}-0")).teams().remove(0)
 }
 
@@ -19,15 +27,19 @@ fn a_guild_of_499_costs_what_one_of_nine_does_and_can_be_disbanded() {
         let joining = cost(&server, join, leave);
         join();
         let leaving = cost(&server, leave, join);
-        let connecting = cost(&server, || drop(user.connect()), || {});
-        [joining, leaving, connecting].concat()
+        [joining, leaving].concat()
     };
     let [with_9, with_499] = [costs(&ada, &small), costs(&bob, &large)];
-    println!("rows and bytes of a join, a leave and a connect: {with_9:?} and {with_499:?}");
+    println!("rows and bytes of a join and a leave: {with_9:?} and {with_499:?}");
     assert!(
         with_9.iter().zip(&with_499).all(|(few, many)| *many <= 2.0 * few),
         "{with_9:?} {with_499:?}"
     );
+
+    // A connect takes long enough to include some of the server's own work, so this bound is wide.
+    let [with_9, with_499] = [&ada, &bob].map(|user| cost(&server, || drop(user.connect()), || {}));
+    println!("rows and bytes of a connect: {with_9:?} and {with_499:?}");
+    assert!(with_499[0] < with_9[0] + 49.0, "{with_9:?} {with_499:?}");
 
     // A client of release 0.1.0 is sent each teammate's topic.
     let member = server.external(&key, "499-300");
@@ -42,13 +54,17 @@ fn a_guild_of_499_costs_what_one_of_nine_does_and_can_be_disbanded() {
     assert_eq!(bob.teammates(&large)[300], member.id);
     refused(server.guest("arena", "late").join(&large), "resource_exhausted: it is full");
 
-    let leader = server.external(&key, "499-0");
-    leader
-        .give_rank(&large, &member, "moderator")
-        .and(leader.in_team(&large, "Leave", &leader))
-        .unwrap();
-    assert_eq!(bob.view(&large)["leaderId"], member.id);
-    member.on_team(&large, "Disband", json!({})).unwrap();
+    ada.on_team(&large, "AskToJoin", json!({})).unwrap();
+    let [leader, first_officer, last_officer] =
+        [0, 1, 496].map(|index| server.external(&key, &format!("499-{index}")));
+    let officers = (1..499).step_by(3).map(|index| server.external(&key, &format!("499-{index}")));
+    assert_eq!(officers.filter(|officer| officer.inbox() != json!([])).count(), 24);
+    last_officer.in_team(&large, "Kick", &ada).unwrap();
+    assert_eq!([leader.inbox(), first_officer.inbox()], [json!([]), json!([])]);
+
+    leader.in_team(&large, "Leave", &leader).unwrap();
+    assert_eq!(bob.view(&large)["leaderId"], first_officer.id);
+    first_officer.on_team(&large, "Disband", json!({})).unwrap();
     socket.until(|event| event["drop"]["topic"] == format!("chat/{large}"));
     assert!(bob.teams().is_empty() && server.external(&key, "499-498").teams().is_empty());
     bob.join(&small).unwrap();
@@ -107,7 +123,9 @@ fn a_block_holds_between_members_whichever_came_first() {
     assert!(
         sees(&ada, &mut adas, &bob) && sees(&bob, &mut bobs, &ada) && !sees(&bob, &mut bobs, &cat)
     );
+    cat.set("place", "hidden until the end");
     leader.in_team(&clan, "Kick", &cat).unwrap();
+    assert!(!mentions(&bob.received(&mut bobs), "hidden until the end"));
     for (reader, other) in [(&bob, &cat), (&cat, &bob), (&cat, &ada)] {
         reader.refuses("TopicService/Read", json!({"topic": other.topic()}), "permission_denied");
     }

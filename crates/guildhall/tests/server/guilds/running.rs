@@ -182,6 +182,32 @@ fn a_ban_outlasts_a_merge_and_nothing_outlasts_an_erasure() {
 }
 
 #[test]
+fn a_banned_player_does_not_get_in_by_merging_with_a_member() {
+    let server = Server::start();
+    let [leader, pest, stand_in, second_pest, second_stand_in] = players(&server);
+    let clan = leader.clan_with(&[&stand_in, &second_stand_in]);
+    leader.in_team(&clan, "Ban", &pest).and(leader.in_team(&clan, "Ban", &second_pest)).unwrap();
+    pest.merge(&stand_in).unwrap();
+    second_stand_in.merge(&second_pest).unwrap();
+    assert_eq!(leader.teammates(&clan), [&*leader.id]);
+    refused(pest.join(&clan), NOT_OPEN);
+    refused(second_stand_in.join(&clan), NOT_OPEN);
+}
+
+#[test]
+fn a_muted_leader_writes_nothing_on_the_card() {
+    let server = Server::start();
+    let (key, [leader]) = game_with_players(&server);
+    let clan = leader.clan_with(&[]);
+    server.ok(&key, "GameService/Mute", json!({"playerId": leader.id}));
+    for field in ["name", "tag", "description", "badge"] {
+        let error = leader.on_team(&clan, "Update", json!({field: "rude"})).unwrap_err();
+        assert!(error.contains("muted"), "{field}: {error}");
+    }
+    leader.on_team(&clan, "Update", json!({"open": false})).unwrap();
+}
+
+#[test]
 fn keys_are_written_only_by_those_whom_the_game_allows() {
     let server = Server::start();
     let (key, [chief, elder, recruit]) = game_with_players(&server);
@@ -284,6 +310,26 @@ fn the_lead_passes_from_a_leader_who_is_away_to_a_member_who_is_not() {
     drop(others_socket);
     eventually("the older lead has too", || {
         other_member.view(&older)["leaderId"] == other_member.id
+    });
+}
+
+#[test]
+fn the_lead_passes_to_a_member_who_comes_later_and_opens_no_stream() {
+    let server = Server::with(&["--rate-limits", "off"]);
+    let [leader, other_leader, other_member] = players(&server);
+    let _stays = other_member.connect();
+    set_rules(&server, json!({"leaderAwaySeconds": 2}));
+    let clan = leader.clan_with(&[]);
+    // Once a younger guild has a new leader, this one has been looked at with nobody to take over.
+    let younger = other_leader.clan_with(&[&other_member]);
+    eventually("the younger lead has passed on", || {
+        other_member.view(&younger)["leaderId"] == other_member.id
+    });
+    server.guest("arena", "late").join(&clan).unwrap();
+    eventually("the lead has passed on", || {
+        // Each sign-in counts as having played.
+        let late = server.guest("arena", "late");
+        late.view(&clan)["leaderId"] == late.id
     });
 }
 

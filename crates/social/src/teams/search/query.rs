@@ -63,7 +63,7 @@ impl Query {
                 words.push(word);
             }
         }
-        if request.query.trim_start().starts_with('#') {
+        if request.query.trim_start().starts_with('#') && !tag.is_empty() {
             words.clear();
         }
         Ok(Self { request, words, tag })
