@@ -12,11 +12,8 @@ impl Teams {
         let id = &request.team_id;
         self.rosters.get(id, &Involved::caller(&actor)).await?.level_of(&actor, RoomKind::Team)?;
         let roster = self.rosters.get(id, &Involved::everyone()).await?;
-        let is_lasting = roster.is_lasting_team();
         let mut team = self.view(&actor, id, roster).await?;
-        if is_lasting {
-            self.add_presence(&actor, &mut team).await?;
-        }
+        self.add_presence(&actor, &mut team).await?;
         Ok(team)
     }
 
