@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use guildhall_client::{
     Admin, Cell, Credential, Endpoint, GameServer, Player, Result, Transport,
-    proto::{Campaign, CreateTeamRequest, GameSettings, UpdateSettingsRequest},
+    proto::{
+        Campaign, CreateTeamRequest, GameSettings, PutChannelRequest, SendRequest, TeamRules,
+        UpdateSettingsRequest, UpdateTeamRequest,
+    },
 };
 use guildhall_model::micros;
 use guildhall_social::inbox::NOTIFICATION_LIFETIME;
@@ -29,6 +32,8 @@ struct Town {
     server: GameServer,
     /// They do nothing themselves, and a different one is met each day.
     strangers: Vec<String>,
+    /// Its leader does nothing, and it lasts through all the days.
+    guild: String,
 }
 
 impl Town {
@@ -45,6 +50,8 @@ impl Town {
         self.use_friends(ada, bob, stranger).await?;
         self.use_chat(ada, bob, stranger, day).await?;
         self.use_teams(ada, bob).await?;
+        self.use_guilds(ada, bob, day).await?;
+        self.use_channels(ada, bob, day).await?;
         self.use_the_games_server(ada, bob, stranger, day).await
     }
 
@@ -72,6 +79,7 @@ impl Town {
         ada.request_friend(bob.id()).await?;
         bob.mark_notifications_read(&[&format!("friend/{}", ada.id())]).await?;
         bob.accept_friend(ada.id()).await?;
+        bob.set_nickname(ada.id(), stranger).await?;
         let gift = ada.send_gift(bob.id(), stranger).await?;
         self.server.claim_gift(bob.id(), &gift, "grant").await?;
         bob.send_gift(ada.id(), stranger).await?;
@@ -139,6 +147,51 @@ impl Town {
         Ok(())
     }
 
+    async fn use_guilds(&self, ada: &Player, bob: &Player, day: usize) -> Result<()> {
+        let lasting = self.server.team(&self.guild);
+        let card = UpdateTeamRequest {
+            name: Some(format!("Owls of day{day:03}")),
+            numbers: [("trophies".into(), day as i64)].into_iter().collect(),
+            ..Default::default()
+        };
+        lasting.update(card).await?;
+        bob.team(&self.guild).apply("I play every day").await?;
+        lasting.admit(bob.id()).await?;
+        lasting.set_role(bob.id(), "moderator").await?;
+        lasting.set_member_values(bob.id(), &[("donated", Some("20"))]).await?;
+        ada.team(&self.guild).apply("So do I").await?;
+        lasting.ban(ada.id()).await?;
+        lasting.unban(ada.id()).await?;
+
+        let brief = ada.create_team(listed_guild(&format!("Foxes of day{day:03}"))).await?;
+        brief.invite(bob.id()).await?;
+        bob.switch_team(brief.id()).await?;
+        brief.ban(&self.strangers[day]).await?;
+        brief.disband().await
+    }
+
+    async fn use_channels(&self, ada: &Player, bob: &Player, day: usize) -> Result<()> {
+        let channel = |key: &str| PutChannelRequest {
+            key: key.into(),
+            capacity: 2,
+            slow_mode_seconds: 5,
+            ..Default::default()
+        };
+        let lasting = self.server.put_channel(channel("english")).await?;
+        let brief = self.server.put_channel(channel(&format!("festival {day:03}"))).await?;
+        for id in [lasting.id(), brief.id()] {
+            let adas = ada.join_channel(id, None).await?;
+            let bobs = bob.join_channel(id, None).await?;
+            let mentions = vec![bob.id().into()];
+            let message = SendRequest { text: "Hello".into(), mentions, ..Default::default() };
+            let message = adas.send_message(message).await?;
+            self.server.room(adas.id()).pin(&message, true).await?;
+            bobs.mark_read(&message).await?;
+            bobs.leave().await?;
+        }
+        self.server.delete_room(brief.id()).await
+    }
+
     async fn use_the_games_server(
         &self,
         ada: &Player,
@@ -164,6 +217,16 @@ impl Town {
         server.mute(bob.id(), Some(now + micros(DAY) / 2), "spam").await?;
         server.ban(bob.id(), None, "cheating").await?;
         server.unban(bob.id()).await
+    }
+}
+
+fn listed_guild(name: &str) -> CreateTeamRequest {
+    CreateTeamRequest {
+        kind: "clan".into(),
+        name: name.into(),
+        capacity: 10,
+        listed: true,
+        ..Default::default()
     }
 }
 
@@ -200,6 +263,11 @@ async fn the_store_stops_growing_while_the_same_players_stay_active() -> Result<
     let settings = GameSettings {
         game: GAME.into(),
         chat_retention_seconds: 5 * 86_400,
+        team_rules: vec![TeamRules {
+            kind: "clan".into(),
+            unique_names: true,
+            ..Default::default()
+        }],
         ..Default::default()
     };
     admin.put_game_settings(settings).await?;
@@ -217,7 +285,10 @@ async fn the_store_stops_growing_while_the_same_players_stay_active() -> Result<
         admin,
         server,
         strangers: Vec::new(),
+        guild: String::new(),
     };
+    let leader = town.sign_in("leader").await?;
+    town.guild = leader.create_team(listed_guild("Owls")).await?.id().into();
     for index in 0..STRANGERS {
         town.strangers.push(town.sign_in(&format!("stranger {index}")).await?.id().into());
     }
