@@ -85,10 +85,13 @@ pub fn pair_term(first: &str, second: &str) -> Option<String> {
 }
 
 /// Returns the text by which a number is sorted. A greater number never has a lesser text.
+///
+/// The number is rounded up. So a search from a round maximum downwards meets no team above it.
 pub fn number_term(number: i64) -> String {
     let digits = number.unsigned_abs().checked_ilog10().unwrap_or(0) + 1;
     let step = 10i64.pow(digits.saturating_sub(SIGNIFICANT_DIGITS));
-    let rounded = number - number % step;
+    let missing = (step - number.rem_euclid(step)) % step;
+    let rounded = number.saturating_add(missing);
     format!("{:016x}", rounded.cast_unsigned() ^ (1 << 63))
 }
 
@@ -151,7 +154,8 @@ mod tests {
     fn numbers_keep_their_order_and_small_changes_keep_their_place() {
         let rising = [i64::MIN, -1010, -1000, -999, -1, 0, 1, 999, 1000, 1010, 99_999, i64::MAX];
         assert!(rising.map(number_term).is_sorted_by(|lower, higher| lower < higher));
-        assert_eq!(number_term(52_301), number_term(52_399));
+        assert_eq!(number_term(52_301), number_term(52_400));
+        assert!(number_term(52_400) < number_term(52_401));
     }
 
     #[test]

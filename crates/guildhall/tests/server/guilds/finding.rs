@@ -138,8 +138,10 @@ fn a_search_reads_no_more_among_ten_times_the_guilds() {
     let [ada] = players(&server);
     let clan = |number: usize| {
         let name = format!("{} Wolves {}", ["Iron", "Red"][number % 2], 1000 + number);
-        let card =
-            json!({"name": name, "listed": true, "language": "en", "numbers": {"level": number}});
+        // Half of the guilds are just above a round number of trophies.
+        let trophies = [15_000, 20_001 + number % 50][number % 2];
+        let numbers = json!({"level": number, "trophies": trophies});
+        let card = json!({"name": name, "listed": true, "language": "en", "numbers": numbers});
         (card, vec![number.to_string()])
     };
     let searches = [
@@ -148,6 +150,7 @@ fn a_search_reads_no_more_among_ten_times_the_guilds() {
         json!({"query": "iron wolves"}),
         json!({"query": "wolves red 1007"}),
         json!({"language": "en", "freeSeats": 1, "number": "level"}),
+        json!({"number": "trophies", "max": 20_000}),
     ];
     let costs = || {
         searches.each_ref().map(|search| {

@@ -13,10 +13,10 @@ use crate::rosters::{directory::Directory, not_open};
 
 const PAGE_TEAMS: usize = 20;
 /// These are the sizes of the reads for one page. After the last, a page is short rather than slow.
-const SCAN_SIZES: [usize; 5] = [24, 100, 300, 300, 300];
+const SCAN_SIZES: [usize; 7] = [24, 24, 50, 100, 200, 300, 300];
 const CARDS_READ_MAX: usize = 100;
-/// To choose among ranges, each is first read this far.
-const PROBE_SIZE: usize = 24;
+/// To choose among ranges, each is read as far as the first size, and if need be as far as the second.
+const PROBE_SIZES: [usize; 2] = [5, 24];
 const SEARCHES: Rate = Rate::new("searches for teams by one player", 300, 300);
 
 /// Where a search goes on. It is sealed in the page token.
@@ -44,7 +44,9 @@ impl Teams {
         let mut position = match plan {
             _ if !token.is_empty() => serde_json::from_str(&token).or(Err(bad_page_token()))?,
             Plan::Each => Position::default(),
-            Plan::Shortest => Position { range: self.shortest(&ranges).await?, after: None },
+            Plan::Cheapest => {
+                Position { range: self.cheapest(&query, &ranges).await?, after: None }
+            }
         };
 
         let mut teams = Vec::new();
@@ -69,17 +71,19 @@ impl Teams {
         Ok(SearchTeamsResponse { teams, next_page_token })
     }
 
-    /// Returns the first range that is short. If none is, a range of pairs has the fewest entries that do
-    /// not fit.
-    async fn shortest(&self, ranges: &[Range]) -> Result<usize> {
-        for (index, range) in ranges.iter().enumerate() {
-            let entries =
-                self.core.store.scan(&range.topic, &range.scan.clone().limit(PROBE_SIZE)).await?;
-            if entries.len() < PROBE_SIZE {
-                return Ok(index);
+    /// Returns the first range that is short, or in which most entries fit. If none is, returns the first.
+    async fn cheapest(&self, query: &Query, ranges: &[Range]) -> Result<usize> {
+        for size in PROBE_SIZES {
+            for (index, range) in ranges.iter().enumerate() {
+                let scan = range.scan.clone().limit(size);
+                let entries = self.core.store.scan(&range.topic, &scan).await?;
+                let fitting = entries.iter().filter(|entry| query.may_fit(range, entry)).count();
+                if entries.len() < size || fitting > size / 2 {
+                    return Ok(index);
+                }
             }
         }
-        Ok(ranges.iter().position(Range::is_of_pairs).unwrap_or(0))
+        Ok(0)
     }
 
     /// Adds teams from one range to a page. Returns where to go on, or `None` at the range's end.

@@ -33,14 +33,8 @@ pub struct Range {
 pub enum Plan {
     /// It reads one after another.
     Each,
-    /// Every one has all the answers, so it reads the shortest.
-    Shortest,
-}
-
-impl Range {
-    pub fn is_of_pairs(&self) -> bool {
-        matches!(self.terms, Some((TermList::Pairs, _)))
-    }
+    /// Every one has all the answers, so it reads only one.
+    Cheapest,
 }
 
 impl Query {
@@ -89,11 +83,12 @@ impl Query {
             ranges.push(range(TermList::Tags, self.tag.clone()));
         }
         let words = &self.words[..self.words.len().min(RANGE_WORDS_MAX)];
-        ranges.extend(words.iter().map(|word| range(TermList::Words, word_term(word))));
+        // The ranges of pairs come first, since they have the fewest entries that do not fit.
         let pairs = words.iter().flat_map(|first| words.iter().map(move |second| (first, second)));
         let pairs = pairs.filter_map(|(first, second)| pair_term(first, second));
         ranges.extend(pairs.map(|pair| range(TermList::Pairs, pair)));
-        (if words.len() > 1 { Plan::Shortest } else { Plan::Each }, ranges)
+        ranges.extend(words.iter().map(|word| range(TermList::Words, word_term(word))));
+        (if words.len() > 1 { Plan::Cheapest } else { Plan::Each }, ranges)
     }
 
     fn sorted_range(&self, directory: Directory<'_>) -> Range {
