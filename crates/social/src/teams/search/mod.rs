@@ -1,5 +1,5 @@
 //! Finding listed teams. A search reads a bounded part of the directory, and then the cards of the
-//! teams that it finds. So its cost does not grow with the number of teams.
+//! teams that it finds. So its cost has a limit, however many teams there are.
 
 mod query;
 
