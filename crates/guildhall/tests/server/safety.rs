@@ -224,3 +224,21 @@ fn a_stranger_who_joins_later_is_not_shown_what_a_child_said() {
     stranger.join(&team).unwrap();
     assert!(stranger.texts(&team).is_empty() && friend.texts(&team) == ["my school"]);
 }
+
+/// The first try may have been stored late, after its router had given up and broadcast nothing.
+#[test]
+fn a_retry_that_finds_its_work_stored_broadcasts_it_again() {
+    let server = Server::start();
+    let (key, [ada, bob]) = game_with_players(&server);
+    let send = json!({"roomId": ada.direct(&bob), "text": "Hello again", "clientId": "1"});
+    let mute = json!({"playerId": ada.id});
+    let sent = ada.ok("ChatService/Send", send.clone());
+    server.ok(&key, "GameService/Mute", mute.clone());
+    let [mut adas, mut bobs] = [&ada, &bob].map(|user| user.connect());
+
+    assert_eq!(ada.ok("ChatService/Send", send), sent);
+    bobs.until(|event| event["update"].to_string().contains("Hello again"));
+
+    server.ok(&key, "GameService/Mute", mute);
+    adas.until(|event| event["update"]["cells"][0]["type"] == "access");
+}

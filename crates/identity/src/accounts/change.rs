@@ -58,13 +58,17 @@ impl Accounts {
         if account.revoked_at + micros(MARKER_HORIZON) < self.core.now() {
             return Ok(());
         }
-        let told = self.core.cell(&Topic::home(player), ACCESS, "").await?;
-        if told.is_none_or(|cell| cell.timestamp < account.revoked_at) {
-            self.entities
-                .publish(account.project(player, &Focus::new()), account.revoked_at)
-                .await?;
+        let home = Topic::home(player);
+        match self.core.cell(&home, ACCESS, "").await? {
+            // A write that has timed out can be stored without having been broadcast.
+            Some(cell) if cell.timestamp >= account.revoked_at => {
+                self.core.post_one(home, cell).await
+            }
+            _ => {
+                let cells = account.project(player, &Focus::new());
+                self.entities.publish(cells, account.revoked_at).await
+            }
         }
-        Ok(())
     }
 
     /// Makes someone else's change, which follows the account if that is merged meanwhile. Also

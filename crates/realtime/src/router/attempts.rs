@@ -171,17 +171,20 @@ pub async fn stored_entry(
 }
 
 /// Finds an entry that was appended at about `time`. Returns `None` if it was never stored.
-/// The entry needs only its `key`, `retry_key` and `index_topic`.
+/// It also returns the entry's cell, which may not have been broadcast. The entry needs only its
+/// `key`, `retry_key` and `index_topic`.
 pub async fn find_entry(
     store: &dyn Store,
     log: &Topic,
     entry: &Entry,
     time: Timestamp,
-) -> Result<Option<Appended>, StoreError> {
+) -> Result<Option<(Appended, Cell)>, StoreError> {
     let attempts = read_attempts(store, entry, time).await?;
     let stored = stored_entry(store, log, entry, &attempts).await?;
-    Ok(stored
-        .map(|cell| Appended { content_hash: attempts[&cell.r#type].clone(), id: cell.r#type }))
+    Ok(stored.map(|cell| {
+        let content_hash = attempts[&cell.r#type].clone();
+        (Appended { id: cell.r#type.clone(), content_hash }, cell)
+    }))
 }
 
 /// The retry keys that a log's primary knows of. With them, an author's later entries need no read.

@@ -76,7 +76,7 @@ impl Chat {
             if client_id.is_empty() || refusal.code == ErrorCode::ResourceExhausted {
                 return Err(refusal);
             }
-            let stored = Box::pin(self.find(&room_id, &entry, self.core.now())).await?;
+            let stored = Box::pin(self.recover(&room_id, &entry, self.core.now())).await?;
             return response(stored.ok_or(refusal)?, &content_hash);
         }
         if let Actor::Player(player) = &actor {
@@ -189,15 +189,26 @@ impl Chat {
 
     pub(super) async fn tell_if_sent(&self, task: TellIfSent, _: Timestamp) -> Result<()> {
         let entry = empty_entry(&task.room, &task.author, task.retry_key.clone());
-        match self.find(&task.room, &entry, task.time).await? {
+        match self.recover(&task.room, &entry, task.time).await? {
             Some(appended) => self.tell(task, &appended.id).await,
             None => Ok(()),
         }
     }
 
-    /// Returns the message that was stored for an entry at about this time.
-    async fn find(&self, room: &str, entry: &Entry, time: Timestamp) -> Result<Option<Appended>> {
-        Ok(find_entry(&*self.core.store, &Topic::chat(room), entry, time).await?)
+    /// Returns the message that was stored for an entry at about this time. It posts that again,
+    /// since a write that has timed out can be stored without having been broadcast.
+    async fn recover(
+        &self,
+        room: &str,
+        entry: &Entry,
+        time: Timestamp,
+    ) -> Result<Option<Appended>> {
+        let log = Topic::chat(room);
+        let Some((appended, cell)) = find_entry(&*self.core.store, &log, entry, time).await? else {
+            return Ok(None);
+        };
+        self.core.post_one(log, cell).await?;
+        Ok(Some(appended))
     }
 
     async fn tell(&self, task: TellIfSent, message_id: &str) -> Result<()> {
