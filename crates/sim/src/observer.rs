@@ -146,6 +146,9 @@ fn may_vanish(world: &World, topic: &Topic, cell: &Cell) -> bool {
         promises::may_have_expired(cell, world.now()) || may_be_early && cell.expiry().is_some()
     };
     // The stored cell may have changed after the sync read it.
+    if world.database.lock().expiring_successor(topic, cell).is_some_and(is_dead) {
+        return true;
+    }
     stored.is_none_or(|stored| {
         is_dead(&stored) || stored != *cell && (cell.deleted || cell.expiry().is_some())
     })

@@ -39,6 +39,8 @@ pub struct Database {
     tombstones: BTreeMap<Place, (Timestamp, Timestamp)>,
     /// The time at which each version was first written, and the machine that wrote it.
     pub first_writes: BTreeMap<Version, (Instant, Arc<str>)>,
+    /// The last version of each cell that had an expiry.
+    last_expiring: BTreeMap<(Topic, String, String), Cell>,
     /// The time until which each machine's calls may fail, and the probability that a call fails.
     pub store_faults: BTreeMap<Arc<str>, (Instant, f64)>,
     /// Every write that has timed out is applied by this time, if it is applied at all.
@@ -64,6 +66,12 @@ pub fn version(topic: &Topic, cell: &Cell) -> Version {
 }
 
 impl Database {
+    /// Returns the last version with an expiry that has replaced this cell.
+    pub fn expiring_successor(&self, topic: &Topic, cell: &Cell) -> Option<&Cell> {
+        let place = (topic.clone(), cell.r#type.clone(), cell.key.clone());
+        self.last_expiring.get(&place).filter(|later| later.beats(cell))
+    }
+
     pub fn cells(&self, topic: &Topic) -> impl DoubleEndedIterator<Item = &Cell> {
         self.topics.get(topic).into_iter().flat_map(CellMap::iter)
     }
@@ -100,6 +108,10 @@ impl Database {
             }
             winner
         };
+        if winner.expiry().is_some() {
+            let place = (topic.clone(), winner.r#type.clone(), winner.key.clone());
+            self.last_expiring.insert(place, winner.clone());
+        }
         self.first_writes
             .entry(version(topic, &winner))
             .or_insert((Instant::now(), machine.clone()));
