@@ -38,7 +38,7 @@ impl GameServer {
     ///
     /// A repeat with the same `grant_id` succeeds again. Any other id fails with `AlreadyExists`.
     /// Store the id before the call, so that you can finish the grant after a crash.
-    pub async fn claim_gift(&self, player_id: &str, gift_id: &str, grant_id: &str) -> Result<Gift> {
+    pub async fn claim_gift(&self, gift_id: &str, player_id: &str, grant_id: &str) -> Result<Gift> {
         let request = ClaimGiftRequest {
             player_id: player_id.into(),
             gift_id: gift_id.into(),

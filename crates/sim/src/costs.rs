@@ -175,7 +175,7 @@ async fn each_main_call_costs_the_store_what_is_pinned() -> Result<()> {
     ada.request_friend(pest.id()).await?;
     pest.accept_friend(ada.id()).await?;
     let gift = meter.count("send a gift", ada.send_gift(pest.id(), "life")).await?;
-    meter.count("claim a gift", server.claim_gift(pest.id(), &gift, "1")).await?;
+    meter.count("claim a gift", server.claim_gift(&gift, pest.id(), "1")).await?;
     meter.count("record a match", server.record_match(&[ada.id(), bob.id()])).await?;
     let campaign = Campaign {
         id: "spring".into(),

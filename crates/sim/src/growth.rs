@@ -120,7 +120,7 @@ impl Town {
         bob.accept_friend(ada.id()).await?;
         bob.set_nickname(ada.id(), stranger).await?;
         let gift = ada.send_gift(bob.id(), stranger).await?;
-        self.server.claim_gift(bob.id(), &gift, "grant").await?;
+        self.server.claim_gift(&gift, bob.id(), "grant").await?;
         bob.send_gift(ada.id(), stranger).await?;
         ada.block(bob.id()).await?;
         ada.unblock(bob.id()).await?;

@@ -222,7 +222,7 @@ export class GameServer extends Caller {
    * A repeat with the same `grantId` succeeds again. Any other id fails with `AlreadyExists`. Store the id before the
    * call, so that you can finish the grant after a crash.
    */
-  async claimGift(playerId: string, giftId: string, grantId: string): Promise<proto.Gift> {
+  async claimGift(giftId: string, playerId: string, grantId: string): Promise<proto.Gift> {
     const { gift } = await this.service(proto.GiftService).claim({ playerId, giftId, clientId: grantId });
     return gift as proto.Gift;
   }

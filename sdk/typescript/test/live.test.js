@@ -188,6 +188,6 @@ test("a gift arrives in the inbox, and goes when the game's server claims it", O
   const giftId = await bob.sendGift(ada.id, "life");
   await assert.rejects(bob.sendGift(ada.id, "life"), { code: Code.AlreadyExists });
   await live.inbox.until((inbox) => inbox[0]?.id === `gift/${giftId}`);
-  assert.deepEqual(await ada.gifts(), [await game.claimGift(ada.id, giftId, "grant")]);
+  assert.deepEqual(await ada.gifts(), [await game.claimGift(giftId, ada.id, "grant")]);
   await live.inbox.until((inbox) => inbox.length === 0);
 });

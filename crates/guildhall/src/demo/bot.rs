@@ -107,7 +107,7 @@ impl Bot {
         room.mark_read(message_id).await?;
         // A real game's client would ask its own server in its own way.
         if let Some(gift_id) = message.metadata.strip_prefix("open gift ") {
-            let text = match self.server.claim_gift(&message.author_id, gift_id, self.name).await {
+            let text = match self.server.claim_gift(gift_id, &message.author_id, self.name).await {
                 Ok(gift) => format!("Your gift is open. Enjoy the {}!", gift.kind),
                 Err(_) => "I cannot open that gift, I am afraid.".into(),
             };

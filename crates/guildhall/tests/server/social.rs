@@ -180,7 +180,7 @@ async fn the_sdks_everyday_calls_do_what_their_names_say() {
     assert_eq!(ada.mutual_friends(cy.id()).await.unwrap()[0].player_id, bob.id());
     let gift = ada.send_gift(bob.id(), "life").await.unwrap();
     let waiting = bob.gifts().await.unwrap();
-    assert_eq!(waiting, [game.claim_gift(bob.id(), &gift, "1").await.unwrap()]);
+    assert_eq!(waiting, [game.claim_gift(&gift, bob.id(), "1").await.unwrap()]);
     assert_eq!(bob.gifts().await.unwrap(), []);
     game.record_match(&[ada.id(), cy.id()]).await.unwrap();
     assert_eq!(ada.recent_players().await.unwrap()[0].card.player_id, cy.id());
