@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(guildhall VERSION 0.1.0 LANGUAGES CXX)
+project(guildhall VERSION 0.2.0 LANGUAGES CXX)
 
 option(GUILDHALL_REFERENCE "Build guildhall::reference, which needs libcurl, wslay and OpenSSL" ${PROJECT_IS_TOP_LEVEL})
 option(GUILDHALL_INSTALL "Add the rules that install the SDK" ${PROJECT_IS_TOP_LEVEL})
@@ -44,7 +44,7 @@ if(GUILDHALL_INSTALL)
   endif()
   install(EXPORT guildhall-targets NAMESPACE guildhall:: DESTINATION ${package_folder})
   configure_file(cmake/guildhall-config.cmake.in guildhall-config.cmake @ONLY)
-  write_basic_package_version_file(guildhall-config-version.cmake COMPATIBILITY SameMinorVersion)
+  write_basic_package_version_file(guildhall-config-version.cmake COMPATIBILITY AnyNewerVersion)
   install(FILES ${PROJECT_BINARY_DIR}/guildhall-config.cmake ${PROJECT_BINARY_DIR}/guildhall-config-version.cmake
     DESTINATION ${package_folder})
 endif()
