@@ -4,6 +4,7 @@ import {
   begin,
   button,
   card,
+  CONFIRM,
   expect,
   finish,
   follow,
@@ -30,7 +31,9 @@ test("a game's settings are saved as typed, or refused in words", async ({ kim, 
 
   const teams = await attempt(card(kim, "Teams"), "Edit", { "Kinds of team": "" });
   await expect(teams.getByRole("alert")).toHaveText("A game needs at least one kind of team.");
-  await finish(teams, { "Kinds of team": "squad\nguild (lasting)", capacity: true });
+  await submit(teams, { "Kinds of team": "squad\nguild (lasting)", capacity: true });
+  await expect(teams.getByRole("alert")).toContainText("This removes or changes party and clan (lasting).");
+  await finish(teams, { [CONFIRM]: true });
 
   const clients = await attempt(card(kim, "Clients"), "Edit", { "Reserved presence keys": "k".repeat(600) });
   await expect(clients.getByRole("alert")).toContainText("“Reserved presence keys” is too long.");
@@ -38,11 +41,16 @@ test("a game's settings are saved as typed, or refused in words", async ({ kim, 
 
   const rules = await begin(card(kim, "Rules for “guild”"), "Edit", {
     "Ranks, from the lowest": "recruit\nelder: invite, kick\nchief",
-    "Who writes shared keys": "motd = elder\ntreasury",
+    "Who writes shared keys": "motd: elder",
+    "Days until an absent leader is replaced": "0",
     "Tags are unique": true,
   });
+  await submit(rules);
+  await expect(rules.getByRole("alert")).toContainText("“motd: elder” must be a key, or a key and a rank");
+  await submit(rules, { "Who writes shared keys": "motd = elder\ntreasury" });
+  await expect(rules.getByRole("alert")).toContainText("A leader must be allowed some time away.");
   await inspect(kim, "team-rules");
-  await finish(rules);
+  await finish(rules, { "Days until an absent leader is replaced": "" });
   // A save that changes nothing must reset nothing.
   await perform(card(kim, "Chat"), "Edit");
   await inspect(kim, "game-settings");

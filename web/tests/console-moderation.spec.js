@@ -5,6 +5,7 @@ import {
   begin,
   button,
   card,
+  CONFIRM,
   dismiss,
   expect,
   fill,
@@ -87,6 +88,7 @@ test("a report leads to a mute, and the audit log says who did what to whom", as
   await expect(kim.getByRole("listitem")).toHaveText([/No, thank you/, /edited.*Hello/]);
   await visit(kim, "Reports", "Resolved");
   await expect(row(kim, "Asks for my account")).toContainText("Muted for a day");
+  await inspect(kim, "reports-resolved");
 });
 
 test("a longer sanction is not shortened unawares, and only one is lifted", async ({ kim, server, game }) => {
@@ -108,7 +110,7 @@ test("a longer sanction is not shortened unawares, and only one is lifted", asyn
 
   await perform(kim, "Mute", { Reason: "Spam", "For how long": "A week" });
   const mute = await attempt(kim, "Mute", { Reason: "Appeal granted" });
-  await finish(mute, { "Yes, I mean to do that": true });
+  await finish(mute, { [CONFIRM]: true });
   expect((await account()).mutes).toMatchObject([{ reason: "Appeal granted" }]);
 
   await game.service(GameService).ban({ playerId: pest.id, reason: `Cheating ${"x".repeat(300)}` });
@@ -142,6 +144,7 @@ test("a moderator looks into a guild and a channel", async ({ kim, server, game 
   await inspect(kim, "guild");
   await follow(kim, "Shared keys");
   await expect(row(kim, "motd")).toContainText("Raid at eight");
+  await inspect(kim, "guild-keys");
   await follow(kim, "Messages");
   const spam = kim.getByRole("listitem").filter({ hasText: "cheap gold" });
   await expect(spam).toBeVisible();
@@ -161,7 +164,7 @@ test("a moderator looks into a guild and a channel", async ({ kim, server, game 
   await visit(kim, "Channels");
   await expect(row(kim, "English")).toContainText("2 in each instance");
   await inspect(kim, "channels");
-  await perform(kim, "Open an instance", { Instance: "2" });
+  await perform(kim, "View an instance", { Instance: "2" });
   await expect(card(kim, "Members").locator("tbody tr")).toHaveText([/Mallory/]);
   await inspect(kim, "channel");
   await follow(kim, "Messages");
@@ -190,4 +193,32 @@ test("a topic's cells follow the server", async ({ kim, server }) => {
   await ada.setPresence({ build: MARKUP });
   await expect(row(kim, "build")).toContainText(MARKUP);
   await inspect(kim, "topics");
+});
+
+test("a large topic comes in pages", async ({ kim, game }) => {
+  const topic = `custom/${GAME}/scores`;
+  const keys = Array.from({ length: 1100 }, (_, index) => `k${1000 + index}`);
+  for (let start = 0; start < keys.length; start += 100) {
+    await game.publish(keys.slice(start, start + 100).map((key) => ({ topic, type: "score", key, value: "1" })));
+  }
+  await visit(kim, "Topics");
+  await fill(kim, { Topic: topic });
+  await kim.keyboard.press("Enter");
+  await press(button(kim, "Next"));
+  await expect(kim.getByText(keys.at(-1))).toBeVisible();
+  await press(button(kim, "Previous"));
+  await expect(kim.getByText(keys[0])).toBeVisible();
+});
+
+test("a report still names a player who has deleted their account", async ({ kim, server }) => {
+  const [ada, { id: playerId }] = [await guest(server, "Ada"), await guest(server, "Mallory")];
+  await ada.report(playerId, "Threats");
+  await server.admin.deletePlayer({ playerId });
+  await visit(kim, "Reports", "Review");
+  await expect(kim.getByRole("heading", { name: "Report about Mallory" })).toBeVisible();
+  await expect(kim.getByText("deleted", { exact: true })).toBeVisible();
+  await expect(await begin(kim, "Ban")).toContainText("Ban Mallory");
+  await kim.keyboard.press("Escape");
+  await server.admin.deletePlayer({ playerId, immediately: true });
+  await expect(button(kim, "Ban")).toBeHidden();
 });

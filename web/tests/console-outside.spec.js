@@ -59,12 +59,15 @@ test("a webhook is set up, tested, and sent its failed events again", async ({ k
   await server.admin.ban({ playerId: (await guest(server, "Mallory")).id });
   await expect(row(kim, "player.banned")).toContainText("500");
   await inspect(kim, "webhook");
-  const resend = await begin(row(kim, "player.banned"), "Resend");
+  await perform(row(kim, "player.banned"), "Resend");
+  await server.admin.ban({ playerId: (await guest(server, "Trudy")).id });
+  await expect(row(kim, "player.banned")).toHaveCount(2);
+  const resend = await begin(kim, "Resend all shown");
   receiver.mend();
   await finish(resend);
   await expect(kim.getByText("Nothing has failed.")).toBeVisible();
   // The server's own next try would also empty the list, but only a resend is audited.
-  expect((await server.admin.listAuditEvents({ actions: ["webhook_events_resent"] })).events).toHaveLength(1);
+  expect((await server.admin.listAuditEvents({ actions: ["webhook_events_resent"] })).events).toHaveLength(2);
 
   const edit = await begin(kim, "Edit", { "Events in one request": "10" });
   await server.admin.putWebhook({ game: GAME, url: `${receiver.url}/v2` });
@@ -91,6 +94,14 @@ test("a hook is set up and tested, and its failures are listed", async ({ kim, s
   await (await ada.openDirect(bob.id)).send("Hello");
   await expect(row(card(kim, "Recent failures"), "chat.send")).toContainText("503");
   await inspect(kim, "hook");
+
+  const edit = await begin(kim, "Edit", { "gift.send": true });
+  await server.admin.putHook({ game: GAME, url: `${receiver.url}/v2`, points: ["chat.send"], onFailure: "allow" });
+  await submit(edit);
+  await expect(edit.getByRole("alert")).toContainText(`Address: now ${receiver.url}/v2`);
+  await finish(edit);
+  const expected = { url: `${receiver.url}/v2`, points: ["chat.send", "gift.send"] };
+  expect(await server.admin.getHook({ game: GAME })).toMatchObject(expected);
   await perform(kim, "Remove");
   expect((await server.admin.getHook({ game: GAME })).url).toBe("");
 });

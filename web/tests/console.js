@@ -2,14 +2,14 @@
 
 import { Endpoint, randomId } from "guildhall";
 import { test as base, button, expect, lendPage } from "./fixtures.js";
+import { press, tabTo } from "./keyboard.js";
 
 export { button, expect, inspect, MARKUP } from "./fixtures.js";
+export { press };
 
 export const GAME = "comet-clash";
 export const OTHER_GAME = "turnip-valley";
-
-/** No control is further than this from the focus. */
-const TABS_MAX = 120;
+export const CONFIRM = "Yes, I mean to do that";
 
 export const test = base.extend({
   flags: [[], { option: true }],
@@ -43,28 +43,6 @@ export const link = (within, name) => within.getByRole("link", { name, exact: tr
 export const field = (within, label) => within.getByLabel(label, { exact: true });
 export const menu = (page) => page.getByRole("navigation", { name: "Pages" });
 export const dialogOf = (within) => (within.page?.() ?? within).getByRole("dialog");
-
-function keyTowards(element) {
-  if (element === document.activeElement) return undefined;
-  const isEarlier = document.activeElement.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_PRECEDING;
-  return isEarlier ? "Shift+Tab" : "Tab";
-}
-
-async function tabTo(target) {
-  const element = await target.elementHandle();
-  for (let count = 0; count < TABS_MAX; count++) {
-    const key = await element.evaluate(keyTowards);
-    if (!key) return;
-    await target.page().keyboard.press(key);
-  }
-  throw new Error(`the keyboard cannot reach ${target}`);
-}
-
-/** Follows a link, or presses a button. */
-export async function press(target) {
-  await tabTo(target);
-  await target.page().keyboard.press("Enter");
-}
 
 /** Fills in fields by their labels. A box takes true or false, and a list takes the label of an option. */
 export async function fill(within, fields) {

@@ -197,3 +197,29 @@ test("the tour's steps tick by whichever way they are done", async ({ page, serv
   await button(page, "Skip this step").click();
   await expect(page.locator("[aria-current=step]")).toHaveText("4. Team up");
 });
+
+test("an invitation to the advertised game does not cost its promotion", async ({ page, server }) => {
+  const [ada, bob] = await phones(page, server);
+  await makeFriends(ada, bob);
+  await open(bob, "Party");
+  await button(bob, "Start a party").click();
+  await button(bob, "Invite Ada").click();
+  await button(ada, "Switch game and accept").click();
+  await expect(ada.getByText("Party of 2/3")).toBeVisible();
+  await open(ada, "Home");
+  await button(ada, "Claim the reward").click();
+  await expect(doneStep(page, "Claim a promotion")).toBeVisible();
+});
+
+test("an emailed code can wait, and a lost phone stays lost after a reload", async ({ page, server }) => {
+  const [ada] = await phones(page, server);
+  await button(ada, "Add an email").click();
+  const code = await mailedCode(page, "Confirm your email address");
+  for (const screen of ["Friends", "Home"]) await open(ada, screen);
+  await enterCode(ada, "Code from the email", code);
+  await expect(ada.getByText("The account can be recovered with")).toBeVisible();
+  await button(ada, "Lose phone").click();
+  await expect(button(ada, "Sign in by email")).toBeVisible();
+  await page.reload();
+  await expect(button(ada, "Sign in by email")).toBeVisible();
+});

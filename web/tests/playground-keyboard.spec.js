@@ -1,34 +1,10 @@
 // This test takes the whole tour with Tab, Shift+Tab, Enter and typed text. It never clicks or sets the focus.
 
 import { button, expect, test } from "./fixtures.js";
+import { press } from "./keyboard.js";
 import { doneStep, mailedCode, phones, row, tab, texts } from "./playground.js";
 
-const TAB_PRESSES_MAX = 60;
-
 test.use({ contextOptions: { reducedMotion: "reduce" } });
-
-/** This runs in the page. It returns the key that moves the focus toward an element, or nothing once it is there. */
-function keyToward(element) {
-  if (element === document.activeElement) return undefined;
-  const isBefore = document.activeElement.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_PRECEDING;
-  return isBefore ? "Shift+Tab" : "Tab";
-}
-
-async function tabTo(locator) {
-  await expect(locator).toBeEnabled();
-  const element = await locator.elementHandle();
-  for (let presses = 0; presses < TAB_PRESSES_MAX; presses++) {
-    const key = await element.evaluate(keyToward);
-    if (!key) return;
-    await locator.page().keyboard.press(key);
-  }
-  throw new Error(`Tab does not reach ${locator}`);
-}
-
-async function press(locator) {
-  await tabTo(locator);
-  await locator.page().keyboard.press("Enter");
-}
 
 /** The field must have taken the focus by itself. */
 async function submit(field, text) {

@@ -2,6 +2,7 @@
 
 import { Endpoint, randomId } from "guildhall";
 import { ask, button, expect, inspect, MARKUP, test, useFreshBuild } from "./fixtures.js";
+import { press } from "./keyboard.js";
 import {
   addEmail,
   doneStep,
@@ -66,6 +67,7 @@ test("two people in two browsers meet by a friend code", async ({ page, browser,
   await expect(visitor.getByRole("alert")).toBeVisible();
   await enterCode(visitor, "Someone's friend code", code.toLowerCase());
   await expect(ada.getByText(`${MARKUP} wants to be friends.`)).toBeVisible();
+  await inspect(page, "playground-friends");
   await button(ada, "Accept").click();
 
   await button(row(visitor, "Ada"), "Chat").click();
@@ -147,16 +149,20 @@ test("a player joins a channel, and reads its earlier messages", async ({ page, 
   const said = Array.from({ length: 75 }, (_, index) => `Question ${index + 1}`);
   await Promise.all(said.map((text) => room.send(text)));
 
-  const [ada] = await phones(page, server);
+  const [ada, bob] = await phones(page, server);
+  await open(bob, "Chat");
   await open(ada, "Chat");
   await button(ada, "Join Help").click();
   await expect(texts(ada)).toHaveText(said.slice(-20));
+  await inspect(page, "playground-channel");
   await button(ada, "Earlier messages").click();
   await expect(texts(ada)).toHaveText(said.slice(-70));
   await button(ada, "Earlier messages").click();
   await expect(texts(ada)).toHaveText(said);
   await expect(button(ada, "Earlier messages")).toBeHidden();
-  await say(ada, "One answer");
+  await press(button(ada, "Skip to below the messages"));
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("One answer\n");
   await expect(texts(ada)).toHaveText([...said, "One answer"]);
 
   await button(ada, "Cyd").last().click();
@@ -222,6 +228,7 @@ test("a promotion pays its reward, which then moves to a new phone", async ({ pa
   const dialog = await ask(ada, "New phone", { "Type it on the new phone": "wrong" }, "Move");
   await expect(dialog.getByRole("alert")).toContainText("That code is wrong");
   await expect(dialog.locator("code")).toContainText("-");
+  await inspect(page, "playground-new-phone");
   const code = await dialog.locator("code").textContent();
   await dialog.getByRole("textbox").fill(code.toLowerCase());
   await button(dialog, "Move").click();

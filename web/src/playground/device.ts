@@ -47,6 +47,8 @@ export class Device {
   readonly saved: Store<Saved>;
   readonly session = new Store<Session | undefined>(undefined);
   readonly isStarting = new Store(true);
+  /** An emailed code is waiting to be typed in. This outlives the screen, since only a few codes are sent in an hour. */
+  readonly awaitsCode = new Store(false);
   readonly network = new Network();
   readonly feedback = new Feedback();
   readonly #storage: TextStorage;
@@ -63,9 +65,8 @@ export class Device {
 
   /** Opens the game that was open last time. */
   start(): void {
-    void this.open()
-      .catch((error) => this.feedback.fail(error))
-      .then(() => this.isStarting.set(false));
+    const opening = this.saved.get().isLost ? this.#finishRecovery() : this.open();
+    void opening.catch((error) => this.feedback.fail(error)).then(() => this.isStarting.set(false));
   }
 
   /** Opens a game. It also finishes a hand-off, a move or a recovery that a reload has interrupted. */
@@ -80,15 +81,19 @@ export class Device {
   /** Returns the session in a game, and first opens that game if another one is open. */
   async sessionIn(game: string): Promise<Session> {
     const session = this.session.get();
-    return session?.player.game === game ? session : this.open(game);
+    if (session?.player.game === game) return session;
+
+    // Opening an advertised game directly would end its promotion, which is a step of the tour.
+    const promotion = session?.live.promotions.get().find((campaign) => campaign.advertisedGame === game);
+    return session && promotion ? this.install(session.player, promotion) : this.open(game);
   }
 
   /** Acts as if the promotion had led to an app store, and the new game had then opened its link. */
-  async install(player: Player, { id, advertisedGame, reward }: Campaign): Promise<void> {
+  async install(player: Player, { id, advertisedGame, reward }: Campaign): Promise<Session> {
     const { handOff } = await player.clickPromotion(id);
     const link = { game: advertisedGame, handOff, reward };
     this.#save({ link });
-    await this.#openLink(link);
+    return this.#openLink(link);
   }
 
   /** Signs in once more, because a transfer code or a new way in needs a recent sign-in as proof. */
@@ -105,6 +110,7 @@ export class Device {
   /** Puts the phone away. Its secret is kept until a recovery replaces it, so `open` finds the phone again. */
   lose(): void {
     this.#save({ isLost: true });
+    this.awaitsCode.set(false);
     this.session.get()?.live.close();
     this.session.set(undefined);
   }
@@ -116,6 +122,13 @@ export class Device {
   recoverWithCode(code: string): Promise<void> {
     const { email } = this.saved.get();
     return this.#moveToNewPhone((endpoint, game, secret) => endpoint.signInEmail(game, email, code, secret));
+  }
+
+  /** A lost phone stays lost after a reload, unless the reload has hidden a recovery that succeeded. */
+  async #finishRecovery(): Promise<void> {
+    const player = await this.signInAgain();
+    const isOldPhone = this.saved.get().phoneSecrets.includes(deviceSecret(this.#storage));
+    if (player.isNew || !isOldPhone) await this.#enter(player);
   }
 
   async #moveToNewPhone(signIn: (endpoint: Endpoint, game: string, secret: string) => Promise<Player>): Promise<void> {

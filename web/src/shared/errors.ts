@@ -23,7 +23,7 @@ function describeRefusal(error: GuildhallError, labels: Labels): string {
   if (error.code === Code.Unavailable && !reasonOf(error)) {
     return "Cannot reach the server. Check your connection, and try again.";
   }
-  const { field = "", limit, unit, min, max } = fieldsOf(error);
+  const { field = "", limit, unit, min, max, seconds } = fieldsOf(error);
   const subject = nameInWords(field, labels);
   switch (reasonOf(error)) {
     case "required":
@@ -34,11 +34,19 @@ function describeRefusal(error: GuildhallError, labels: Labels): string {
       return `${subject} is out of range. It goes from ${min} to ${max}.`;
     case "changed_meanwhile":
       return "Someone else has changed this meanwhile, so nothing was saved.";
+    case "rate_limited":
+      return error.rawMessage.replace(`in ${seconds} s`, waitInWords(Number(seconds)));
     case "try_again":
       return "The server cannot do this just now. Try again in a moment.";
     default:
       return withLabels(error.rawMessage, labels);
   }
+}
+
+/** Returns a text such as "in 5 minutes". */
+function waitInWords(seconds: number): string {
+  const words = new Intl.RelativeTimeFormat("en");
+  return seconds < 60 ? words.format(seconds, "second") : words.format(Math.ceil(seconds / 60), "minute");
 }
 
 function withLabels(message: string, labels: Labels): string {

@@ -45,6 +45,7 @@ export function readPlayer(id: string): Promise<PlayerDetails> {
   return admin.getPlayer({ by: { case: "playerId", value: id } });
 }
 
-export function usePlayer(id: string): UseQueryResult<PlayerDetails> {
-  return useQuery({ queryKey: ["player", id], queryFn: () => readPlayer(id) });
+/** With `isWanted` false, this reads nothing, and returns only what another part of the page has read. */
+export function usePlayer(id: string, { isWanted = true } = {}): UseQueryResult<PlayerDetails> {
+  return useQuery({ queryKey: ["player", id], queryFn: () => readPlayer(id), enabled: isWanted });
 }

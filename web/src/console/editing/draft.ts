@@ -38,6 +38,12 @@ export function fromLines(text: string): string[] {
   return lines.filter(Boolean);
 }
 
+/** A merge keeps both lines if two people have changed the same entry. The person must then choose one. */
+export function refuseRepeats(names: string[]): void {
+  const repeated = names.find((name, index) => names.indexOf(name) !== index);
+  if (repeated) throw new Error(`There are two lines for “${repeated}”. Keep one of them.`);
+}
+
 export function toCheck(isTicked: boolean | undefined): string {
   return isTicked ? "on" : "";
 }

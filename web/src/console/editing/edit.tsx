@@ -15,6 +15,8 @@ export interface Change<Value, Name extends string = string> {
   /** The value that the person has seen. Send its version as `ifVersion`. */
   base: Value;
   changed: Name[];
+  /** This is true once a colleague's change has made a save fail. */
+  isAfterConflict: boolean;
   clientId: string;
   /** The server's time when this draft was first sent. A retry therefore asks for exactly the same. */
   time: bigint;
@@ -59,7 +61,8 @@ function EditDialog<Value, Name extends string>(props: EditProps<Value, Name> & 
     const draft = draftOf(fields(base), values);
     const text = JSON.stringify([draft, form.conflicts]);
     if (firstSent.current.draft !== text) firstSent.current = { draft: text, time: serverNow() };
-    const change = { base, changed: changedIn(fields(base), draft), clientId, time: firstSent.current.time };
+    const changed = changedIn(fields(base), draft);
+    const change = { base, changed, isAfterConflict: form.conflicts > 0, clientId, time: firstSent.current.time };
 
     const risk = warn?.(draft, change);
     setWarning(risk);

@@ -48,7 +48,7 @@ function controlOf(name: string, field: FieldSpec): ReactElement<{ id?: string }
         <input {...common} type="number" min={field.min} max={field.max} step={field.min === undefined ? "any" : 1} />
       );
     case "time":
-      return <input {...common} type="datetime-local" step={1} max="9999-12-31T23:59" />;
+      return <input {...common} type="datetime-local" step={1} min="1970-01-01T00:00" max="9999-12-31T23:59" />;
     case "password":
       return <input {...common} type="password" autoComplete="new-password" />;
     case "select":

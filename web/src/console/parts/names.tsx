@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { Card } from "guildhall/proto";
 import type { ReactNode } from "react";
+import { usePlayer } from "../api/reads";
 import { admin } from "../api/session";
 import { link } from "../shell/route";
 
@@ -28,7 +29,10 @@ async function readCard(id: string): Promise<Card | null> {
 
 function useCard(id: string): Card | undefined {
   const timing = { staleTime: CARD_AGE_MAX_MS, refetchInterval: CARD_AGE_MAX_MS };
-  return useQuery({ queryKey: ["card", id], queryFn: () => readCard(id), ...timing }).data ?? undefined;
+  const { data: card } = useQuery({ queryKey: ["card", id], queryFn: () => readCard(id), ...timing });
+  // A closed account's card is empty. Its details have the name, but reading those is noted in the audit log.
+  const { data: details } = usePlayer(id, { isWanted: false });
+  return details?.deletion?.state === "scheduled" ? details.account!.card : (card ?? undefined);
 }
 
 export function nameOn(card?: Card): string {
@@ -42,7 +46,7 @@ function Tag({ id, card }: { id: string; card?: Card }): ReactNode {
 
 interface PlayerProps {
   id: string;
-  /** Give this for an account that may be closed. Looking its card up would give an empty one. */
+  /** Give this for an account that may be closed, unless the page has read it with `usePlayer`. */
   card?: Card;
 }
 

@@ -75,13 +75,14 @@ interface EmailedCodeProps {
 
 /** This is no dialog, because a dialog would cover the mailbox. */
 function EmailedCode({ label, submit, look, sendCode, redeemCode }: EmailedCodeProps): ReactNode {
-  const { email } = useView(useDevice().saved);
-  const [isSent, setSent] = useState(false);
+  const device = useDevice();
+  const { email } = useView(device.saved);
+  const awaitsCode = useView(device.awaitsCode);
   const send = async (): Promise<void> => {
     await receiveMail(email, sendCode);
-    setSent(true);
+    device.awaitsCode.set(true);
   };
-  if (!isSent) {
+  if (!awaitsCode) {
     return (
       <Action look={look} run={send}>
         {label}

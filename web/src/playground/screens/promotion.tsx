@@ -12,6 +12,9 @@ export function Promotion({ campaign }: { campaign: Campaign }): ReactNode {
     // A view that is not counted is nothing to trouble the player with.
     player.viewPromotion(campaign.id).catch(() => {});
   }, [player, campaign.id]);
+  const install = async (): Promise<void> => {
+    await device.install(player, campaign);
+  };
   return (
     <div className="offer stack">
       <div>
@@ -24,11 +27,7 @@ export function Promotion({ campaign }: { campaign: Campaign }): ReactNode {
         </p>
       </div>
       <div className="choices">
-        <Action
-          look="primary"
-          isDisabled={!GAMES[campaign.advertisedGame]}
-          run={() => device.install(player, campaign)}
-        >
+        <Action look="primary" isDisabled={!GAMES[campaign.advertisedGame]} run={install}>
           Install
         </Action>
         <DialogAction

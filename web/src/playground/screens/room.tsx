@@ -18,6 +18,8 @@ export function RoomName({ room }: { room: LiveRoom }): ReactNode {
 export function Room({ room }: { room: LiveRoom }): ReactNode {
   const { player, show } = usePhone();
   const history = useHistory(room);
+  const skipDown = useRef<HTMLButtonElement>(null);
+  const skipUp = useRef<HTMLButtonElement>(null);
   const lastId = room.messages.at(-1)?.id;
   const isEmpty = history.messages.length + room.messages.length + room.pending.length === 0;
 
@@ -38,6 +40,10 @@ export function Room({ room }: { room: LiveRoom }): ReactNode {
         </h3>
         {room.channelId && <Action run={leave}>Leave</Action>}
       </div>
+      {/* Each message has several buttons. These two let a keyboard jump over them all. */}
+      <button ref={skipDown} className="skip" onClick={() => skipUp.current?.focus()}>
+        Skip to below the messages
+      </button>
       <div className="messages" role="log" aria-label="Messages" tabIndex={0}>
         <ol>
           {history.messages.map((message) => (
@@ -64,6 +70,9 @@ export function Room({ room }: { room: LiveRoom }): ReactNode {
         {history.hasMore && <Action run={history.showMore}>Earlier messages</Action>}
         {isEmpty && <p className="empty">Say hello.</p>}
       </div>
+      <button ref={skipUp} className="skip" onClick={() => skipDown.current?.focus()}>
+        Skip to above the messages
+      </button>
       <Composer room={room} />
     </>
   );

@@ -46,7 +46,9 @@ export function AuditEvents({ filter, empty }: AuditEventsProps): ReactNode {
 function Detail({ event: { action, detail } }: { event: AuditEvent }): ReactNode {
   const may = useMay();
   if (!detail) return null;
-  if (["report_read", "report_resolved"].includes(action) && may("moderate")) {
+  // Reports and private rooms are only for moderators.
+  if (!may("moderate")) return <bdi>{detail}</bdi>;
+  if (["report_read", "report_resolved"].includes(action)) {
     return <a href={link("reports", detail)}>Open the report</a>;
   }
   if (["message_deleted", "member_removed"].includes(action)) {

@@ -1,7 +1,15 @@
 // A campaign's form, and the way from it back to a campaign.
 
 import type { Campaign } from "guildhall/proto";
-import { type Choice, choicesOf, type Draft, type FieldSpecs, fromLines, toLines } from "../../editing/draft";
+import {
+  type Choice,
+  choicesOf,
+  type Draft,
+  type FieldSpecs,
+  fromLines,
+  refuseRepeats,
+  toLines,
+} from "../../editing/draft";
 import { DAY_SECONDS, fromTimeInput, toTimeInput } from "../../parts/time";
 import { AGE_BANDS } from "../players/parental";
 
@@ -50,8 +58,17 @@ export function contentFields(games: string[], campaign?: Campaign): FieldSpecs<
   return {
     title: { label: "Title", value: campaign?.title ?? "", isShort: true },
     reward: { label: "Reward", value: campaign?.reward ?? "", isShort: true },
-    link: { label: "Link", hint: "{handOff} in it is replaced by the hand-off.", value: campaign?.link ?? "" },
-    startsAt: { ...time, label: "Starts", hint: "At once, if empty.", value: toTimeInput(campaign?.startsAt ?? 0n) },
+    link: {
+      label: "Link",
+      hint: "Guildhall replaces {handOff} with a code that signs the player in to the advertised game.",
+      value: campaign?.link ?? "",
+    },
+    startsAt: {
+      ...time,
+      label: "Starts",
+      hint: "Leave this empty to start at once.",
+      value: toTimeInput(campaign?.startsAt ?? 0n),
+    },
     endsAt: { ...time, label: "Ends", value: toTimeInput(campaign?.endsAt ?? 0n), required: true },
     neverPlayed: {
       kind: "checks",
@@ -69,7 +86,7 @@ export function contentFields(games: string[], campaign?: Campaign): FieldSpecs<
     titleTranslations: {
       label: "Title in other languages",
       hint: "One on each line, such as “de: Sommerfest”.",
-      kind: "textarea",
+      kind: "lines",
       value: toLines(translations.sort()),
       isShort: true,
     },
@@ -81,6 +98,12 @@ function parseTranslation(line: string): [string, string] {
   const [, tag, title] = /^([\w-]+)\s*:\s*(.+)$/.exec(line) ?? [];
   if (!tag || !title) throw new Error(`“${line}” must be a language, a colon and a title, such as “de: Sommerfest”.`);
   return [tag, title];
+}
+
+function parseTranslations(text: string): Record<string, string> {
+  const translations = fromLines(text).map(parseTranslation);
+  refuseRepeats(translations.map(([tag]) => tag));
+  return Object.fromEntries(translations);
 }
 
 export function contentOf(draft: Draft<ContentName>, now: bigint, old?: Campaign): Content {
@@ -99,7 +122,7 @@ export function contentOf(draft: Draft<ContentName>, now: bigint, old?: Campaign
     metadata: draft.metadata,
     startsAt,
     endsAt,
-    titleTranslations: Object.fromEntries(fromLines(draft.titleTranslations).map(parseTranslation)),
+    titleTranslations: parseTranslations(draft.titleTranslations),
     audience: {
       neverPlayed: [...new Set(fromLines(draft.neverPlayed))],
       hasPlayed: fromLines(draft.hasPlayed),

@@ -31,7 +31,7 @@ function Charts({ history }: { history: Sample[] }): ReactNode {
       <Chart
         title="Writes a second"
         now={now("writes")}
-        note={`now, and ${now("writesLastMinute")} in the last minute`}
+        note={`now, and a total of ${now("writesLastMinute")} in the last minute`}
         data={[times, series("writes")]}
       />
       <Chart title="Deliveries a second" now={now("deliveries")} data={[times, series("deliveries")]} />

@@ -21,7 +21,10 @@ export function Conduct({ details }: { details: PlayerDetails }): ReactNode {
         <AuditEvents filter={{ playerId, actions: SANCTION_ACTIONS }} empty="They have not been banned or muted." />
       </Card>
       <Card title="Reports about them">
-        <ReportList filter={{ playerId }} empty="Nobody has reported them." />
+        <ReportList
+          filter={{ playerId }}
+          empty="No report was found. Those from before release 0.2 are only under Reports."
+        />
       </Card>
     </>
   );
@@ -58,6 +61,14 @@ function authorOf(sanction: Ban): string {
 
 function Lift({ kind, sanction, details }: { kind: SanctionKind; sanction: Ban; details: PlayerDetails }): ReactNode {
   const { playerId } = details.account!;
+  // The call names only the place and the author, so it would also lift a sanction that has replaced this one.
+  const warn = (_: unknown, { base }: Change<PlayerDetails>): string | undefined => {
+    const current = sanctionsOf(base, kind).find(
+      ({ game, byAdmin }) => game === sanction.game && byAdmin === sanction.byAdmin,
+    );
+    if (!current || sanctionInWords(current) === sanctionInWords(sanction)) return undefined;
+    return `That ${kind} has been replaced. This would lift the new one, ${sanctionInWords(current)}.`;
+  };
   const save = async (_: unknown, { base }: Change<PlayerDetails>): Promise<void> => {
     const imposedBy = sanction.byAdmin ? "admin" : "game";
     const request = { playerId, game: sanction.game, imposedBy, ifVersion: base.version };
@@ -69,7 +80,7 @@ function Lift({ kind, sanction, details }: { kind: SanctionKind; sanction: Ban; 
     </>
   );
   return (
-    <Edit needs="moderate" label="Lift" title={title} source={restrictionsOf(details)} save={save}>
+    <Edit needs="moderate" label="Lift" title={title} source={restrictionsOf(details)} warn={warn} save={save}>
       <p>
         It was imposed by {authorOf(sanction)}, and holds <bdi>{sanctionInWords(sanction)}</bdi>. Any other {kind}{" "}
         stays.

@@ -61,7 +61,7 @@ function Details({ details }: { details: PlayerDetails }): ReactNode {
 function Actions({ details }: { details: PlayerDetails }): ReactNode {
   const { playerId } = details.account!;
   const { state } = details.deletion!;
-  if (state !== "none" && state !== "scheduled") return null;
+  if (isErased(details)) return null;
   return (
     <>
       {state === "scheduled" && <UndoDeletion details={details} />}
@@ -72,6 +72,10 @@ function Actions({ details }: { details: PlayerDetails }): ReactNode {
       <Delete id={playerId} />
     </>
   );
+}
+
+export function isErased({ deletion }: PlayerDetails): boolean {
+  return deletion!.state !== "none" && deletion!.state !== "scheduled";
 }
 
 export function StateBadges({ details }: { details: PlayerDetails }): ReactNode {

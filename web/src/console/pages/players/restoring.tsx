@@ -20,14 +20,14 @@ const REASON: FieldSpec = {
 };
 
 export function UndoDeletion({ details }: { details: PlayerDetails }): ReactNode {
-  const { playerId, card } = details.account!;
+  const { playerId } = details.account!;
   const undo = async (values: Values): Promise<ReactNode> => {
     const reply = await admin.undoDeletion({ playerId, reason: values.text("reason") });
     return <Restored {...reply} />;
   };
   const title = (
     <>
-      Undo the deletion of <PlayerName id={playerId} card={card} />?
+      Undo the deletion of <PlayerName id={playerId} />?
     </>
   );
   return (
@@ -64,7 +64,7 @@ function restoreFields({ account, removedWaysIn }: PlayerDetails): FieldSpecs {
 }
 
 export function Restore({ details }: { details: PlayerDetails }): ReactNode {
-  const { playerId, card } = details.account!;
+  const { playerId } = details.account!;
   const restore = async (values: Values): Promise<ReactNode> => {
     const asOf = fromTimeInput(values.text("asOf"));
     if (asOf > serverNow()) throw new Error("“As it was at” must be in the past.");
@@ -79,7 +79,7 @@ export function Restore({ details }: { details: PlayerDetails }): ReactNode {
   };
   const title = (
     <>
-      Give the account of <PlayerName id={playerId} card={card} /> back to its owner?
+      Give the account of <PlayerName id={playerId} /> back to its owner?
     </>
   );
   return (

@@ -7,7 +7,7 @@ import { Loaded, Paged } from "../../parts/loading";
 import { PlayerLink } from "../../parts/names";
 import { TeamList } from "../rooms/team-list";
 
-const RELATIONS = { friend: "Friends", received: "Asked by", sent: "Has asked", blocked: "Blocked" };
+const RELATIONS = { friend: "Friends", received: "Requests received", sent: "Requests sent", blocked: "Blocked" };
 
 export function Friends({ id }: { id: string }): ReactNode {
   const [relation, setRelation] = useState("friend");

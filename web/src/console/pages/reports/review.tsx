@@ -13,6 +13,7 @@ import { Time } from "../../parts/time";
 import { link, navigate } from "../../shell/route";
 import { Conduct } from "../players/conduct";
 import { Impose } from "../players/impose";
+import { isErased, StateBadges } from "../players/player";
 import { DeleteMessage } from "../rooms/room-messages";
 import { Decision } from "./report-list";
 
@@ -28,15 +29,24 @@ function Details({ report }: { report: Report }): ReactNode {
       Report about <PlayerLink id={report.playerId} />
     </>
   );
+  const about = (
+    <>
+      <Time at={report.createdAt} /> {player.data && <StateBadges details={player.data} />}
+    </>
+  );
   const actions = (
     <>
-      {player.data && <Impose kind="mute" details={player.data} />}
-      {player.data && <Impose kind="ban" details={player.data} />}
+      {player.data && !isErased(player.data) && (
+        <>
+          <Impose kind="mute" details={player.data} />
+          <Impose kind="ban" details={player.data} />
+        </>
+      )}
       <Resolve report={report} />
     </>
   );
   return (
-    <Page title={title} about={<Time at={report.createdAt} />} actions={actions}>
+    <Page title={title} about={about} actions={actions}>
       <div className="card">
         <Facts
           of={{

@@ -62,9 +62,9 @@ function OpenInstance({ channel }: { channel: Channel }): ReactNode {
     value: "1",
     required: true,
   };
-  const title = `Open an instance of ${channel.name || channel.key}`;
+  const title = `View an instance of ${channel.name || channel.key}`;
   return (
-    <Action needs="view" label="Open an instance" submit="Open" title={title} run={open}>
+    <Action needs="view" label="View an instance" submit="View" title={title} run={open}>
       <Inputs fields={{ instance }} />
     </Action>
   );

@@ -36,7 +36,7 @@ function Details({ team }: { team: Team }): ReactNode {
             Listed: team.listed ? "Yes" : "No",
             Language: team.language,
             Description: team.description,
-            Id: <code>{team.id}</code>,
+            Id: team.id,
           }}
         />
       </div>

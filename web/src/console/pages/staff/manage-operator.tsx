@@ -78,6 +78,9 @@ export function ManageOperator({ operator }: { operator: Operator }): ReactNode 
       />
       <Edit {...common} look="danger" label="New password" title={`Give ${name} a new password?`} save={resetPassword}>
         <p>The old one stops working. {signedOut}</p>
+        {isMe && (
+          <p>If the connection fails before the new one is shown, you will need another admin or the admin key.</p>
+        )}
       </Edit>
       <Action needs="administer" look="danger" label="Remove" title={`Remove ${name}?`} run={remove}>
         <p>{signedOut}</p>

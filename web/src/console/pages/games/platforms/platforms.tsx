@@ -8,7 +8,7 @@ import { Summary } from "../../../editing/summary";
 import { Badge, Card } from "../../../parts/layout";
 import { Loaded } from "../../../parts/loading";
 import { CheckCredentials, TestPush } from "./checks";
-import { fieldsOf, type Service, SERVICES, settingsOf } from "./services";
+import { fieldsOf, hasSecret, type Service, SERVICES, settingsOf } from "./services";
 
 export function Platforms({ game }: { game: string }): ReactNode {
   const reload = (): Promise<GetPlatformResponse> => admin.getPlatform({ game });
@@ -55,6 +55,11 @@ function ServiceCard({ game, service, source }: ServiceCardProps): ReactNode {
   const save = async (draft: Draft, { base }: Change<GetPlatformResponse>): Promise<void> => {
     await admin.putPlatform({ game, [service.field]: settingsOf(service, draft), ifVersion: base.version });
   };
+  // Keys are never sent to the console, so a conflict cannot show whether one has changed.
+  const warn = (_: unknown, { base, isAfterConflict }: Change<GetPlatformResponse>): string | undefined =>
+    isAfterConflict && hasSecret(service) && base.settings?.[service.field]
+      ? "Your colleague may have replaced the key. Saving stores the key that you typed, in place of theirs."
+      : undefined;
   const turnOff = async (_: unknown, { base }: Change<GetPlatformResponse>): Promise<void> => {
     await admin.putPlatform({ game, remove: [service.id], ifVersion: base.version });
   };
@@ -73,6 +78,7 @@ function ServiceCard({ game, service, source }: ServiceCardProps): ReactNode {
         title={name}
         source={source}
         fields={(value) => fieldsOf(service, value.settings)}
+        warn={warn}
         save={save}
       />
       {isOn && (

@@ -3,7 +3,7 @@
 import type { PlatformSettings } from "guildhall/proto";
 import { type Draft, type FieldSpec, type FieldSpecs, fromLines, toCheck, toLines } from "../../../editing/draft";
 
-type Setting = Omit<FieldSpec, "value">;
+type Setting = Omit<FieldSpec, "value"> & { isSecret?: boolean };
 
 export interface Service {
   /** Its name in `remove`, in checks and in the results of pushes. */
@@ -14,7 +14,7 @@ export interface Service {
   settings: Record<string, Setting>;
 }
 
-const SECRET = { required: true, hint: "It is never shown again. Give it with every change." };
+const SECRET = { isSecret: true, required: true, hint: "It is never shown again. Give it with every change." };
 const SHORT = { required: true, isShort: true };
 const LIST = { kind: "lines", hint: "One on each line." } as const;
 const TEST_URL: Setting = { label: "Address for tests", hint: "Leave this empty to use the real service." };
@@ -66,7 +66,7 @@ export const SERVICES: Service[] = [
     id: "apple",
     field: "apple",
     name: "Sign in with Apple",
-    purpose: "Revoking grants",
+    purpose: "Tells Apple when an account is deleted",
     settings: {
       clientIds: { ...LIST, label: "Bundle ids and Services IDs", required: true },
       ...APPLE_KEY,
@@ -105,6 +105,10 @@ export const SERVICES: Service[] = [
     },
   },
 ];
+
+export function hasSecret({ settings }: Service): boolean {
+  return Object.values(settings).some((setting) => setting.isSecret);
+}
 
 export function serviceName(id: string): string {
   return SERVICES.find((service) => service.id === id)?.name ?? id;

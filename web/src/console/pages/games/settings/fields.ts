@@ -23,7 +23,7 @@ export function chatFields(settings: GameSettings): FieldSpecs {
   return {
     blockedWords: {
       label: "Blocked words",
-      hint: "One on each line. With a * at either end, parts of words too.",
+      hint: "One on each line. A * at either end also matches longer words.",
       kind: "lines",
       value: toLines(settings.blockedWords),
       isShort: true,

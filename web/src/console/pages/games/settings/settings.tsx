@@ -2,7 +2,7 @@ import type { GameSettings } from "guildhall/proto";
 import type { ReactNode } from "react";
 import { useGameSettings } from "../../../api/reads";
 import { admin } from "../../../api/session";
-import type { Draft, FieldSpecs } from "../../../editing/draft";
+import { type Draft, type FieldSpecs, missingFrom } from "../../../editing/draft";
 import { type Change, Edit, type Source } from "../../../editing/edit";
 import { Summary } from "../../../editing/summary";
 import { Card } from "../../../parts/layout";
@@ -41,6 +41,14 @@ async function save(draft: Draft, { base, changed }: Change<GameSettings>): Prom
   await admin.putGameSettings({ ...settings, game: base.game, updateMask: changed, ifVersion: base.version });
 }
 
+function warnOfLostKinds(draft: Draft, { base, changed }: Change<GameSettings>): string | undefined {
+  // An empty list needs no warning, because it is refused.
+  if (!changed.includes("teamKinds") || !draft.teamKinds) return undefined;
+  const lost = missingFrom(draft.teamKinds, teamFields(base).teamKinds!.value);
+  if (lost.length === 0) return undefined;
+  return `This removes or changes ${lost.join(" and ")}. Teams of a removed kind remain, but can no longer be searched for or created.`;
+}
+
 interface SettingsCardProps {
   title: string;
   source: Source<GameSettings>;
@@ -56,6 +64,7 @@ function SettingsCard({ title, source, fields }: SettingsCardProps): ReactNode {
       title={`${title} in ${source.value.game}`}
       source={source}
       fields={fields}
+      warn={warnOfLostKinds}
       save={save}
     />
   );

@@ -1,7 +1,7 @@
 import type { GameSettings, KeyRule, Rank } from "guildhall/proto";
 import type { ReactNode } from "react";
 import { admin } from "../../../api/session";
-import { type Draft, type FieldSpecs, fromLines, toCheck, toLines } from "../../../editing/draft";
+import { type Draft, type FieldSpecs, fromLines, refuseRepeats, toCheck, toLines } from "../../../editing/draft";
 import { type Change, Edit, type Source } from "../../../editing/edit";
 import { Summary } from "../../../editing/summary";
 import { Card } from "../../../parts/layout";
@@ -26,12 +26,26 @@ function keyRuleLine({ key, rank }: KeyRule): string {
 
 function parseKeyRule(line: string): Pick<KeyRule, "key" | "rank"> {
   const [, key = line, rank = ""] = /^(.+?)\s*=\s*([\w-]+)$/.exec(line) ?? [];
+  if (!rank && /\s/.test(key)) throw new Error(`“${line}” must be a key, or a key and a rank such as “motd = elder”.`);
   return { key, rank };
+}
+
+function parseKeyRules(text: string): Pick<KeyRule, "key" | "rank">[] {
+  const rules = fromLines(text).map(parseKeyRule);
+  refuseRepeats(rules.map(({ key }) => key));
+  return rules;
+}
+
+/** The server takes zero to mean never, so only an empty field may become zero. */
+function parseLeaderAway(days: string): number {
+  const seconds = fromDays(days);
+  if (days && seconds === 0) throw new Error("A leader must be allowed some time away. An hour is about 0.04 days.");
+  return seconds;
 }
 
 function fieldsOf(kind: string, settings: GameSettings): FieldSpecs<Name> {
   const rules = settings.teamRules.find((entry) => entry.kind === kind);
-  const keys = { hint: KEYS_HINT, kind: "textarea", isShort: true } as const;
+  const keys = { hint: KEYS_HINT, kind: "lines", isShort: true } as const;
   return {
     ranks: {
       label: "Ranks, from the lowest",
@@ -47,7 +61,7 @@ function fieldsOf(kind: string, settings: GameSettings): FieldSpecs<Name> {
     },
     leaderAwaySeconds: {
       label: "Days until an absent leader is replaced",
-      hint: "Never, if empty.",
+      hint: "If this is empty, an absent leader stays.",
       kind: "number",
       value: rules?.leaderAwaySeconds ? toDays(rules.leaderAwaySeconds) : "",
     },
@@ -62,9 +76,9 @@ export function TeamRulesCard({ kind, source }: { kind: string; source: Source<G
     const rules = {
       kind,
       ranks: fromLines(draft.ranks).map(parseRank),
-      teamKeys: fromLines(draft.teamKeys).map(parseKeyRule),
-      memberKeys: fromLines(draft.memberKeys).map(parseKeyRule),
-      leaderAwaySeconds: fromDays(draft.leaderAwaySeconds),
+      teamKeys: parseKeyRules(draft.teamKeys),
+      memberKeys: parseKeyRules(draft.memberKeys),
+      leaderAwaySeconds: parseLeaderAway(draft.leaderAwaySeconds),
       uniqueNames: draft.uniqueNames !== "",
       uniqueTags: draft.uniqueTags !== "",
     };
