@@ -1,7 +1,11 @@
 //! What each release stored, in `tests/released`, must open for ever. `scripts/make-fixture` says
 //! what is in it.
 
-use std::{fs, path::PathBuf, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use serde_json::json;
 
@@ -14,7 +18,7 @@ fn releases() -> Vec<PathBuf> {
     folders
 }
 
-fn check(mut server: Server) {
+fn check(mut server: Server, release: &Path) {
     server.command.env("GUILDHALL_CLUSTER_SECRET", "a secret for tests");
     server.run();
     let [ada, bob, pest] = ["ada", "bob", "pest"].map(|name| server.guest("arena", name));
@@ -27,11 +31,16 @@ fn check(mut server: Server) {
     assert_eq!((ada.friends(), bob.friends()), (vec![bob.id.clone()], vec![ada.id.clone()]));
     assert_eq!(
         each(&ada.ok("FriendService/List", json!({"relation": "blocked"}))["friends"], "playerId"),
-        [pest.id]
+        [&*pest.id]
     );
     assert!(values(&server.read(&bob.token, &ada.topic())).contains("level=11"));
     assert_eq!(bob.texts(&bob.direct(&ada)), ["second", "first"]);
     assert_eq!(bob.teammates(&bob.teams()[0]).len(), 2);
+    if !release.ends_with("0.1.0") {
+        check_guild(&server, &pest);
+        check_later_choices(&server, &bob);
+        check_later_settings(&server, &ada);
+    }
     check_old_clan(&server, &ada, &bob);
     assert_eq!(values(&server.read(&ada.token, "custom/arena/news")), "motd=hello");
     let imported = server.administer("GetPlayer", json!({"externalId": "7", "game": "arena"}));
@@ -51,7 +60,39 @@ fn check(mut server: Server) {
     assert!(server.runs(&["deletions", "export"]).ends_with(",yes"));
 }
 
-/// A clan whose members were linked in pairs takes a new member, and a kick ends the old links too.
+fn check_guild(server: &Server, banned: &User) {
+    let [leader, officer] = ["leader", "officer"].map(|name| server.guest("arena", name));
+    let found = officer.ok("TeamService/Search", json!({"kind": "clan", "query": "owl"}));
+    assert_eq!(each(&found["teams"], "id"), leader.teams());
+    let guild = &leader.teams()[0];
+    let members = &leader.ok("TeamService/Get", json!({"teamId": guild}))["members"];
+    assert_eq!(each(members, "role"), ["leader", "moderator"]);
+    refused(banned.join(guild), "permission_denied");
+    server.guest("arena", "recruit").join(guild).unwrap();
+}
+
+/// Checks what players and parents could first choose in release 0.2.0.
+fn check_later_choices(server: &Server, bob: &User) {
+    let friends = bob.ok("FriendService/List", json!({}));
+    assert_eq!(friends["friends"][0]["note"]["nickname"], "Boss");
+    assert_eq!(bob.ok("PushService/GetSettings", json!({}))["kinds"]["team_message"], false);
+    let child = json!({"playerId": server.guest("arena", "child").id});
+    let controls = &server.administer("GetPlayer", child)["games"];
+    assert_eq!(controls[0]["parentalControls"]["chatOff"], true);
+}
+
+/// Checks what a studio could first set up in release 0.2.0.
+fn check_later_settings(server: &Server, ada: &User) {
+    let about_quest = |method| server.administer(method, json!({"game": "quest"}));
+    assert_eq!(each(&about_quest("ListTesters")["testers"], "playerId"), [&*ada.id]);
+    assert_eq!(about_quest("GetHook")["url"], "https://quest.invalid/hook");
+    assert_eq!(about_quest("GetPlatform")["settings"]["steam"]["appId"], 480);
+    assert_eq!(about_quest("GetPushTexts")["texts"][0]["title"], "Ein Geschenk");
+    assert_eq!(server.administer("ListOperators", json!({}))["operators"][1]["role"], "marketer");
+    assert_eq!(each(&ada.ok("ChatService/ListChannels", json!({}))["channels"], "name"), ["Help"]);
+}
+
+/// A stored clan takes a new member, and a kick ends its links. Release 0.1.0 linked members in pairs.
 fn check_old_clan(server: &Server, ada: &User, bob: &User) {
     let clan = &bob.teams()[0];
     let newcomer = server.guest("arena", "newcomer");
@@ -78,7 +119,7 @@ fn every_releases_data_folder_opens() {
                 .arg(release.join("data.tar.gz"))
                 .current_dir(server.folder.path()),
         );
-        check(server);
+        check(server, &release);
     }
 }
 
@@ -93,7 +134,7 @@ fn every_releases_backup_restores_into_both_stores() {
                 .arg(release.join("backup.gz"))
                 .args(server.store.iter().flat_map(|url| ["--store", url]));
             succeeds(restore.env("GUILDHALL_CLUSTER_SECRET", "a secret for tests"));
-            check(server);
+            check(server, &release);
         }
     }
 }
