@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use guildhall_env::Env;
 use guildhall_model::BACKUP_PATH;
@@ -89,10 +89,7 @@ pub async fn restore(RestoreOptions { file, dry_run, database }: RestoreOptions)
     }
     let secret =
         CLUSTER_SECRET.read(&database.data).context("it needs the old server's cluster secret")?;
-    ensure!(
-        guildhall_core::keyring::secret_check(&secret) == summary.header.secret_check,
-        "the cluster secret is not that of the server which the backup was taken from"
-    );
+    summary.header.check_restorable(&guildhall_core::keyring::secret_check(&secret))?;
     let env = Env::system();
     let store = database.open(&env).await?;
     let records = Records::new(env.clone(), store.clone());

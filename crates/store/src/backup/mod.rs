@@ -16,23 +16,53 @@ pub use self::{
     write::Writer,
 };
 
-/// Any change to the lines needs a new version, and a way to read the old one. Format 1 has the
-/// same lines as format 2, but a build of format 1 would misread some of the newer records.
-const VERSION: u64 = 2;
+/// This is the version of the lines themselves. Every release's `guildhall backup` checks the lines
+/// that a later server sends, so a new version would break those commands.
+const LINES_VERSION: u64 = 1;
+/// Version 2 has the same lines as version 1. No release writes it.
+const LINES_VERSION_MAX: u64 = 2;
+/// This is the format of the cells and records. Only a restore needs to know it.
+const DATA_FORMAT: u64 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     #[serde(rename = "guildhall_backup")]
-    version: u64,
+    lines_version: u64,
     pub taken_at: Timestamp,
-    /// This value shows whether a given cluster secret is the one that the data needs. The backup
-    /// does not include the secret itself.
-    pub secret_check: String,
+    /// Release 0.1.0 does not know `data`, and would misread newer records. So a backup with `data`
+    /// has a text here that matches no secret, which makes that release refuse to restore it.
+    secret_check: String,
+    data: Option<DataNeeds>,
+}
+
+/// This says what a build needs to restore the data.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct DataNeeds {
+    format: u64,
+    /// This shows whether a cluster secret is the right one. It does not reveal the secret.
+    secret_check: String,
 }
 
 impl Header {
     pub fn new(taken_at: Timestamp, secret_check: String) -> Self {
-        Self { version: VERSION, taken_at, secret_check }
+        Self {
+            lines_version: LINES_VERSION,
+            taken_at,
+            secret_check: "restoring this needs a release after 0.1.0".into(),
+            data: Some(DataNeeds { format: DATA_FORMAT, secret_check }),
+        }
+    }
+
+    /// Fails unless this build can use the data, with the cluster secret that has this check.
+    pub fn check_restorable(&self, secret_check: &str) -> Result<(), BackupError> {
+        let expected = match &self.data {
+            Some(data) if data.format > DATA_FORMAT => {
+                return Err(BackupError::UnknownFormat(data.format));
+            }
+            Some(data) => &data.secret_check,
+            None => &self.secret_check,
+        };
+        if secret_check == expected { Ok(()) } else { Err(BackupError::WrongSecret) }
     }
 }
 
@@ -64,8 +94,12 @@ enum Line {
 pub enum BackupError {
     #[error("this is not a Guildhall backup")]
     NotABackup,
-    #[error("it has backup format {0}, and this version of Guildhall reads formats 1 to {VERSION}")]
+    #[error(
+        "it has backup format {0}, and this version of Guildhall reads formats 1 to {DATA_FORMAT}"
+    )]
     UnknownFormat(u64),
+    #[error("the cluster secret is not that of the server which the backup was taken from")]
+    WrongSecret,
     #[error("the backup is damaged or cut off: {0}")]
     Damaged(String),
     #[error("{0}")]

@@ -6,7 +6,7 @@ use flate2::read::MultiGzDecoder;
 use guildhall_model::{Cell, Topic};
 use serde_json::Value;
 
-use super::{BackupError, Header, Line, VERSION};
+use super::{BackupError, Header, LINES_VERSION_MAX, Line};
 use crate::{Row, Stored};
 
 /// This limit is far above the size of the largest record, which is a list of 20,000 friends.
@@ -44,7 +44,7 @@ impl<R: Read> Reader<R> {
         // The version is checked first, because a later format may have other fields.
         let header: Value = serde_json::from_slice(&line).map_err(|_| BackupError::NotABackup)?;
         match header["guildhall_backup"].as_u64().ok_or(BackupError::NotABackup)? {
-            1..=VERSION => {}
+            1..=LINES_VERSION_MAX => {}
             other => return Err(BackupError::UnknownFormat(other)),
         }
         let header = serde_json::from_value(header).map_err(damaged)?;

@@ -45,6 +45,37 @@ fn a_backup_of_many_chunks_reads_back() {
     assert_eq!(read(&backup(contents(3000))).unwrap(), contents(3000));
 }
 
+/// Its `backup` command reads only lines of version 1, and its `restore` compares `secret_check`.
+#[test]
+fn release_0_1_0_can_take_a_backup_but_not_restore_it() {
+    let header = serde_json::to_value(Header::new(5, "check".into())).unwrap();
+    assert_eq!(header["guildhall_backup"], 1);
+    assert_eq!(header["taken_at"], 5);
+    assert_ne!(header["secret_check"].as_str().unwrap(), "check");
+}
+
+#[test]
+fn a_backup_of_later_data_can_be_checked_but_not_restored() {
+    let mut header = Header::new(5, "check".into());
+    header.check_restorable("check").unwrap();
+    assert!(matches!(header.check_restorable("other"), Err(BackupError::WrongSecret)));
+
+    header.data.as_mut().unwrap().format = DATA_FORMAT + 1;
+    let writer = Writer::new(&header, Box::new(contents(1).into_iter().map(Ok)));
+    let bytes = Vec::from_iter(writer.flat_map(Result::unwrap));
+    let summary = Reader::open(&bytes[..]).unwrap().verify().unwrap();
+    let refusal = summary.header.check_restorable("check");
+    assert!(matches!(refusal, Err(BackupError::UnknownFormat(_))));
+}
+
+#[test]
+fn a_header_with_lines_of_version_2_is_restorable() {
+    let line = r#"{"guildhall_backup": 2, "taken_at": 5, "secret_check": "check"}"#;
+    let bytes = edited(&backup(contents(1)), |text| *text = format!("{line}\n").into_bytes());
+    assert!(Reader::open(&bytes[..]).is_ok());
+    serde_json::from_str::<Header>(line).unwrap().check_restorable("check").unwrap();
+}
+
 #[test]
 fn a_backup_that_is_cut_anywhere_or_goes_on_is_refused() {
     let whole = backup(contents(3));
