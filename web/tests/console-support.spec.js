@@ -3,9 +3,11 @@ import { Endpoint, randomId } from "guildhall";
 import {
   attempt,
   begin,
+  button,
   card,
   dialogOf,
   expect,
+  fill,
   findPlayer,
   finish,
   follow,
@@ -15,6 +17,7 @@ import {
   localTime,
   MARKUP,
   perform,
+  press,
   row,
   submit,
   test,
@@ -107,4 +110,39 @@ test("a stolen account is restored, and its export names no staff", async ({ kim
   const exported = await exportPlayer(kim);
   expect(exported).toContain("account_restored");
   expect(exported).not.toMatch(/ticket 7|operator:kim/);
+});
+
+test("an account that a thief has merged into their own is restored to its owner", async ({ kim, server }) => {
+  const [ownSecret, thiefsSecret] = [randomId(), randomId()];
+  const [ada, thief] = [await guest(server, "Ada", ownSecret), await guest(server, "Mallory", thiefsSecret)];
+  const asOf = Math.ceil(Date.now() / 1000) * 1000;
+  await expect.poll(Date.now).toBeGreaterThan(asOf);
+  await thief.merge(ada);
+
+  await findPlayer(kim, ada.id);
+  await finish(
+    await attempt(kim, "Restore", {
+      "As it was at": localTime(asOf),
+      "The owner's id then": ada.id,
+      Reason: "ticket 8",
+    }),
+  );
+  const signIn = (secret) => new Endpoint(server.url).signInGuest(GAME, secret);
+  // The merged account keeps the id that it got in the merge, but only its owner can get in.
+  expect((await signIn(ownSecret)).id).toBe(thief.id);
+  expect((await signIn(thiefsSecret)).isNew).toBe(true);
+});
+
+test("support finds a player by an id in a namespace, and sees their requests", async ({ kim, server, game }) => {
+  const { playerId } = await game.signIn("7", { namespace: "psn" });
+  await (await guest(server, "Bob")).requestFriend(playerId);
+  await visit(kim, "Players");
+  await press(kim.getByText("The game has several kinds of id"));
+  await fill(kim, { "Namespace of the game's id": "psn", "Find a player": "7" });
+  await kim.keyboard.press("Enter");
+  await expect(kim.getByText(playerId)).toBeVisible();
+
+  await follow(kim, "Friends and teams");
+  await press(button(kim, "Requests received"));
+  await expect(kim.getByRole("main").getByRole("link", { name: "Bob" })).toBeVisible();
 });
