@@ -63,6 +63,8 @@ test("the first admin adds a viewer, who can change nothing", async ({ page, ser
   await server.kill();
   await expect(page.getByRole("alert")).toContainText("Cannot reach the server.");
   await inspect(page, "error");
+  await press(button(page.getByRole("alert"), "Try again"));
+  await expect(page.getByRole("alert")).toContainText("Cannot reach the server.");
   await server.run();
   await expect(page.getByRole("alert")).toHaveCount(0);
 });
@@ -100,4 +102,18 @@ test("an admin's own new password stays in view, although it ends their sign-in"
   await expect(kim.getByText("Your sign-in has ended.")).toBeVisible();
   await signIn(kim, server, "kim", await takeSecret(dialog));
   await expect(kim.getByRole("heading", { name: "Overview" })).toBeVisible();
+});
+
+test("the audit log offers a viewer no private room, and takes no year before 1970", async ({ page, server, game }) => {
+  expect(game).toBeDefined();
+  const [ada, bob] = [await guest(server, "Ada"), await guest(server, "Bob")];
+  const room = await ada.openDirect(bob.id);
+  await server.admin.listRoomMessages({ roomId: room.id });
+  await signInAsNew(page, server, "vic", "viewer");
+  await visit(page, "Audit log");
+  await expect(row(page, "topic read")).toContainText(`chat/${room.id}`);
+  await expect(row(page, "topic read").getByRole("link")).toHaveCount(0);
+
+  await fill(page, { From: "0026-01-01T00:00" });
+  expect(await page.getByLabel("From").evaluate((input) => input.validity.rangeUnderflow)).toBe(true);
 });

@@ -223,3 +223,12 @@ test("an emailed code can wait, and a lost phone stays lost after a reload", asy
   await page.reload();
   await expect(button(ada, "Sign in by email")).toBeVisible();
 });
+
+test("a long wait for another code is given in minutes", async ({ page, server }) => {
+  const [ada] = await phones(page, server);
+  await button(ada, "Add an email").click();
+  await expect(async () => {
+    await button(ada, "Send a new code").click();
+    await expect(ada.getByRole("alert")).toContainText(/try again in \d+ minutes/, { timeout: 500 });
+  }).toPass({ intervals: [0], timeout: 45_000 });
+});
