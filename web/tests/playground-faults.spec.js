@@ -83,6 +83,45 @@ test("a reload before the reply to a recovery loses no player", async ({ page, s
   await expect(button(row(ada, "Bob"), "Chat")).toBeVisible();
 });
 
+/** Returns `holdCalls(method)`, which delays the calls of a method until its result is called. */
+async function watchCalls(page) {
+  const gates = new Map();
+  const pass = (text) => Promise.all([...gates].map(([method, gate]) => text.includes(method) && gate));
+  await page.route("**/guildhall.v1.*/*", (route) => pass(route.request().url()).then(() => route.continue()));
+  await page.routeWebSocket(/./, (socket) => {
+    const toServer = socket.connectToServer();
+    socket.onMessage((frame) => pass(String(frame)).then(() => toServer.send(frame)));
+  });
+  return (method) => {
+    let release;
+    gates.set(method, new Promise((resolve) => (release = resolve)));
+    return release;
+  };
+}
+
+test("a field that appears late does not take the typing from the other phone", async ({ page, server }) => {
+  const holdCalls = await watchCalls(page);
+  const [ada, bob] = await phones(page, server);
+  await makeFriends(ada, bob);
+  await button(row(ada, "Bob"), "Chat").click();
+  const adasField = ada.getByRole("textbox", { name: "Message" });
+  await expect(adasField).toBeFocused();
+
+  const typeWhileBobWaits = async (bobsButton, method, bobsField) => {
+    const release = holdCalls(method);
+    await bobsButton.click();
+    await adasField.fill("Hel");
+    await expect(bobsField).toBeHidden();
+    release();
+    await expect(bobsField).toBeVisible();
+    await page.keyboard.type("lo");
+    await expect(adasField).toHaveValue("Hello");
+  };
+  await typeWhileBobWaits(button(bob, "Add an email"), "SendLinkCode", bob.getByLabel("Code from the email"));
+  await open(bob, "Friends");
+  await typeWhileBobWaits(button(row(bob, "Ada"), "Chat"), "OpenDirect", bob.getByRole("textbox", { name: "Message" }));
+});
+
 test("a chat survives a killed server and a cut network", async ({ page, server }) => {
   const [ada, bob] = await phones(page, server);
   await makeFriends(ada, bob);

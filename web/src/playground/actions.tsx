@@ -4,6 +4,7 @@ import { type ReactNode, useRef, useState } from "react";
 import { Ask, type AskProps } from "../shared/forms";
 import type { Device } from "./device";
 import { useDevice } from "./hooks";
+import { focusUnlessMovedOn } from "./late-focus";
 import { explain } from "./refusals";
 
 /** If this gives a text, the phone shows it as a toast. */
@@ -74,11 +75,11 @@ interface CodeFormProps {
   label: string;
   submit: string;
   run: (code: string) => ReturnType<Run>;
-  autoFocus?: boolean;
+  takesFocus?: boolean;
 }
 
 /** A `CodeForm` takes a code that the player types. The code stays in the field if it is refused. */
-export function CodeForm({ label, submit, run, autoFocus }: CodeFormProps): ReactNode {
+export function CodeForm({ label, submit, run, takesFocus }: CodeFormProps): ReactNode {
   const { isBusy, start } = useAction();
   const [code, setCode] = useState("");
   const send = async (): ReturnType<Run> => {
@@ -99,7 +100,7 @@ export function CodeForm({ label, submit, run, autoFocus }: CodeFormProps): Reac
         aria-label={label}
         placeholder={label}
         autoComplete="off"
-        autoFocus={autoFocus}
+        ref={takesFocus ? focusUnlessMovedOn : undefined}
         required
         value={code}
         onChange={(event) => setCode(event.target.value)}

@@ -94,7 +94,7 @@ function EmailedCode({ label, submit, look, sendCode, redeemCode }: EmailedCodeP
       <p>
         Your code is in <a href="#mailbox">the mailbox</a>.
       </p>
-      <CodeForm label="Code from the email" submit={submit} run={redeemCode} autoFocus />
+      <CodeForm label="Code from the email" submit={submit} run={redeemCode} takesFocus />
       <Action run={send}>Send a new code</Action>
     </div>
   );

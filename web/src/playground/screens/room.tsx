@@ -2,6 +2,7 @@ import type { LiveRoom } from "guildhall";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Action } from "../actions";
 import { useDevice, usePhone } from "../hooks";
+import { focusUnlessMovedOn } from "../late-focus";
 import { useHistory } from "./history";
 import { Message } from "./message";
 import { Name } from "./people";
@@ -116,7 +117,7 @@ function Composer({ room }: { room: LiveRoom }): ReactNode {
         className="grow"
         aria-label="Message"
         placeholder="Message"
-        autoFocus
+        ref={focusUnlessMovedOn}
         value={draft}
         onChange={(event) => type(event.target.value, event.timeStamp)}
       />
