@@ -83,24 +83,32 @@ test("a reload before the reply to a recovery loses no player", async ({ page, s
   await expect(button(row(ada, "Bob"), "Chat")).toBeVisible();
 });
 
-/** Returns `holdCalls(method)`, which delays the calls of a method until its result is called. */
-async function watchCalls(page) {
-  const gates = new Map();
-  const pass = (text) => Promise.all([...gates].map(([method, gate]) => text.includes(method) && gate));
-  await page.route("**/guildhall.v1.*/*", (route) => pass(route.request().url()).then(() => route.continue()));
+/** Lets a test hold back the calls of one method, whether they go over HTTP or on the socket. */
+async function interceptCalls(page) {
+  let heldMethod;
+  const waiting = [];
+  const forward = (urlOrFrame, send) => {
+    if (heldMethod && urlOrFrame.includes(heldMethod)) waiting.push(send);
+    else send();
+  };
+  await page.route("**/guildhall.v1.*/*", (route) => forward(route.request().url(), () => route.continue()));
   await page.routeWebSocket(/./, (socket) => {
     const toServer = socket.connectToServer();
-    socket.onMessage((frame) => pass(String(frame)).then(() => toServer.send(frame)));
+    socket.onMessage((frame) => forward(String(frame), () => toServer.send(frame)));
   });
-  return (method) => {
-    let release;
-    gates.set(method, new Promise((resolve) => (release = resolve)));
-    return release;
+  return {
+    hold(method) {
+      heldMethod = method;
+    },
+    release() {
+      heldMethod = undefined;
+      for (const send of waiting.splice(0)) send();
+    },
   };
 }
 
 test("a field that appears late does not take the typing from the other phone", async ({ page, server }) => {
-  const holdCalls = await watchCalls(page);
+  const calls = await interceptCalls(page);
   const [ada, bob] = await phones(page, server);
   await makeFriends(ada, bob);
   await button(row(ada, "Bob"), "Chat").click();
@@ -108,11 +116,11 @@ test("a field that appears late does not take the typing from the other phone", 
   await expect(adasField).toBeFocused();
 
   const typeWhileBobWaits = async (bobsButton, method, bobsField) => {
-    const release = holdCalls(method);
+    calls.hold(method);
     await bobsButton.click();
     await adasField.fill("Hel");
     await expect(bobsField).toBeHidden();
-    release();
+    calls.release();
     await expect(bobsField).toBeVisible();
     await page.keyboard.type("lo");
     await expect(adasField).toHaveValue("Hello");

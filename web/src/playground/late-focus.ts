@@ -1,7 +1,7 @@
 /**
  * Use this as a field's `ref` in place of `autoFocus`, if the field appears after a reply from the server.
  *
- * The visitor may be typing on the other phone by then. So the field takes the focus only from its own phone.
+ * The visitor may be typing on the other phone by then. So the field leaves the focus where they have put it.
  */
 export function focusUnlessMovedOn(field: HTMLElement | null): void {
   const focused = document.activeElement;
